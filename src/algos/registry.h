@@ -1,0 +1,80 @@
+/* Every algorithm, what it needs, and the way from a choice to a plan. */
+#ifndef MV2_ALGOS_REGISTRY_H
+#define MV2_ALGOS_REGISTRY_H
+
+#include "plan/builder.h"
+#include "plan/call.h"
+
+/* The places in a choice that an algorithm can take. */
+typedef enum mv2_role {
+    MV2_ROLE_FLAT = 1 << 0,    /* among all ranks */
+    MV2_ROLE_LEADERS = 1 << 1, /* as the main algorithm of a two-level choice */
+    MV2_ROLE_INTRA = 1 << 2,   /* as its stage inside each node */
+} mv2_role_t;
+
+/* Members are the ranks that the algorithm runs among: the team's, the leaders or a node's. */
+typedef enum mv2_need {
+    MV2_NEEDS_COMMUTATIVE = 1 << 0,
+    MV2_NEEDS_POWER_OF_TWO = 1 << 1, /* members */
+    MV2_NEEDS_ELEMENTS = 1 << 2,     /* at least the largest power of two within the members */
+    MV2_NEEDS_EQUAL_BLOCKS = 1 << 3,
+    MV2_NEEDS_IN_PLACE = 1 << 4,
+    MV2_NEEDS_BLOCKED = 1 << 5, /* each node's ranks are consecutive */
+    MV2_NEEDS_EQUAL_NODES = 1 << 6,
+} mv2_need_t;
+
+typedef struct mv2_algorithm {
+    const char *name;
+    unsigned roles;         /* mv2_role_t */
+    unsigned needs;         /* mv2_need_t */
+    const char *substitute; /* what runs if a need is not met; such chains end without needs */
+    uint32_t radix;         /* the default, or 0 if it takes none */
+    uint64_t segment;       /* likewise, in bytes */
+    const char *summary;
+    const char *cost;
+} mv2_algorithm_t;
+
+enum { MV2_MIN_RADIX = 2, MV2_MAX_RADIX = 64 };
+
+/* A radix or segment is set if and only if its algorithm takes one. */
+typedef struct mv2_choice {
+    const mv2_algorithm_t *algorithm;
+    bool two_level;
+    const mv2_algorithm_t *intra; /* two-level only */
+    uint32_t radix, intra_radix;
+    uint64_t segment;
+} mv2_choice_t;
+
+/* What a collective's two-level form asks for, whatever its stages. */
+typedef struct mv2_two_level {
+    unsigned needs;            /* mv2_need_t */
+    const char *substitute;    /* the flat algorithm that runs if a need is not met */
+    const char *default_intra; /* for a rule that names none */
+} mv2_two_level_t;
+
+/* A collective's algorithms, in a fixed order. Those of reduce_scatter serve reduce_scatterv. */
+size_t mv2_algorithm_count(mv2_collective_t collective);
+const mv2_algorithm_t *mv2_algorithm_at(mv2_collective_t collective, size_t index);
+
+/* NULL if the collective has none of that name. */
+const mv2_algorithm_t *mv2_algorithm_named(mv2_collective_t collective, const char *name);
+
+/* NULL if the collective has no two-level form. */
+const mv2_two_level_t *mv2_two_level_of(mv2_collective_t collective);
+
+/* Those of `needs` that the call does not meet among `members` ranks. Alike on every rank. */
+unsigned mv2_unmet_needs(unsigned needs, mv2_rank_t members, const mv2_topology_t *topology,
+                         const mv2_call_t *call);
+
+/* One need as a noun phrase, such as "a commutative operation". */
+const char *mv2_need_text(mv2_need_t need);
+
+/* Whether each algorithm is in a role that it can take, with every need met. */
+bool mv2_choice_fits(const mv2_choice_t *choice, const mv2_topology_t *topology,
+                     const mv2_call_t *call);
+
+/* Writes one rank's plan for a choice that fits. */
+void mv2_choice_build(mv2_builder_t *plan, const mv2_choice_t *choice,
+                      const mv2_topology_t *topology, mv2_rank_t rank, const mv2_call_t *call);
+
+#endif

@@ -1,0 +1,1 @@
+add_library(mv2_base STATIC error.c)

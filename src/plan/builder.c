@@ -1,0 +1,263 @@
+#include "plan/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "plan/call.h"
+
+enum { FIRST_CAPACITY = 64, MAX_STEPS = 1 << 28, SCRATCH_ALIGNMENT = 64 };
+
+static bool require(mv2_builder_t *plan, bool condition, const char *otherwise)
+{
+    if (!condition && plan->error == NULL) {
+        plan->error = otherwise;
+    }
+    return condition;
+}
+
+static bool grow(mv2_builder_t *plan)
+{
+    if (!require(plan, plan->capacity < MAX_STEPS, "the plan has too many steps")) {
+        return false;
+    }
+    const uint32_t capacity = plan->capacity == 0 ? FIRST_CAPACITY : plan->capacity * 2;
+    mv2_step_t *steps = realloc(plan->steps, capacity * sizeof *steps);
+    if (steps != NULL) {
+        plan->steps = steps;
+        plan->capacity = capacity;
+    }
+    return require(plan, steps != NULL, "out of memory");
+}
+
+static void append(mv2_builder_t *plan, const mv2_step_t *step)
+{
+    if (plan->error != NULL || (plan->count == plan->capacity && !grow(plan))) {
+        return;
+    }
+    const bool walks = step->target.walk != MV2_WHOLE || step->source.walk != MV2_WHOLE ||
+                       (step->op == MV2_OP_REDUCE && step->right.walk != MV2_WHOLE);
+    require(plan, !walks || plan->in_segments, "a segment is used outside its repeat");
+
+    mv2_step_t *added = &plan->steps[plan->count++];
+    *added = *step;
+    added->repeated = plan->in_slices || plan->in_segments;
+    plan->unwaited |= mv2_is_transfer(step->op);
+}
+
+static void append_transfer(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
+                            mv2_step_t step)
+{
+    if (require(plan, peer < group->size && peer != group->rank, "a peer is no other member")) {
+        step.peer = mv2_member(group, peer);
+        append(plan, &step);
+    }
+}
+
+static bool same_length(mv2_builder_t *plan, mv2_span_t a, mv2_span_t b)
+{
+    return require(plan, a.length == b.length, "the operands of a step differ in length");
+}
+
+mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length)
+{
+    const uint64_t offset = mv2_round_up(plan->scratch_used, SCRATCH_ALIGNMENT);
+    if (require(plan, length <= MV2_MAX_BYTES - offset, "the plan needs too much scratch space")) {
+        plan->scratch_used = offset + length;
+        plan->scratch_bytes = mv2_max(plan->scratch_bytes, plan->scratch_used);
+    }
+    return mv2_span(MV2_SCRATCH, (int64_t)offset, length);
+}
+
+void mv2_send(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source)
+{
+    if (source.length > 0) {
+        append_transfer(plan, group, peer, (mv2_step_t){.op = MV2_OP_SEND, .source = source});
+    }
+}
+
+void mv2_recv(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target)
+{
+    if (target.length > 0) {
+        append_transfer(plan, group, peer, (mv2_step_t){.op = MV2_OP_RECV, .target = target});
+    }
+}
+
+void mv2_recv_reduce(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
+                     mv2_span_t target, mv2_span_t own, mv2_order_t order)
+{
+    if (same_length(plan, target, own) && target.length > 0) {
+        append_transfer(plan, group, peer,
+                        (mv2_step_t){.op = MV2_OP_RECV_REDUCE,
+                                     .peer_first = order == MV2_PEER_FIRST,
+                                     .target = target,
+                                     .source = own});
+    }
+}
+
+void mv2_send_signal(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer)
+{
+    append_transfer(plan, group, peer,
+                    (mv2_step_t){.op = MV2_OP_SEND, .source.buffer = MV2_SCRATCH});
+}
+
+void mv2_recv_signal(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer)
+{
+    append_transfer(plan, group, peer,
+                    (mv2_step_t){.op = MV2_OP_RECV, .target.buffer = MV2_SCRATCH});
+}
+
+void mv2_publish(mv2_builder_t *plan, const mv2_group_t *group, mv2_span_t source)
+{
+    if (source.length > 0 && group->size > 1) {
+        append(plan, &(mv2_step_t){.op = MV2_OP_PUBLISH, .source = source, .readers = *group});
+    }
+}
+
+void mv2_take(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t writer, mv2_span_t target)
+{
+    if (target.length > 0) {
+        append_transfer(plan, group, writer, (mv2_step_t){.op = MV2_OP_TAKE, .target = target});
+    }
+}
+
+void mv2_copy(mv2_builder_t *plan, mv2_span_t target, mv2_span_t source)
+{
+    if (same_length(plan, target, source) && target.length > 0 && !mv2_same_place(target, source)) {
+        append(plan, &(mv2_step_t){.op = MV2_OP_COPY, .target = target, .source = source});
+    }
+}
+
+void mv2_copy_strided(mv2_builder_t *plan, mv2_pieces_t target, mv2_pieces_t source, uint64_t count)
+{
+    if (count == 1) {
+        mv2_copy(plan, target.first, source.first);
+    } else if (same_length(plan, target.first, source.first) && target.first.length > 0 &&
+               count > 0) {
+        append(plan, &(mv2_step_t){.op = MV2_OP_COPY_STRIDED,
+                                   .target = target.first,
+                                   .source = source.first,
+                                   .strided = {count, target.stride, source.stride}});
+    }
+}
+
+void mv2_reduce(mv2_builder_t *plan, mv2_span_t target, mv2_span_t left, mv2_span_t right)
+{
+    if (same_length(plan, target, left) && same_length(plan, target, right) && target.length > 0) {
+        append(plan, &(mv2_step_t){
+                         .op = MV2_OP_REDUCE, .target = target, .source = left, .right = right});
+    }
+}
+
+void mv2_wait(mv2_builder_t *plan)
+{
+    /* In segments, the turn before may have started something further down. */
+    if (plan->unwaited || plan->in_segments) {
+        append(plan, &(mv2_step_t){.op = MV2_OP_WAIT});
+        plan->unwaited = false;
+    }
+}
+
+static void end_lane(mv2_builder_t *plan)
+{
+    require(plan, !plan->in_slices && !plan->in_segments, "a lane ends inside a repeat");
+    if (plan->count > plan->lane_start[plan->lane] &&
+        plan->steps[plan->count - 1].op == MV2_OP_WAIT) {
+        plan->count--;
+    }
+    append(plan, &(mv2_step_t){.op = MV2_OP_STOP});
+    plan->unwaited = false;
+}
+
+void mv2_next_lane(mv2_builder_t *plan)
+{
+    end_lane(plan);
+    if (require(plan, plan->lane + 1 < MV2_MAX_LANES, "the plan has too many lanes")) {
+        plan->lane_start[++plan->lane] = plan->count;
+    }
+}
+
+void mv2_mark(mv2_builder_t *plan)
+{
+    append(plan, &(mv2_step_t){.op = MV2_OP_MARK});
+}
+
+void mv2_await(mv2_builder_t *plan, uint32_t lane, uint32_t lag)
+{
+    require(plan, lane < MV2_MAX_LANES && lane != plan->lane, "an edge leads to no other lane");
+    append(plan, &(mv2_step_t){.op = MV2_OP_AWAIT, .edge = {lane, lag}});
+}
+
+void mv2_repeat_segments(mv2_builder_t *plan, uint64_t length, uint64_t segment)
+{
+    if (require(plan, !plan->in_segments && segment > 0, "segments are nested or empty")) {
+        plan->in_segments = true;
+        append(plan, &(mv2_step_t){.op = MV2_OP_REPEAT_SEGMENTS,
+                                   .repeat = {mv2_divide_up(length, segment), segment}});
+    }
+}
+
+void mv2_repeat_slices(mv2_builder_t *plan, uint64_t turns, uint64_t slice)
+{
+    require(plan, !plan->in_slices && !plan->in_segments && turns > 0,
+            "slices are nested or absent");
+    plan->in_slices = true;
+    plan->scratch_before_slices = plan->scratch_used;
+    append(plan, &(mv2_step_t){.op = MV2_OP_REPEAT_SLICES, .repeat = {turns, slice}});
+}
+
+void mv2_end_repeat(mv2_builder_t *plan)
+{
+    const mv2_step_t end = {.op = MV2_OP_END_REPEAT};
+    if (plan->in_segments) {
+        append(plan, &end);
+        plan->in_segments = false;
+    } else if (require(plan, plan->in_slices, "no repeat is open")) {
+        mv2_wait(plan);
+        append(plan, &end);
+        plan->in_slices = false;
+        plan->scratch_used = plan->scratch_before_slices;
+    }
+}
+
+/* Flags the steps that share the stretch between two waits with other work. */
+static void flag_busy_steps(mv2_plan_t *plan)
+{
+    uint32_t start = 0;
+    uint32_t jobs = 0;
+    for (uint32_t at = 0; at < plan->step_count; at++) {
+        const mv2_step_t *step = &plan->steps[at];
+        jobs += step->op == MV2_OP_PUBLISH ? step->readers.size - 1 : mv2_moves_data(step->op);
+        if (step->op == MV2_OP_WAIT || step->op == MV2_OP_STOP) {
+            for (; start <= at; start++) {
+                plan->steps[start].busy = jobs > 1;
+            }
+            jobs = 0;
+        }
+    }
+}
+
+mv2_plan_t *mv2_builder_finish(mv2_builder_t *plan, const char **error)
+{
+    end_lane(plan);
+    const size_t step_bytes = plan->count * sizeof *plan->steps;
+    mv2_plan_t *built = plan->error == NULL ? malloc(sizeof *built + step_bytes) : NULL;
+    if (built != NULL) {
+        built->scratch_bytes = plan->scratch_bytes;
+        built->step_count = plan->count;
+        built->lane_count = plan->lane + 1;
+        memcpy(built->lane_start, plan->lane_start, sizeof built->lane_start);
+        memcpy(built->steps, plan->steps, step_bytes);
+        flag_busy_steps(built);
+    } else {
+        *error = plan->error != NULL ? plan->error : "out of memory";
+    }
+    *plan = (mv2_builder_t){.steps = plan->steps, .capacity = plan->capacity};
+    return built;
+}
+
+void mv2_builder_release(mv2_builder_t *plan)
+{
+    free(plan->steps);
+    *plan = (mv2_builder_t){0};
+}

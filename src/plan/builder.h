@@ -1,0 +1,81 @@
+/* The words in which algorithms are written. plan.h says what each step means.
+ *
+ * The builder remembers its first error, so algorithms check nothing. It drops steps that do
+ * nothing: empty transfers (use a signal), a copy onto itself, a wait with nothing started. */
+#ifndef MV2_PLAN_BUILDER_H
+#define MV2_PLAN_BUILDER_H
+
+#include "plan/plan.h"
+
+/* Starts out zeroed, and may build one plan after another. */
+typedef struct mv2_builder {
+    mv2_step_t *steps;
+    uint32_t count, capacity;
+    uint32_t lane, lane_start[MV2_MAX_LANES];
+    uint64_t scratch_used, scratch_bytes;
+    uint64_t scratch_before_slices;
+    bool in_slices, in_segments;
+    bool unwaited; /* a transfer has started since the last wait */
+    const char *error;
+} mv2_builder_t;
+
+/* Hands the plan over and starts afresh. On failure it returns NULL and sets `*error`. */
+mv2_plan_t *mv2_builder_finish(mv2_builder_t *plan, const char **error);
+void mv2_builder_release(mv2_builder_t *plan);
+
+/* Fresh scratch space, on a cache line of its own. */
+mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length);
+
+/* A `peer` is a member of `group`, and never this rank. */
+void mv2_send(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source);
+void mv2_recv(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target);
+
+typedef enum mv2_order { MV2_OWN_FIRST, MV2_PEER_FIRST } mv2_order_t;
+
+/* The order that keeps the lower rank's operand on the left. */
+static inline mv2_order_t mv2_rank_order(mv2_rank_t own, mv2_rank_t peer)
+{
+    return peer < own ? MV2_PEER_FIRST : MV2_OWN_FIRST;
+}
+
+/* Combines the message with `own` into `target`, piece by piece as it arrives. */
+void mv2_recv_reduce(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
+                     mv2_span_t target, mv2_span_t own, mv2_order_t order);
+
+/* A message without data. */
+void mv2_send_signal(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer);
+void mv2_recv_signal(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer);
+
+/* One writer, and all other members as readers. The members must outlive the plan. */
+void mv2_publish(mv2_builder_t *plan, const mv2_group_t *group, mv2_span_t source);
+void mv2_take(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t writer, mv2_span_t target);
+
+void mv2_copy(mv2_builder_t *plan, mv2_span_t target, mv2_span_t source);
+
+/* Evenly spaced pieces. The stride may be negative. */
+typedef struct mv2_pieces {
+    mv2_span_t first;
+    int64_t stride;
+} mv2_pieces_t;
+
+void mv2_copy_strided(mv2_builder_t *plan, mv2_pieces_t target, mv2_pieces_t source,
+                      uint64_t count);
+void mv2_reduce(mv2_builder_t *plan, mv2_span_t target, mv2_span_t left, mv2_span_t right);
+void mv2_wait(mv2_builder_t *plan);
+
+/* Ends this lane and begins the next. Not inside a repeat. */
+void mv2_next_lane(mv2_builder_t *plan);
+void mv2_mark(mv2_builder_t *plan);
+void mv2_await(mv2_builder_t *plan, uint32_t lane, uint32_t lag);
+
+/* Repeats what follows for each segment of `length` bytes, and once if there are none. See
+ * mv2_segment() and mv2_slot(). Segments do not nest in segments. */
+void mv2_repeat_segments(mv2_builder_t *plan, uint64_t length, uint64_t segment);
+
+/* Repeats what follows `turns` (one or more) times, with the call's buffers `slice` bytes further
+ * on each time. Each turn ends with a wait, and the repeat's scratch is free again after it. */
+void mv2_repeat_slices(mv2_builder_t *plan, uint64_t turns, uint64_t slice);
+
+void mv2_end_repeat(mv2_builder_t *plan);
+
+#endif

@@ -1,0 +1,30 @@
+/* Runs all ranks' plans for one call on symbols, and says whether they are right. */
+#ifndef MV2_PLAN_PROVER_PROVER_H
+#define MV2_PLAN_PROVER_PROVER_H
+
+#include "base/error.h"
+#include "plan/builder.h"
+#include "plan/call.h"
+
+/* A call of a whole team, and the plans that claim to carry it out. */
+typedef struct mv2_claim {
+    const mv2_topology_t *topology;
+    /* One rank's request. Its extents must stay valid until the proof ends. */
+    void (*request)(void *context, mv2_rank_t rank, mv2_request_t *request);
+    /* Writes one rank's plan. */
+    void (*build)(void *context, mv2_builder_t *plan, mv2_rank_t rank, const mv2_call_t *call);
+    void *context;
+} mv2_claim_t;
+
+/* A publish counts as one message to each reader, and a signal as a message of no bytes. */
+typedef struct mv2_cost {
+    uint64_t rounds; /* the longest chain of messages of which each is sent after the last came */
+    uint64_t messages, bytes;
+    uint64_t network_messages, network_bytes; /* those between nodes */
+    uint64_t scratch_bytes;                   /* of the rank that needs most */
+} mv2_cost_t;
+
+/* True if the claim holds. Otherwise `error` names the fault, with its rank and step. */
+bool mv2_prove(const mv2_claim_t *claim, mv2_cost_t *cost, mv2_error_t *error);
+
+#endif

@@ -1,0 +1,45 @@
+/* Picks a call's algorithm from rules. A decision depends only on what all ranks know alike. */
+#ifndef MV2_SELECT_SELECT_H
+#define MV2_SELECT_SELECT_H
+
+#include "algos/registry.h"
+#include "base/error.h"
+
+/* All layers of rules that are in force. Nothing changes it after loading. */
+typedef struct mv2_tuning mv2_tuning_t;
+
+/* `source` is UCC_TL_MV2_TUNING: empty or "default", "stampede", or a path. `overrides` is
+ * UCC_TL_MV2_TUNE, of which only the tokens that name an algorithm count here. NULL on error. */
+mv2_tuning_t *mv2_tuning_load(const char *source, const char *overrides, mv2_error_t *error);
+void mv2_tuning_free(mv2_tuning_t *tuning);
+
+/* Loading's warnings, one by one, then NULL. */
+const char *mv2_tuning_warning(const mv2_tuning_t *tuning, size_t index);
+
+/* Of the rules that `source` stands for: equal if they are, whatever their path and spelling. */
+uint64_t mv2_tuning_digest(const mv2_tuning_t *tuning);
+
+enum { MV2_MAX_SUBSTITUTIONS = 8 };
+
+typedef struct mv2_substitution {
+    const char *wanted, *taken, *reason;
+} mv2_substitution_t;
+
+/* Its strings live as long as the tuning. */
+typedef struct mv2_decision {
+    mv2_choice_t choice; /* it fits the call */
+    const char *file;    /* of the rule that matched */
+    uint32_t line;
+    uint32_t substitution_count;
+    mv2_substitution_t substitutions[MV2_MAX_SUBSTITUTIONS];
+} mv2_decision_t;
+
+/* Every call has a decision. */
+void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
+                mv2_decision_t *decision);
+
+/* One line that starts with the algorithm's name, such as "knomial radix=4 (site.tune:12)", and
+ * ends with any substitutions and their reasons. It does not depend on the call's size. */
+void mv2_decision_describe(const mv2_decision_t *decision, char *text, size_t capacity);
+
+#endif

@@ -1,0 +1,17 @@
+find_package(cmocka REQUIRED)
+
+# mv2_unit_test(NAME SOURCES file... LIBRARIES target...): one cmocka program, run by `make test`.
+function(mv2_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${ARG_SOURCES})
+  target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} cmocka::cmocka)
+  add_test(NAME unit.${name} COMMAND test_${name})
+  set_tests_properties(unit.${name} PROPERTIES TIMEOUT 120 LABELS unit)
+endfunction()
+
+include_directories(.)
+foreach(module plan prover algos select engine tools)
+  add_subdirectory(unit/${module})
+endforeach()
+add_subdirectory(ucc)
+add_subdirectory(mpi)
