@@ -1,0 +1,144 @@
+/* One set of kernels, named by MV2_SET. They are plain loops, which the compiler vectorises for the
+ * instructions that it is given. */
+#include "engine/kernels/elements.h"
+#include "engine/kernels/sets.h"
+
+/* No iteration reads what another writes, even in place. Unless told so, compilers test the buffers
+ * for overlap and run scalar code when they find it. */
+#define INDEPENDENT _Pragma("omp simd")
+
+/* Defines T_name_one, which is `result` of elements a and b, and the kernel T_name. */
+#define COMBINE(T, name, result)                                                                   \
+    static inline T##_value T##_##name##_one(T##_value a, T##_value b)                             \
+    {                                                                                              \
+        return result;                                                                             \
+    }                                                                                              \
+    static inline void T##_##name##_at(void *target, const void *left, const void *right,          \
+                                       uint64_t index)                                             \
+    {                                                                                              \
+        T##_store(target, index, T##_##name##_one(T##_load(left, index), T##_load(right, index))); \
+    }                                                                                              \
+    static void T##_##name(void *target, const void *left, const void *right, uint64_t bytes)      \
+    {                                                                                              \
+        if (bytes == T##_BYTES) { /* The commonest call need not pay for the loop's set-up. */     \
+            T##_##name##_at(target, left, right, 0);                                               \
+            return;                                                                                \
+        }                                                                                          \
+        INDEPENDENT                                                                                \
+        for (uint64_t i = 0; i < bytes / T##_BYTES; i++) {                                         \
+            T##_##name##_at(target, left, right, i);                                               \
+        }                                                                                          \
+    }
+
+#define DIVIDE(T, wide)                                                               \
+    static void T##_divide(void *data, uint64_t bytes, uint32_t divisor)              \
+    {                                                                                 \
+        INDEPENDENT                                                                   \
+        for (uint64_t i = 0; i < bytes / T##_BYTES; i++) {                            \
+            T##_store(data, i, (T##_value)((wide)T##_load(data, i) / (wide)divisor)); \
+        }                                                                             \
+    }
+
+/* `wide` is the type to divide in. */
+#define ORDERED(T, wide)                        \
+    COMBINE(T, max, (T##_value)(a > b ? a : b)) \
+    COMBINE(T, min, (T##_value)(a < b ? a : b)) \
+    DIVIDE(T, wide)
+
+/* These serve signed integers too: the bits are the same, and unsigned overflow is defined. The
+ * factor of 1U keeps narrow operands from being promoted to int. */
+#define MODULAR(T)                                     \
+    COMBINE(T, sum, (T##_value)(a + b))                \
+    COMBINE(T, prod, (T##_value)(1U * a * b))          \
+    COMBINE(T, land, (T##_value)((a != 0) & (b != 0))) \
+    COMBINE(T, lor, (T##_value)((a | b) != 0))         \
+    COMBINE(T, lxor, (T##_value)((a != 0) ^ (b != 0))) \
+    COMBINE(T, band, (T##_value)(a & b))               \
+    COMBINE(T, bor, (T##_value)(a | b))                \
+    COMBINE(T, bxor, (T##_value)(a ^ b))
+
+/* Of two NaNs the hardware keeps its first operand, and the compiler may swap operands in one loop
+ * and not in another. So two NaNs never meet. */
+#define UNLESS_NAN(a, b) (__builtin_isnan(a) ? 0 : (b))
+
+#define REAL(T)                           \
+    COMBINE(T, sum, a + UNLESS_NAN(a, b)) \
+    COMBINE(T, prod, a *UNLESS_NAN(a, b)) \
+    ORDERED(T, T##_value)
+
+/* Complex sums and averages are those of the parts. */
+#define COMPLEX(T, part)                                                                          \
+    COMBINE(                                                                                      \
+        T, prod,                                                                                  \
+        ((T##_value){part##_prod_one(a.real, b.real) - part##_prod_one(a.imaginary, b.imaginary), \
+                     part##_sum_one(part##_prod_one(a.real, b.imaginary),                         \
+                                    part##_prod_one(a.imaginary, b.real))}))
+
+MODULAR(u8)
+MODULAR(u16)
+MODULAR(u32)
+MODULAR(u64)
+/* No vector unit divides integers, but a truncated floating-point quotient is exact as long as the
+ * dividend has fewer bits than the significand. */
+ORDERED(i8, float)
+ORDERED(i16, float)
+ORDERED(i32, double)
+ORDERED(i64, int64_t)
+ORDERED(u8, float)
+ORDERED(u16, float)
+ORDERED(u32, double)
+ORDERED(u64, uint64_t)
+REAL(bf16)
+REAL(f32)
+REAL(f64)
+REAL(f128)
+COMPLEX(c32, f32)
+COMPLEX(c64, f64)
+COMPLEX(c128, f128)
+
+#define ARITHMETIC(summed, multiplied) [MV2_SUM] = summed##_sum, [MV2_PROD] = multiplied##_prod
+#define EXTREMA(T) [MV2_MAX] = T##_max, [MV2_MIN] = T##_min
+#define INTEGER(T, bits)                                                                        \
+    ARITHMETIC(bits, bits),                                                                     \
+        EXTREMA(T), [MV2_LAND] = bits##_land, [MV2_LOR] = bits##_lor, [MV2_LXOR] = bits##_lxor, \
+                    [MV2_BAND] = bits##_band, [MV2_BOR] = bits##_bor, [MV2_BXOR] = bits##_bxor
+
+const mv2_kernels_t MV2_SET = {
+    .name = MV2_SET_NAME,
+    .combine =
+        {
+            [MV2_INT8] = {INTEGER(i8, u8)},
+            [MV2_INT16] = {INTEGER(i16, u16)},
+            [MV2_INT32] = {INTEGER(i32, u32)},
+            [MV2_INT64] = {INTEGER(i64, u64)},
+            [MV2_UINT8] = {INTEGER(u8, u8)},
+            [MV2_UINT16] = {INTEGER(u16, u16)},
+            [MV2_UINT32] = {INTEGER(u32, u32)},
+            [MV2_UINT64] = {INTEGER(u64, u64)},
+            [MV2_BFLOAT16] = {ARITHMETIC(bf16, bf16), EXTREMA(bf16)},
+            [MV2_FLOAT] = {ARITHMETIC(f32, f32), EXTREMA(f32)},
+            [MV2_DOUBLE] = {ARITHMETIC(f64, f64), EXTREMA(f64)},
+            [MV2_LONG_DOUBLE] = {ARITHMETIC(f128, f128), EXTREMA(f128)},
+            [MV2_FLOAT_COMPLEX] = {ARITHMETIC(f32, c32)},
+            [MV2_DOUBLE_COMPLEX] = {ARITHMETIC(f64, c64)},
+            [MV2_LONG_DOUBLE_COMPLEX] = {ARITHMETIC(f128, c128)},
+        },
+    .divide =
+        {
+            [MV2_INT8] = i8_divide,
+            [MV2_INT16] = i16_divide,
+            [MV2_INT32] = i32_divide,
+            [MV2_INT64] = i64_divide,
+            [MV2_UINT8] = u8_divide,
+            [MV2_UINT16] = u16_divide,
+            [MV2_UINT32] = u32_divide,
+            [MV2_UINT64] = u64_divide,
+            [MV2_BFLOAT16] = bf16_divide,
+            [MV2_FLOAT] = f32_divide,
+            [MV2_DOUBLE] = f64_divide,
+            [MV2_LONG_DOUBLE] = f128_divide,
+            [MV2_FLOAT_COMPLEX] = f32_divide,
+            [MV2_DOUBLE_COMPLEX] = f64_divide,
+            [MV2_LONG_DOUBLE_COMPLEX] = f128_divide,
+        },
+};
