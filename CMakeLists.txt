@@ -14,6 +14,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${MV2_WERROR})
 
+# Installed files find the prefix's own libraries from bin and lib/ucc, and others by full path.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/..)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include_directories(src)
 add_compile_definitions(_GNU_SOURCE MV2_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wstrict-prototypes
@@ -30,8 +34,16 @@ find_package(Threads REQUIRED)
 foreach(module base plan algos select transport engine ucc_tl tools)
   add_subdirectory(src/${module})
 endforeach()
+add_subdirectory(packaging)
 
-include(CTest)
+# mv2 itself needs no MPI.
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+  add_subdirectory(examples)
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(test)
 endif()

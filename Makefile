@@ -1,0 +1,59 @@
+# Set-up and shortcuts. The build itself is plain CMake: see docs/installing.md.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+
+prefix := $(abspath $(BUILD))/env
+linters := $(abspath $(BUILD))/linters
+tree := $(abspath $(BUILD))/cmake
+ctest := ctest --test-dir "$(tree)" --output-on-failure --no-tests=error $(CTEST_FLAGS)
+testing := OFF
+
+ifneq ($(words $(abspath $(BUILD))),1)
+$(error Open MPI cannot run from a path with spaces; name another: make BUILD=/path/without/spaces)
+endif
+
+export PATH := $(prefix)/bin:$(PATH)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: help demo test test-full install lint clean configure
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo       time an MPI program with and without mv2'
+	@echo 'make test       run the tests'
+	@echo 'make test-full  run the long tests as well'
+	@echo 'make install    build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'
+	@echo 'make lint       check formatting and run the linters'
+	@echo 'make clean      remove all that these have made'
+
+test test-full lint: testing := ON
+
+demo: install
+	examples/demo.sh "$(prefix)" "$(tree)/examples/collectives"
+
+test: install
+	$(ctest) --label-exclude full
+
+test-full: install
+	$(ctest)
+
+install: configure
+	cmake --build "$(tree)" --parallel $(JOBS)
+	cmake --install "$(tree)"
+
+lint: configure
+	@packaging/make-env.sh ci/linters.yml "$(linters)"
+	PATH="$(linters)/bin:$$PATH" ci/lint.sh "$(tree)"
+
+clean:
+	rm -rf "$(prefix)" "$(linters)" "$(tree)" "$(BUILD)/sanitized"
+	@rmdir "$(BUILD)" 2>/dev/null || true
+
+# A build tree remembers what it found in the environment, so a new environment gets a new tree.
+configure:
+	@packaging/make-env.sh environment.yml "$(prefix)" "$(tree)"
+	cmake -S . -B "$(tree)" -DCMAKE_PREFIX_PATH="$(prefix)" -DCMAKE_INSTALL_PREFIX="$(prefix)" \
+	    -DBUILD_TESTING=$(testing) $(CMAKE_FLAGS)

@@ -1,0 +1,11 @@
+# The tools of `make lint`. Clang's verdicts change from one version to the next.
+name: mv2-linters
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-format=14
+  - clang-tools=14
+  - shellcheck
+  - ruff
+  - mypy
