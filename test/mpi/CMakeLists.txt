@@ -1,0 +1,83 @@
+find_package(MPI REQUIRED COMPONENTS C)
+
+add_library(mpi_checks OBJECT buffer.c call.c check.c collectives.c values.c witness.c)
+target_link_libraries(mpi_checks PUBLIC MPI::MPI_C ucc::ucc Threads::Threads ${CMAKE_DL_LIBS})
+foreach(program random scenarios)
+  add_executable(mpi_${program} ${program}.c)
+  target_link_libraries(mpi_${program} PRIVATE mpi_checks)
+  set(${program} $<TARGET_FILE:mpi_${program}>)
+endforeach()
+
+# mv2_mpi_script(NAME SCRIPT argument...). Names that start with "full." are left to
+# `make test-full`. Open MPI survives UCC's errors by falling back, so any message is a failure.
+function(mv2_mpi_script name script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT MV2_PREFIX=${CMAKE_INSTALL_PREFIX} LABELS mpi TIMEOUT 120 RUN_SERIAL ON
+    SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION " ERROR ; WARN ; Error: ;mv2: ")
+  if(name MATCHES "^full\\.")
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT MV2_TIMEOUT=600)
+    set_tests_properties(${name} PROPERTIES LABELS "mpi;full" TIMEOUT 900)
+  endif()
+endfunction()
+
+# mv2_mpi_job(NAME LAYOUT [VARIABLE=VALUE...] PROGRAM argument...), as for launch.sh.
+function(mv2_mpi_job name)
+  mv2_mpi_script(${name} launch.sh ${ARGN})
+endfunction()
+
+set(large 4194304)
+set(medium 524288)
+
+set(shm "")
+set(ucx UCC_TL_MV2_SHM=n)
+set(tcp UCC_TL_MV2_SHM=n UCX_TLS=tcp,self)
+set(no_cma UCC_TL_MV2_CMA=n)
+set(beside_ucp UCC_TLS=mv2,ucp)
+set(stampede UCC_TL_MV2_TUNING=stampede)
+
+# mv2_random_test(PREFIX SETTING LAYOUT ROUNDS MAX_BYTES [THREADS]): the name gives the seed.
+function(mv2_random_test prefix setting layout)
+  set(name ${prefix}.${setting}.${layout})
+  string(MD5 digest ${name})
+  string(SUBSTRING ${digest} 0 8 seed)
+  mv2_mpi_job(${name} ${layout} ${${setting}} ${random} 0x${seed} ${ARGN})
+endfunction()
+
+foreach(ranks RANGE 1 8)
+  math(EXPR rounds "400 / ${ranks}")
+  mv2_random_test(mpi.random shm ${ranks} ${rounds} ${large})
+  if(ranks GREATER 1)
+    foreach(setting shm ucx tcp no_cma beside_ucp stampede)
+      mv2_random_test(full.mpi.random ${setting} ${ranks} ${rounds}0 ${large})
+    endforeach()
+  endif()
+endforeach()
+foreach(ranks 2 3 8)
+  mv2_random_test(mpi.random ucx ${ranks} 50 ${large})
+endforeach()
+mv2_random_test(mpi.random tcp 3 50 ${large})
+mv2_random_test(mpi.random no_cma 3 50 ${large})
+mv2_random_test(mpi.random beside_ucp 4 50 ${medium})
+mv2_random_test(mpi.random stampede 5 50 ${large})
+
+mv2_random_test(mpi.hosts shm 2+2 80 ${large})
+foreach(layout 2+2 2+2+2 1+1+1+1 1+3+2)
+  foreach(setting shm stampede)
+    mv2_random_test(full.mpi.hosts ${setting} ${layout} 500 ${large})
+  endforeach()
+endforeach()
+
+foreach(setting shm ucx)
+  mv2_random_test(mpi.threads ${setting} 2 40 ${medium} 3)
+  mv2_random_test(full.mpi.threads ${setting} 3 300 ${large} 4)
+  mv2_mpi_job(mpi.scenarios.${setting}.3 3 ${${setting}} ${scenarios})
+  mv2_mpi_job(full.mpi.scenarios.${setting}.5 5 ${${setting}} ${scenarios})
+endforeach()
+mv2_mpi_job(full.mpi.scenarios.shm.2+2 2+2 ${scenarios})
+
+foreach(case absent bad_tuning missing_tuning different_tuning choices_logged_once decline_logged
+             ucc_info)
+  mv2_mpi_script(mpi.messages.${case} messages.sh ${case} ${random} ${scenarios})
+endforeach()
+mv2_mpi_script(mpi.activation activation.sh ${PROJECT_SOURCE_DIR}/examples/collectives.c)

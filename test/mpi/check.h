@@ -1,0 +1,30 @@
+/* What every MPI test program needs: a way to fail, memory, and reproducible random numbers. */
+#ifndef MV2_TEST_MPI_CHECK_H
+#define MV2_TEST_MPI_CHECK_H
+
+#include "base/hash.h"
+
+#include <stddef.h>
+
+/* Prints "FAILED on rank N: ..." and ends the job. */
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed, and never NULL. */
+void *allocate(size_t count, size_t size);
+
+/* The next number below `limit` in the stream that `state` was seeded for. */
+static inline uint64_t draw(uint64_t *state, uint64_t limit)
+{
+    *state = mv2_hash(*state, 0);
+    return *state % limit;
+}
+
+static inline int draw_int(uint64_t *state, int limit)
+{
+    return (int)draw(state, (uint64_t)limit);
+}
+
+/* Fills `order` with a random permutation of 0 to count - 1. */
+void shuffle(uint64_t *state, int *order, int count);
+
+#endif

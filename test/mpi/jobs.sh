@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# For tests that read what a job prints. Source it.
+set -euo pipefail
+
+here=$(dirname "${BASH_SOURCE[0]}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+log=$work/log
+touch "$log"
+
+fail() {
+    cat "$log"
+    echo "FAILED: $*"
+    exit 1
+}
+
+# Both take the arguments of launch.sh, and leave all output in $log.
+job_passes() {
+    "$here/launch.sh" "$@" >"$log" 2>&1 && return
+    local status=$?
+    ((status != 77)) || { cat "$log" && exit 77; }
+    fail "the job ended with status $status: $*"
+}
+
+job_fails() {
+    ! "$here/launch.sh" "$@" >"$log" 2>&1 || fail "the job passed: $*"
+    expect 0 'time limit|Signal: |Sanitizer'
+}
+
+# expect COUNT PATTERN: that many lines of the log match. A COUNT of + is one or more.
+expect() {
+    local found
+    found=$(grep -cE -- "$2" "$log") || true
+    [[ $found == "$1" || ($1 == + && $found != 0) ]] || fail "$found lines match '$2', not $1"
+}

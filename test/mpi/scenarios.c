@@ -1,0 +1,316 @@
+/* Things that MPI programs do, and that have broken collective libraries before.
+ * Usage: scenarios [NAME...], on 3 to 8 ranks; without a name, all of them. */
+#include "base/numbers.h"
+#include "mpi/call.h"
+#include "mpi/check.h"
+#include "mpi/witness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Counts of ints that take each path: a slot, a ring, and a copy between processes. */
+static const int counts[] = {1, 3000, 375001};
+
+static int rank, ranks;
+
+/* Non-blocking, with data unlike that of any earlier call. */
+static call_t on_ints(collective_t collective, MPI_Comm comm, int count)
+{
+    static uint64_t seed;
+
+    return (call_t){.collective = collective,
+                    .comm = comm,
+                    .type = type_of(MPI_INT),
+                    .op = SUM,
+                    .count = count,
+                    .nonblocking = true,
+                    .seed = ++seed};
+}
+
+static void be_late(int late_rank, long milliseconds)
+{
+    if (rank == late_rank) {
+        nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    }
+}
+
+static void expect_server(const char *expected)
+{
+    const char *server = witness_end();
+
+    if (strcmp(server, expected) != 0) {
+        fail("served by %s, not by %s", server, expected);
+    }
+}
+
+static void every_reduction(void)
+{
+    for (const type_t *type = types; type < types + type_count; type++) {
+        for (op_t op = 0; op < OPS; op++) {
+            call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, 131);
+            call.type = type;
+            call.op = op;
+            if (op_applies(op, type)) {
+                call_run(call);
+            }
+        }
+    }
+}
+
+/* All hosts of these tests share a kernel, and so this clock. */
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void barrier_waits_for_all(void)
+{
+    for (int late = 0; late < ranks; late++) {
+        be_late(late, 20);
+        double entered = now();
+        call_run(on_ints(BARRIER, MPI_COMM_WORLD, 0));
+        const double left = now();
+        MPI_Bcast(&entered, 1, MPI_DOUBLE, late, MPI_COMM_WORLD);
+        if (left < entered) {
+            fail("left the barrier before rank %d entered it", late);
+        }
+    }
+}
+
+static void count_arrays_overwritten(void)
+{
+    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+        if (collective_has(collective, VARIES)) {
+            call_t call = on_ints(collective, MPI_COMM_WORLD, counts[1]);
+            be_late(1, 10);
+            call_start(&call);
+            memset(&call.arguments, 0x7f, sizeof call.arguments);
+            call_finish(&call);
+        }
+    }
+}
+
+static void alltoallv_in_place(void)
+{
+    for (size_t i = 0; i < 30; i++) {
+        call_t call = on_ints(ALLTOALLV, MPI_COMM_WORLD, counts[i % MV2_COUNT_OF(counts)] / 4 + 1);
+        call.in_place = true;
+        call_run(call);
+    }
+}
+
+static void packed_against_ints(void)
+{
+    static const collective_t movers[] = {BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL};
+
+    for (size_t i = 0; i < MV2_COUNT_OF(movers); i++) {
+        for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
+            call_t call = on_ints(movers[i], MPI_COMM_WORLD, counts[size]);
+            call.root = (int)size;
+            if (rank == 1) {
+                call.type = type_of(MPI_PACKED);
+                call.count *= (int)sizeof(int);
+            }
+            call_run(call);
+        }
+    }
+}
+
+static void thousands_in_flight(void)
+{
+    enum { CALLS = 5000 };
+    call_t *calls = allocate(CALLS, sizeof *calls);
+
+    be_late(1, 50);
+    for (int i = 0; i < CALLS; i++) {
+        calls[i] = on_ints(ALLREDUCE, MPI_COMM_WORLD, 1 + i % 40);
+        calls[i].nonblocking = i != CALLS - 100;
+        call_start(&calls[i]);
+    }
+    for (int i = 0; i < CALLS; i++) {
+        call_finish(&calls[rank % 2 == 0 ? i : CALLS - 1 - i]);
+    }
+    free(calls);
+}
+
+/* Rank 1 sends only after its collective has ended, for which rank 0 must work inside MPI_Recv. */
+static void pending_during_receive(void)
+{
+    for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
+        call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, counts[size]);
+        be_late(1, 10);
+        call_start(&call);
+        if (rank == 0) {
+            MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+        call_finish(&call);
+        if (rank == 1) {
+            MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        }
+    }
+}
+
+static MPI_Comm duplicate(MPI_Comm parent)
+{
+    MPI_Comm comm;
+
+    MPI_Comm_dup(parent, &comm);
+    return comm;
+}
+
+static void freed_with_work_pending(void)
+{
+    for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
+        MPI_Comm comm = duplicate(MPI_COMM_WORLD);
+        call_t call = on_ints(ALLREDUCE, comm, counts[size]);
+        be_late(1, 100);
+        call_start(&call);
+        MPI_Comm_free(&comm);
+        call_finish(&call);
+    }
+}
+
+static void ten_idups_at_once(void)
+{
+    enum { DUPS = 10 };
+    MPI_Comm comms[DUPS];
+    MPI_Request requests[DUPS];
+    call_t calls[DUPS];
+
+    for (int i = 0; i < DUPS; i++) {
+        MPI_Comm_idup(MPI_COMM_WORLD, &comms[i], &requests[i]);
+    }
+    MPI_Waitall(DUPS, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < DUPS; i++) {
+        calls[i] = on_ints(ALLREDUCE, comms[i], 100);
+    }
+    /* Each rank starts elsewhere, so that teams that had crossed would mix their data. */
+    for (int i = 0; i < DUPS; i++) {
+        call_start(&calls[(i + rank) % DUPS]);
+    }
+    for (int i = 0; i < DUPS; i++) {
+        call_finish(&calls[i]);
+        MPI_Comm_free(&comms[i]);
+    }
+}
+
+/* Open MPI gives UCC a communicator's local index as the team's id. */
+static void ids_differ_between_ranks(void)
+{
+    MPI_Comm fillers[MAX_RANKS], comms[2];
+    call_t calls[2];
+    MPI_Group all;
+
+    for (int i = 0; i < rank; i++) {
+        fillers[i] = duplicate(MPI_COMM_SELF);
+    }
+    MPI_Comm_group(MPI_COMM_WORLD, &all);
+    for (int i = 0; i < 2; i++) {
+        MPI_Comm_create_from_group(all, i == 0 ? "first" : "second", MPI_INFO_NULL,
+                                   MPI_ERRORS_ARE_FATAL, &comms[i]);
+        calls[i] = on_ints(ALLREDUCE, comms[i], 100);
+    }
+    call_start(&calls[rank % 2]);
+    call_start(&calls[1 - rank % 2]);
+    for (int i = 0; i < 2; i++) {
+        call_finish(&calls[i]);
+        MPI_Comm_free(&comms[i]);
+    }
+    for (int i = 0; i < rank; i++) {
+        MPI_Comm_free(&fillers[i]);
+    }
+    MPI_Group_free(&all);
+}
+
+static void short_lived_communicators(void)
+{
+    for (int i = 0; i < 300; i++) {
+        MPI_Comm comm = duplicate(MPI_COMM_WORLD);
+        call_run(on_ints(ALLREDUCE, comm, counts[i % 2]));
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void never_freed(void)
+{
+    for (int i = 0; i < 5; i++) {
+        call_run(on_ints(ALLREDUCE, duplicate(MPI_COMM_WORLD), counts[1]));
+    }
+}
+
+/* UCC would take this IEEE quad for a long double. Open MPI's own result is the one to match. */
+static void declined_reduction(void)
+{
+#if defined MPI_REAL16 && defined __SIZEOF_FLOAT128__
+    __float128 values[MAX_RANKS], total;
+
+    for (int i = 0; i < ranks; i++) {
+        values[i] = i + 1.5;
+    }
+    witness_begin();
+    MPI_Allreduce(&values[rank], &total, 1, MPI_REAL16, MPI_MAX, MPI_COMM_WORLD);
+    expect_server(SERVED_BY_OPEN_MPI);
+    if (total != values[ranks - 1]) {
+        fail("the maximum of MPI_REAL16 is %g", (double)total);
+    }
+    call_run(on_ints(ALLREDUCE, MPI_COMM_WORLD, 1));
+#endif
+}
+
+#define SCENARIO(function)  \
+    {                       \
+#function, function \
+    }
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} scenarios[] = {
+    SCENARIO(every_reduction),           SCENARIO(barrier_waits_for_all),
+    SCENARIO(count_arrays_overwritten),  SCENARIO(alltoallv_in_place),
+    SCENARIO(packed_against_ints),       SCENARIO(thousands_in_flight),
+    SCENARIO(pending_during_receive),    SCENARIO(freed_with_work_pending),
+    SCENARIO(ten_idups_at_once),         SCENARIO(ids_differ_between_ranks),
+    SCENARIO(short_lived_communicators), SCENARIO(never_freed),
+    SCENARIO(declined_reduction),
+};
+
+/* One scenario, or all if `name` is NULL. */
+static void run(const char *name)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < MV2_COUNT_OF(scenarios); i++) {
+        if (name == NULL || strcmp(name, scenarios[i].name) == 0) {
+            if (rank == 0) {
+                fprintf(stderr, "%s\n", scenarios[i].name);
+            }
+            scenarios[i].run();
+            found = true;
+        }
+    }
+    if (!found) {
+        fail("there is no scenario '%s'", name);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks < 3 || ranks > MAX_RANKS) {
+        fail("the scenarios need 3 to %d ranks", MAX_RANKS);
+    }
+    int next = 1;
+    do {
+        run(argv[next]);
+    } while (++next < argc);
+    MPI_Finalize();
+    return EXIT_SUCCESS;
+}

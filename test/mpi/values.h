@@ -1,0 +1,45 @@
+/* The datatypes and operations that Open MPI hands to UCC, data for them, and a plain reference
+ * for reductions that shares no code with mv2's. */
+#ifndef MV2_TEST_MPI_VALUES_H
+#define MV2_TEST_MPI_VALUES_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { SIGNED, UNSIGNED, FORTRAN_INTEGER, REAL, COMPLEX, LOGICAL, BITS, OPAQUE } kind_t;
+
+typedef struct {
+    MPI_Datatype handle;
+    const char *name;
+    kind_t kind;
+    size_t size;
+} type_t;
+
+typedef enum { SUM, PROD, MIN, MAX, LAND, LOR, LXOR, BAND, BOR, BXOR, OPS } op_t;
+
+extern const type_t types[];
+extern const size_t type_count;
+
+const type_t *type_of(MPI_Datatype handle);
+
+MPI_Op op_handle(op_t op);
+const char *op_name(op_t op);
+
+/* Whether MPI defines the operation on the type. */
+bool op_applies(op_t op, const type_t *type);
+
+/* Below, no pointer need be aligned, and data is a function of `key` alone. */
+void fill_bytes(void *data, size_t bytes, uint64_t key);
+
+/* Operands that make the operation matter, and give exact floats in any order of reduction. */
+void fill_operands(void *data, size_t count, const type_t *type, op_t op, uint64_t key);
+
+/* totals[i] = totals[i] op operands[i] */
+void combine(void *totals, const void *operands, size_t count, const type_t *type, op_t op);
+
+/* Clears what equal floats may differ in: the sign of zero, and a long double's padding. */
+void normalize(void *data, size_t count, const type_t *type);
+
+#endif
