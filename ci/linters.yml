@@ -6,6 +6,7 @@ channels:
 dependencies:
   - clang-format=14
   - clang-tools=14
+  - clang-14 # its built-in headers, for clang-tidy
   - shellcheck
   - ruff
   - mypy
