@@ -23,6 +23,14 @@ typedef enum mv2_need {
     MV2_NEEDS_EQUAL_NODES = 1 << 6,
 } mv2_need_t;
 
+/* The functions that write plans. Only mv2_choice_build() calls them; see stage.h. */
+typedef struct mv2_stage mv2_stage_t;
+typedef struct mv2_levels mv2_levels_t;
+typedef void mv2_build_stage_t(mv2_builder_t *plan, const mv2_stage_t *stage,
+                               const mv2_call_t *call);
+typedef void mv2_build_levels_t(mv2_builder_t *plan, const mv2_levels_t *levels,
+                                const mv2_call_t *call);
+
 typedef struct mv2_algorithm {
     const char *name;
     unsigned roles;         /* mv2_role_t */
@@ -31,7 +39,9 @@ typedef struct mv2_algorithm {
     uint32_t radix;         /* the default, or 0 if it takes none */
     uint64_t segment;       /* likewise, in bytes */
     const char *summary;
-    const char *cost;
+    const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
+    mv2_build_stage_t *build;
+    mv2_build_levels_t *build_levels; /* if set, it replaces the collective's two-level form */
 } mv2_algorithm_t;
 
 enum { MV2_MIN_RADIX = 2, MV2_MAX_RADIX = 64 };
@@ -50,6 +60,7 @@ typedef struct mv2_two_level {
     unsigned needs;            /* mv2_need_t */
     const char *substitute;    /* the flat algorithm that runs if a need is not met */
     const char *default_intra; /* for a rule that names none */
+    mv2_build_levels_t *build;
 } mv2_two_level_t;
 
 /* A collective's algorithms, in a fixed order. Those of reduce_scatter serve reduce_scatterv. */

@@ -1,0 +1,34 @@
+/* Recursive doubling and halving. In the round of width w, a power of two, the seats form aligned
+ * runs of w, and seat i's partner is seat i XOR w, in the neighbouring run. */
+#ifndef MV2_ALGOS_DOUBLING_H
+#define MV2_ALGOS_DOUBLING_H
+
+#include "algos/parts.h"
+#include "algos/seats.h"
+
+typedef struct mv2_run {
+    mv2_rank_t first, count;
+} mv2_run_t;
+
+/* The run of `seat` in a round. The last runs may be short or empty. */
+mv2_run_t mv2_run_of(const mv2_seats_t *seats, mv2_rank_t seat, mv2_rank_t width);
+
+/* Starts a swap with the neighbouring run, whose seats all send the same. Where that run is short,
+ * a seat without a partner receives from one in its own run: so wait, and then call
+ * mv2_pass_on_swap() with the same `incoming`. */
+void mv2_start_swap(mv2_builder_t *plan, const mv2_seats_t *seats, mv2_rank_t width,
+                    mv2_span_t outgoing, mv2_span_t incoming);
+void mv2_pass_on_swap(mv2_builder_t *plan, const mv2_seats_t *seats, mv2_rank_t width,
+                      mv2_span_t incoming);
+
+/* Fills all `parts` on every seat. This seat's part is at `own`, which may be its final place. */
+void mv2_doubling_allgather(mv2_builder_t *plan, const mv2_seats_t *seats, const mv2_parts_t *parts,
+                            mv2_span_t own);
+
+/* Reduces this seat's part of all `input`s into `result`, among a power of two of seats, with the
+ * farthest partner first. `work` is as long as the input and may be the input. Two seats do not
+ * touch it. */
+void mv2_halving_reduce_scatter(mv2_builder_t *plan, const mv2_seats_t *seats, mv2_parts_t input,
+                                mv2_span_t work, mv2_span_t result);
+
+#endif

@@ -1,0 +1,41 @@
+/* A span cut into consecutive parts, one for each member or seat. Parts may be empty. */
+#ifndef MV2_ALGOS_PARTS_H
+#define MV2_ALGOS_PARTS_H
+
+#include "plan/call.h"
+
+typedef struct mv2_parts {
+    mv2_span_t whole;
+    uint64_t share;              /* each block's length, as far as `whole` reaches */
+    const mv2_extent_t *extents; /* if set: each block's length instead */
+    mv2_rank_t pairs;            /* this many parts at the front have two blocks, the rest one */
+} mv2_parts_t;
+
+/* `count` parts of equally many whole elements, as long as those last. */
+mv2_parts_t mv2_parts_split(mv2_span_t whole, mv2_rank_t count, uint64_t element);
+
+/* The first `count` blocks, as if they lay without gaps from the first one with data on. */
+mv2_parts_t mv2_parts_packed(const mv2_blocks_t *blocks, mv2_rank_t count);
+
+/* `count` parts from `first` on, as one span. With extents it takes O(first + count) time. */
+mv2_span_t mv2_parts_run(const mv2_parts_t *parts, mv2_rank_t first, mv2_rank_t count);
+
+/* One part, in constant time. There must be no pairs, and no gaps between the extents. */
+mv2_span_t mv2_parts_at(const mv2_parts_t *parts, mv2_rank_t index);
+
+/* The same cuts in another span. */
+static inline mv2_parts_t mv2_parts_in(mv2_parts_t parts, mv2_span_t whole)
+{
+    parts.whole = whole;
+    return parts;
+}
+
+/* Takes the first `length` bytes off `rest`, and returns them. */
+static inline mv2_span_t mv2_cut_front(mv2_span_t *rest, uint64_t length)
+{
+    const mv2_span_t front = mv2_part(*rest, 0, length);
+    *rest = mv2_part(*rest, length, rest->length - length);
+    return front;
+}
+
+#endif

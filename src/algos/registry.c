@@ -1,0 +1,281 @@
+/* The catalogue. Its algorithms and their names follow MVAPICH2's; docs/algorithms.md has more. */
+#include "algos/registry.h"
+
+#include <string.h>
+
+#include "algos/algorithms.h"
+#include "base/numbers.h"
+
+enum { FLAT = MV2_ROLE_FLAT, LEADERS = MV2_ROLE_LEADERS, INTRA = MV2_ROLE_INTRA };
+
+static const mv2_algorithm_t allgather[] = {
+    {"recursive_doubling", FLAT | LEADERS, .build = mv2_allgather_recursive_doubling,
+     .summary = "swap all that is held, at doubling distances",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"recursive_doubling_cyclic", FLAT, .build = mv2_allgather_recursive_doubling_cyclic,
+     .needs = MV2_NEEDS_BLOCKED | MV2_NEEDS_EQUAL_NODES, .substitute = "recursive_doubling",
+     .summary = "recursive doubling with the late, large rounds inside the nodes",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"bruck", FLAT | LEADERS, .build = mv2_allgather_bruck,
+     .summary = "append what the rank 2^i ahead holds, then rotate",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"ring", FLAT | LEADERS, .build = mv2_allgather_ring,
+     .summary = "pass the newest block to the next rank", .cost = "(p-1)(alpha + n beta)"},
+    {"linear", FLAT | LEADERS, .build = mv2_exchange_linear,
+     .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+    {"gather_bcast", INTRA, .build = mv2_gather_direct,
+     .summary = "gather at the leader, and publish the result in the node",
+     .cost = "2 alpha + (p-1) n beta + result beta"},
+};
+
+static const mv2_algorithm_t allgatherv[] = {
+    {"recursive_doubling", FLAT, .build = mv2_allgather_recursive_doubling,
+     .needs = MV2_NEEDS_POWER_OF_TWO, .substitute = "bruck",
+     .summary = "swap all that is held, packed, at doubling distances",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"bruck", FLAT, .build = mv2_allgather_bruck,
+     .summary = "append what the rank 2^i ahead holds, then unpack",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"ring", FLAT, .build = mv2_allgather_ring,
+     .summary = "pass blocks to the next rank, long ones in pieces",
+     .cost = "(p-1)(alpha + n beta)"},
+    {"gatherv_bcast", FLAT, .build = mv2_allgather_gather_bcast,
+     .summary = "gather at rank 0, then a binomial bcast", .cost = "(1 + log p)(alpha + p n beta)"},
+    {"pair", FLAT, .build = mv2_exchange_pairwise, .needs = MV2_NEEDS_POWER_OF_TWO,
+     .substitute = "ring_direct", .summary = "swap one's own block with rank XOR i",
+     .cost = "(p-1)(alpha + n beta)"},
+    {"ring_direct", FLAT, .build = mv2_exchange_shifted,
+     .summary = "send one's own block to the rank i ahead", .cost = "(p-1)(alpha + n beta)"},
+    {"linear", FLAT, .build = mv2_exchange_linear,
+     .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t allreduce[] = {
+    {"recursive_doubling", FLAT | LEADERS, .build = mv2_allreduce_recursive_doubling,
+     .summary = "swap whole vectors at doubling distances, in rank order",
+     .cost = "log p (alpha + n beta)"},
+    {"reduce_scatter_allgather", FLAT | LEADERS, .build = mv2_allreduce_reduce_scatter_allgather,
+     .needs = MV2_NEEDS_COMMUTATIVE | MV2_NEEDS_ELEMENTS, .substitute = "recursive_doubling",
+     .summary = "reduce-scatter by halving, then allgather by doubling",
+     .cost = "2 log p alpha + 2 n beta (p-1)/p"},
+    {"ring", FLAT | LEADERS, .build = mv2_allreduce_ring, .needs = MV2_NEEDS_COMMUTATIVE,
+     .substitute = "recursive_doubling",
+     .summary = "reduce-scatter round a ring, then allgather round it",
+     .cost = "2 (p-1)(alpha + n beta / p)"},
+    {"linear", FLAT | LEADERS, .build = mv2_allreduce_linear,
+     .summary = "send to all, and combine in rank order", .cost = "alpha + (p-1) n beta"},
+    {"shmem", INTRA, .build = mv2_reduce_shmem,
+     .summary = "the leader combines from shared memory, and publishes the result",
+     .cost = "2 alpha + p n beta"},
+    {"p2p", INTRA, .build = mv2_reduce_binomial,
+     .summary = "a binomial reduce to the leader, which publishes the result",
+     .cost = "(1 + log p)(alpha + n beta)"},
+};
+
+static const mv2_algorithm_t alltoall[] = {
+    {"bruck", FLAT, .build = mv2_alltoall_bruck,
+     .summary = "forward each block by the powers of two in its distance",
+     .cost = "log p (alpha + p n beta / 2)"},
+    {"recursive_doubling", FLAT, .build = mv2_alltoall_recursive_doubling,
+     .summary = "allgather all send buffers, and keep one column",
+     .cost = "log p alpha + p (p-1) n beta"},
+    {"scatter_dest", FLAT, .build = mv2_exchange_batched,
+     .summary = "exchange with four peers at a time", .cost = "(p-1)(alpha / 4 + n beta)"},
+    {"pairwise", FLAT, .build = mv2_exchange_pairwise,
+     .summary = "exchange with one peer at a time", .cost = "(p-1)(alpha + n beta)"},
+    {"inplace", FLAT, .build = mv2_alltoall_inplace, .needs = MV2_NEEDS_IN_PLACE,
+     .substitute = "pairwise", .summary = "each pair swaps its blocks, in segments",
+     .cost = "p (s alpha + n beta)"},
+    {"linear", FLAT, .build = mv2_exchange_linear,
+     .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t alltoallv[] = {
+    {"pairwise", FLAT, .build = mv2_exchange_pairwise,
+     .summary = "exchange with one peer at a time", .cost = "(p-1)(alpha + n beta)"},
+    {"linear", FLAT, .build = mv2_exchange_linear,
+     .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+    {"inplace", FLAT, .build = mv2_alltoall_inplace, .needs = MV2_NEEDS_IN_PLACE,
+     .substitute = "pairwise", .summary = "each pair swaps its blocks, in segments",
+     .cost = "p (s alpha + n beta)"},
+};
+
+static const mv2_algorithm_t barrier[] = {
+    {"pairwise", FLAT, .build = mv2_barrier_pairwise,
+     .summary = "recursive doubling; surplus ranks report and are released", .cost = "log p alpha"},
+    {"dissemination", FLAT, .build = mv2_barrier_dissemination,
+     .summary = "signal the rank 2^i ahead", .cost = "log p alpha"},
+    {"linear", FLAT, .build = mv2_barrier_linear, .summary = "signal all at once", .cost = "alpha"},
+};
+
+static const mv2_algorithm_t bcast[] = {
+    {"binomial", FLAT | LEADERS, .build = mv2_bcast_binomial,
+     .summary = "the whole message down a binomial tree", .cost = "log p (alpha + n beta)"},
+    {"knomial", FLAT | LEADERS | INTRA, .build = mv2_bcast_knomial, .radix = 4,
+     .summary = "the whole message down a k-nomial tree", .cost = "log_k p (alpha + (k-1) n beta)"},
+    {"scatter_ring_allgather", FLAT | LEADERS, .build = mv2_bcast_scatter_ring_allgather,
+     .summary = "a binomial scatter, then a ring allgather",
+     .cost = "(log p + p-1) alpha + 2 n beta (p-1)/p"},
+    {"scatter_doubling_allgather", FLAT | LEADERS, .build = mv2_bcast_scatter_doubling_allgather,
+     .summary = "a binomial scatter, then an allgather by doubling",
+     .cost = "2 log p alpha + 2 n beta (p-1)/p"},
+    {"scatter_ring_allgather_shm", LEADERS, .build_levels = mv2_bcast_scatter_ring_allgather_shm,
+     .summary = "scatter and ring, while each node shares the pieces that have come",
+     .cost = "(log p + p) alpha + 2 n beta"},
+    {"pipelined", LEADERS, .radix = 2, .segment = 8 * MV2_KIB, .build_levels = mv2_bcast_pipelined,
+     .summary = "segments down a k-nomial tree of leaders, and on through each node",
+     .cost = "(log_k p + s)(alpha + (k-1) log_k p n beta / s)"},
+    {"pipelined_zcpy", LEADERS, .radix = 4, .segment = 8 * MV2_KIB,
+     .build_levels = mv2_bcast_pipelined_zcpy,
+     .summary = "as pipelined, with the root in its leader's place",
+     .cost = "(log_k p + s)(alpha + (k-1) log_k p n beta / s)"},
+    {"shmem", FLAT | INTRA, .build = mv2_bcast_shmem,
+     .summary = "the root publishes segments of 8 KiB, and all others take them",
+     .cost = "s alpha + n beta"},
+    {"direct", FLAT, .build = mv2_bcast_direct, .summary = "the root sends to all",
+     .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t fanin[] = {
+    {"direct", FLAT, .build = mv2_fanin_direct, .summary = "all signal the root", .cost = "alpha"},
+    {"knomial", FLAT, .build = mv2_fanin_knomial, .radix = 4,
+     .summary = "signals up a k-nomial tree", .cost = "log_k p alpha"},
+};
+
+static const mv2_algorithm_t fanout[] = {
+    {"direct", FLAT, .build = mv2_fanout_direct, .summary = "the root signals all",
+     .cost = "alpha"},
+    {"knomial", FLAT, .build = mv2_fanout_knomial, .radix = 4,
+     .summary = "signals down a k-nomial tree", .cost = "log_k p alpha"},
+};
+
+static const mv2_algorithm_t gather[] = {
+    {"direct", FLAT | INTRA, .build = mv2_gather_direct, .summary = "all send to the root",
+     .cost = "alpha + (p-1) n beta"},
+    {"binomial", FLAT | INTRA, .build = mv2_gather_binomial,
+     .summary = "whole subtrees go up a binomial tree", .cost = "log p alpha + (p-1) n beta"},
+    {"two_level_direct", LEADERS,
+     .summary = "leaders send their nodes' blocks to the root's leader",
+     .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t gatherv[] = {
+    {"direct", FLAT, .build = mv2_gather_direct, .summary = "all send to the root",
+     .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t reduce[] = {
+    {"binomial", FLAT | LEADERS | INTRA, .build = mv2_reduce_binomial,
+     .summary = "up a binomial tree; through rank 0 if order matters",
+     .cost = "log p (alpha + n beta)"},
+    {"knomial", FLAT | LEADERS | INTRA, .build = mv2_reduce_knomial, .needs = MV2_NEEDS_COMMUTATIVE,
+     .substitute = "binomial", .radix = 4,
+     .summary = "up a k-nomial tree, from all children at once",
+     .cost = "log_k p (alpha + (k-1) n beta)"},
+    {"redscat_gather", FLAT | LEADERS, .build = mv2_reduce_redscat_gather,
+     .needs = MV2_NEEDS_COMMUTATIVE | MV2_NEEDS_ELEMENTS, .substitute = "binomial",
+     .summary = "reduce-scatter by halving, then a binomial gather",
+     .cost = "2 log p alpha + 2 n beta (p-1)/p"},
+    {"shmem", INTRA, .build = mv2_reduce_shmem, .summary = "the leader combines from shared memory",
+     .cost = "alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t reduce_scatter[] = {
+    {"basic", FLAT, .build = mv2_reduce_scatter_basic,
+     .summary = "a binomial reduce to rank 0, which scatters",
+     .cost = "(1 + log p)(alpha + p n beta)"},
+    {"recursive_halving", FLAT, .build = mv2_reduce_scatter_recursive_halving,
+     .needs = MV2_NEEDS_COMMUTATIVE, .substitute = "noncommutative",
+     .summary = "swap half of what is left, the farthest partner first",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"pairwise", FLAT, .build = mv2_reduce_scatter_pairwise, .needs = MV2_NEEDS_COMMUTATIVE,
+     .substitute = "noncommutative", .summary = "send each block to its owner, one at a time",
+     .cost = "(p-1)(alpha + n beta)"},
+    {"ring", FLAT, .build = mv2_reduce_scatter_ring, .needs = MV2_NEEDS_COMMUTATIVE,
+     .substitute = "noncommutative", .summary = "each block goes round a ring to its owner",
+     .cost = "(p-1)(alpha + n beta)"},
+    {"noncommutative", FLAT, .build = mv2_reduce_scatter_noncommutative,
+     .needs = MV2_NEEDS_POWER_OF_TWO | MV2_NEEDS_EQUAL_BLOCKS, .substitute = "recursive_doubling",
+     .summary = "halving in rank order, the nearest partner first",
+     .cost = "log p alpha + (p-1) n beta"},
+    {"recursive_doubling", FLAT, .build = mv2_reduce_scatter_recursive_doubling,
+     .summary = "swap all blocks but those of one's own subtree, in rank order",
+     .cost = "log p (alpha + p n beta)"},
+};
+
+static const mv2_algorithm_t scatter[] = {
+    {"direct", FLAT | INTRA, .build = mv2_scatter_direct, .summary = "the root sends to all",
+     .cost = "alpha + (p-1) n beta"},
+    {"binomial", FLAT | INTRA, .build = mv2_scatter_binomial,
+     .summary = "whole subtrees go down a binomial tree", .cost = "log p alpha + (p-1) n beta"},
+    {"two_level_direct", LEADERS, .build = mv2_scatter_direct,
+     .summary = "the root's leader sends each leader its node's blocks",
+     .cost = "alpha + (p-1) n beta"},
+    {"two_level_binomial", LEADERS, .build = mv2_scatter_binomial,
+     .summary = "nodes' blocks go down a binomial tree of leaders",
+     .cost = "log p alpha + (p-1) n beta"},
+};
+
+static const mv2_algorithm_t scatterv[] = {
+    {"direct", FLAT, .build = mv2_scatter_direct, .summary = "the root sends to all",
+     .cost = "alpha + (p-1) n beta"},
+};
+
+static const struct {
+    const mv2_algorithm_t *algorithms;
+    size_t count;
+    mv2_two_level_t two_level;
+} catalogue[MV2_COLLECTIVE_COUNT] = {
+    [MV2_ALLGATHER] = {allgather, .count = MV2_COUNT_OF(allgather),
+                       .two_level = {MV2_NEEDS_BLOCKED | MV2_NEEDS_EQUAL_NODES, "ring",
+                                     "gather_bcast", mv2_allgather_two_level}},
+    [MV2_ALLGATHERV] = {allgatherv, .count = MV2_COUNT_OF(allgatherv)},
+    [MV2_ALLREDUCE] = {allreduce, .count = MV2_COUNT_OF(allreduce),
+                       .two_level = {MV2_NEEDS_COMMUTATIVE, "recursive_doubling", "shmem",
+                                     mv2_allreduce_two_level}},
+    [MV2_ALLTOALL] = {alltoall, .count = MV2_COUNT_OF(alltoall)},
+    [MV2_ALLTOALLV] = {alltoallv, .count = MV2_COUNT_OF(alltoallv)},
+    [MV2_BARRIER] = {barrier, .count = MV2_COUNT_OF(barrier)},
+    [MV2_BCAST] = {bcast, .count = MV2_COUNT_OF(bcast),
+                   .two_level = {0, NULL, "shmem", mv2_bcast_two_level}},
+    [MV2_FANIN] = {fanin, .count = MV2_COUNT_OF(fanin)},
+    [MV2_FANOUT] = {fanout, .count = MV2_COUNT_OF(fanout)},
+    [MV2_GATHER] = {gather, .count = MV2_COUNT_OF(gather),
+                    .two_level = {MV2_NEEDS_BLOCKED, "binomial", "direct", mv2_gather_two_level}},
+    [MV2_GATHERV] = {gatherv, .count = MV2_COUNT_OF(gatherv)},
+    [MV2_REDUCE] = {reduce, .count = MV2_COUNT_OF(reduce),
+                    .two_level = {MV2_NEEDS_COMMUTATIVE, "binomial", "shmem",
+                                  mv2_reduce_two_level}},
+    [MV2_REDUCE_SCATTER] = {reduce_scatter, .count = MV2_COUNT_OF(reduce_scatter)},
+    [MV2_REDUCE_SCATTERV] = {reduce_scatter, .count = MV2_COUNT_OF(reduce_scatter)},
+    [MV2_SCATTER] = {scatter, .count = MV2_COUNT_OF(scatter),
+                     .two_level = {MV2_NEEDS_BLOCKED, "binomial", "direct", mv2_scatter_two_level}},
+    [MV2_SCATTERV] = {scatterv, .count = MV2_COUNT_OF(scatterv)},
+};
+
+size_t mv2_algorithm_count(mv2_collective_t collective)
+{
+    return catalogue[collective].count;
+}
+
+const mv2_algorithm_t *mv2_algorithm_at(mv2_collective_t collective, size_t index)
+{
+    return &catalogue[collective].algorithms[index];
+}
+
+const mv2_algorithm_t *mv2_algorithm_named(mv2_collective_t collective, const char *name)
+{
+    for (size_t index = 0; index < mv2_algorithm_count(collective); index++) {
+        const mv2_algorithm_t *algorithm = mv2_algorithm_at(collective, index);
+        if (strcmp(algorithm->name, name) == 0) {
+            return algorithm;
+        }
+    }
+    return NULL;
+}
+
+const mv2_two_level_t *mv2_two_level_of(mv2_collective_t collective)
+{
+    const mv2_two_level_t *form = &catalogue[collective].two_level;
+    return form->build != NULL ? form : NULL;
+}

@@ -1,0 +1,59 @@
+/* K-nomial trees over seats, rooted at seat 0. A seat's parent is that seat with its lowest nonzero
+ * digit in base k cleared, so every subtree is a run of seats. With k = 3 and 8 seats:
+ *
+ *     0 -+- 1
+ *        +- 2
+ *        +- 3 -+- 4
+ *        |     +- 5
+ *        +- 6 --- 7
+ */
+#ifndef MV2_ALGOS_TREE_H
+#define MV2_ALGOS_TREE_H
+
+#include "algos/parts.h"
+#include "algos/seats.h"
+
+enum { MV2_BINOMIAL = 2 };
+
+/* One seat's place in the tree. */
+typedef struct mv2_tree {
+    mv2_seats_t seats;
+    uint32_t radix;
+    mv2_rank_t parent;
+    mv2_rank_t children;
+    mv2_rank_t size; /* of its subtree */
+} mv2_tree_t;
+
+typedef struct mv2_subtree {
+    mv2_rank_t seat, size;
+} mv2_subtree_t;
+
+mv2_tree_t mv2_tree(mv2_seats_t seats, uint32_t radix);
+
+static inline mv2_tree_t mv2_rooted_tree(const mv2_group_t *group, mv2_rank_t root, uint32_t radix)
+{
+    return mv2_tree(mv2_seats_from(group, root), radix);
+}
+
+/* The tree in which all other members are children of `root`. */
+mv2_tree_t mv2_flat_tree(const mv2_group_t *group, mv2_rank_t root);
+
+/* Children are numbered from the nearest to the farthest. */
+mv2_subtree_t mv2_tree_child(const mv2_tree_t *tree, mv2_rank_t index);
+
+static inline bool mv2_has_parent(const mv2_tree_t *tree)
+{
+    return tree->seats.own != 0;
+}
+
+/* The root's `data` goes to all, one level of children at a time and the farthest first. */
+void mv2_tree_bcast(mv2_builder_t *plan, const mv2_tree_t *tree, mv2_span_t data);
+
+/* Each seat gets its subtree's parts from the root, or sends them there. */
+void mv2_tree_scatter(mv2_builder_t *plan, const mv2_tree_t *tree, const mv2_parts_t *parts);
+void mv2_tree_gather(mv2_builder_t *plan, const mv2_tree_t *tree, const mv2_parts_t *parts);
+
+/* The first half of a long bcast: cuts `data` into a part for each seat, and scatters them. */
+mv2_parts_t mv2_tree_scatter_evenly(mv2_builder_t *plan, const mv2_seats_t *seats, mv2_span_t data);
+
+#endif
