@@ -1,0 +1,1 @@
+mv2_unit_test(kernels SOURCES kernels.c kernels_reference.c LIBRARIES mv2_kernels m)
