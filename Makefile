@@ -11,8 +11,8 @@ tree := $(abspath $(BUILD))/cmake
 ctest := ctest --test-dir "$(tree)" --output-on-failure --no-tests=error $(CTEST_FLAGS)
 testing := OFF
 
-ifneq ($(words $(abspath $(BUILD))),1)
-$(error Open MPI cannot run from a path with spaces; name another: make BUILD=/path/without/spaces)
+ifneq ($(words $(BUILD) $(abspath $(BUILD))),2)
+$(error Open MPI does not install in a path with spaces; name another: make BUILD=/some/where)
 endif
 
 export PATH := $(prefix)/bin:$(PATH)

@@ -76,8 +76,14 @@ foreach(setting shm ucx)
 endforeach()
 mv2_mpi_job(full.mpi.scenarios.shm.2+2 2+2 ${scenarios})
 
+add_executable(two_level_forms two_level_forms.c)
+target_link_libraries(two_level_forms PRIVATE mv2_algos)
+mv2_mpi_script(full.mpi.two_level.2+2+2 two_level.sh 2+2+2 $<TARGET_FILE:two_level_forms> ${random}
+               ${scenarios})
+
 foreach(case absent bad_tuning missing_tuning different_tuning choices_logged_once decline_logged
              ucc_info)
   mv2_mpi_script(mpi.messages.${case} messages.sh ${case} ${random} ${scenarios})
 endforeach()
 mv2_mpi_script(mpi.activation activation.sh ${PROJECT_SOURCE_DIR}/examples/collectives.c)
+mv2_mpi_script(mpi.setup setup.sh ${PROJECT_SOURCE_DIR}/packaging/make-env.sh)

@@ -45,6 +45,19 @@ static void expect_server(const char *expected)
     }
 }
 
+static void every_collective(void)
+{
+    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+        for (int turn = 0; turn < 2 * ranks; turn++) {
+            const int count = counts[(size_t)turn % MV2_COUNT_OF(counts)];
+            call_t call = on_ints(collective, MPI_COMM_WORLD, count / ranks + 1);
+            call.root = turn / 2;
+            call.in_place = turn % 2 != 0 && collective_has(collective, IN_PLACE);
+            call_run(call);
+        }
+    }
+}
+
 static void every_reduction(void)
 {
     for (const type_t *type = types; type < types + type_count; type++) {
@@ -271,12 +284,19 @@ static const struct {
     const char *name;
     void (*run)(void);
 } scenarios[] = {
-    SCENARIO(every_reduction),           SCENARIO(barrier_waits_for_all),
-    SCENARIO(count_arrays_overwritten),  SCENARIO(alltoallv_in_place),
-    SCENARIO(packed_against_ints),       SCENARIO(thousands_in_flight),
-    SCENARIO(pending_during_receive),    SCENARIO(freed_with_work_pending),
-    SCENARIO(ten_idups_at_once),         SCENARIO(ids_differ_between_ranks),
-    SCENARIO(short_lived_communicators), SCENARIO(never_freed),
+    SCENARIO(every_collective),
+    SCENARIO(every_reduction),
+    SCENARIO(barrier_waits_for_all),
+    SCENARIO(count_arrays_overwritten),
+    SCENARIO(alltoallv_in_place),
+    SCENARIO(packed_against_ints),
+    SCENARIO(thousands_in_flight),
+    SCENARIO(pending_during_receive),
+    SCENARIO(freed_with_work_pending),
+    SCENARIO(ten_idups_at_once),
+    SCENARIO(ids_differ_between_ranks),
+    SCENARIO(short_lived_communicators),
+    SCENARIO(never_freed),
     SCENARIO(declined_reduction),
 };
 
