@@ -22,14 +22,15 @@ uint64_t mv2_tuning_digest(const mv2_tuning_t *tuning);
 enum { MV2_MAX_SUBSTITUTIONS = 8 };
 
 typedef struct mv2_substitution {
-    const char *wanted, *taken, *reason;
+    const char *wanted, *taken;
+    const char *reason; /* what `wanted` needs and the call lacks, as a noun phrase */
 } mv2_substitution_t;
 
 /* Its strings live as long as the tuning. */
 typedef struct mv2_decision {
     mv2_choice_t choice; /* it fits the call */
     const char *file;    /* of the rule that matched */
-    uint32_t line;
+    uint32_t line;       /* in UCC_TL_MV2_TUNE, the token's number */
     uint32_t substitution_count;
     mv2_substitution_t substitutions[MV2_MAX_SUBSTITUTIONS];
 } mv2_decision_t;
@@ -37,6 +38,13 @@ typedef struct mv2_decision {
 /* Every call has a decision. */
 void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
                 mv2_decision_t *decision);
+
+/* A bcast, reduce or allreduce of no bytes. MVAPICH2 runs nothing for it, and UCC answers it
+ * without asking a team layer, so its decision is never used. */
+bool mv2_call_is_skipped(const mv2_call_t *call);
+
+/* As the end of a rule that would make this choice, such as "knomial radix=4 intra=shmem". */
+void mv2_choice_describe(const mv2_choice_t *choice, char *text, size_t capacity);
 
 /* One line that starts with the algorithm's name, such as "knomial radix=4 (site.tune:12)", and
  * ends with any substitutions and their reasons. It does not depend on the call's size. */

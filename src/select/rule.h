@@ -1,0 +1,41 @@
+/* Rules as they are kept once read. */
+#ifndef MV2_SELECT_RULE_H
+#define MV2_SELECT_RULE_H
+
+#include "select/keys.h"
+#include "select/select.h"
+
+typedef struct mv2_rule {
+    mv2_region_t calls;
+    mv2_choice_t choice; /* each algorithm can take its role; its needs are checked per call */
+    bool multicast;      /* the rule names mcast, and `choice` stands in for that */
+    uint32_t line;
+    const char *file; /* the same pointer for all rules of a layer */
+} mv2_rule_t;
+
+typedef struct mv2_rule_list {
+    mv2_rule_t *rules;
+    size_t count, capacity;
+} mv2_rule_list_t;
+
+enum { MV2_MAX_WARNINGS = 16 };
+
+struct mv2_tuning {
+    /* Layer after layer. The last layer is built in, and matches every call. */
+    mv2_rule_list_t of[MV2_COLLECTIVE_COUNT];
+    char *path; /* of the user's file */
+    uint64_t digest;
+    char *warnings[MV2_MAX_WARNINGS];
+    size_t warning_count;
+};
+
+/* MVAPICH2's hardware multicast. Rules may name it, though mv2 has none. */
+#define MV2_MULTICAST "mcast"
+
+/* For a scatter, MVAPICH2 goes on to its table's next entry if it cannot multicast. */
+static inline bool mv2_rule_defers(const mv2_rule_t *rule, mv2_collective_t collective)
+{
+    return rule->multicast && collective == MV2_SCATTER;
+}
+
+#endif

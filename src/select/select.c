@@ -1,0 +1,45 @@
+#include "select/select.h"
+
+#include "select/fit.h"
+#include "select/rule.h"
+
+/* The search needs no end: the last layer matches every call, and its last rules do not defer. */
+static const mv2_rule_t *first_match(const mv2_rule_t *rule, const mv2_facts_t *facts)
+{
+    while (!mv2_region_holds(&rule->calls, facts)) {
+        rule++;
+    }
+    return rule;
+}
+
+/* The next match in the same layer, or else `deferring` itself, with its stand-in. */
+static const mv2_rule_t *match_after(const mv2_rule_t *deferring, const mv2_facts_t *facts)
+{
+    const mv2_rule_t *next = deferring;
+    while (next->multicast) {
+        next = first_match(next + 1, facts);
+    }
+    return next->file == deferring->file ? next : deferring;
+}
+
+void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
+                mv2_decision_t *decision)
+{
+    const mv2_facts_t facts = mv2_facts_of(topology, call);
+    const mv2_rule_t *first = first_match(tuning->of[call->collective].rules, &facts);
+    const mv2_rule_t *rule =
+        mv2_rule_defers(first, call->collective) ? match_after(first, &facts) : first;
+
+    *decision = (mv2_decision_t){.choice = rule->choice, .file = rule->file, .line = rule->line};
+    if (first->multicast) {
+        mv2_decision_note(decision, MV2_MULTICAST, rule->choice.algorithm->name,
+                          "hardware multicast");
+    }
+    mv2_decision_fit(decision, topology, call);
+}
+
+bool mv2_call_is_skipped(const mv2_call_t *call)
+{
+    return call->bytes == 0 && (call->collective == MV2_BCAST || call->collective == MV2_REDUCE ||
+                                call->collective == MV2_ALLREDUCE);
+}

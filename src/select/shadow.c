@@ -1,0 +1,122 @@
+/* Finds rules that can never match: no call is like that, or earlier rules take all such calls.
+ * It may miss one, but never reports a rule that some call reaches. */
+#include "base/numbers.h"
+#include "select/parse.h"
+
+/* Deciding whether boxes cover a box is NP-hard, so the search gives up beyond these. */
+enum { MAX_DEPTH = 128, MAX_COMPARISONS = 1 << 24 };
+
+typedef struct search {
+    mv2_collective_t collective;
+    const mv2_rule_t *suspect;
+    uint64_t comparisons;
+} search_t;
+
+static void narrow(mv2_range_t *range, uint64_t low, uint64_t high)
+{
+    range->low = mv2_max(range->low, low);
+    range->high = mv2_min(range->high, high);
+}
+
+/* Draws the plainest conclusions from some keys about others. False if they contradict. */
+static bool has_calls(mv2_region_t *region, mv2_collective_t collective)
+{
+    mv2_range_t *ranks = &region->of[MV2_KEY_RANKS];
+    mv2_range_t *ppn = &region->of[MV2_KEY_PPN];
+    mv2_range_t *nodes = &region->of[MV2_KEY_NODES];
+
+    narrow(ppn, 1, mv2_min(ranks->high, MV2_MAX_RANKS));
+    narrow(nodes, 1, mv2_min(ranks->high, MV2_MAX_RANKS));
+    narrow(ranks, ppn->low + nodes->low - 1, mv2_min(ppn->high * nodes->high, MV2_MAX_RANKS));
+    if (ranks->low == ranks->high) {
+        const bool power_of_two = mv2_is_power_of_two(ranks->low);
+        narrow(&region->of[MV2_KEY_POWER_OF_TWO], power_of_two, power_of_two);
+    }
+    if (nodes->high == 1 || ppn->high == 1) {
+        narrow(&region->of[MV2_KEY_BLOCKED], 1, 1);
+        narrow(&region->of[MV2_KEY_EQUAL_NODES], 1, 1);
+    }
+    if (!mv2_collectives[collective].sized) {
+        narrow(&region->of[MV2_KEY_UCC_BYTES], 0, 0);
+    }
+    for (mv2_key_t key = 0; key < MV2_KEY_COUNT; key++) {
+        if (region->of[key].low > region->of[key].high) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool takes_calls(search_t *search, const mv2_rule_t *rule, const mv2_region_t *region)
+{
+    search->comparisons++;
+    for (mv2_key_t key = 0; key < MV2_KEY_COUNT; key++) {
+        const mv2_range_t range = rule->calls.of[key];
+        if (!mv2_ranges_overlap(range, region->of[key]) || range.low > range.high) {
+            return false;
+        }
+    }
+    return !mv2_rule_defers(rule, search->collective);
+}
+
+/* Whether the rules from `rule` up to the suspect take every call of `region`. The first that takes
+ * any is cut out of it, which leaves up to two pieces for each key. */
+static bool is_covered(search_t *search, mv2_region_t region, const mv2_rule_t *rule,
+                       unsigned depth)
+{
+    if (!has_calls(&region, search->collective)) {
+        return true;
+    }
+    if (depth == MAX_DEPTH || search->comparisons > MAX_COMPARISONS) {
+        return false;
+    }
+    while (rule < search->suspect && !takes_calls(search, rule, &region)) {
+        rule++;
+    }
+    bool covered = rule < search->suspect;
+    for (mv2_key_t key = 0; covered && key < MV2_KEY_COUNT; key++) {
+        const mv2_range_t whole = region.of[key];
+        const mv2_range_t taken = rule->calls.of[key];
+        if (whole.low < taken.low) {
+            region.of[key] = (mv2_range_t){whole.low, taken.low - 1};
+            covered = is_covered(search, region, rule + 1, depth + 1);
+        }
+        if (covered && whole.high > taken.high) {
+            region.of[key] = (mv2_range_t){taken.high + 1, whole.high};
+            covered = is_covered(search, region, rule + 1, depth + 1);
+        }
+        region.of[key] = whole;
+        narrow(&region.of[key], taken.low, taken.high);
+    }
+    return covered;
+}
+
+static void check_rule(mv2_layer_t *layer, search_t *search, const mv2_rule_t *first)
+{
+    const char *collective = mv2_collectives[search->collective].name;
+    mv2_region_t region = search->suspect->calls;
+
+    layer->line = search->suspect->line;
+    if (!has_calls(&region, search->collective)) {
+        mv2_warn(layer, "this rule can never match: no %s meets its conditions", collective);
+    } else if (is_covered(search, region, first, 0)) {
+        while (first + 1 < search->suspect && !takes_calls(search, first, &region)) {
+            first++;
+        }
+        mv2_warn(layer, "this rule can never match: %s rules from line %u on take all its calls",
+                 collective, (unsigned)first->line);
+    }
+}
+
+void mv2_warn_of_dead_rules(mv2_layer_t *layer)
+{
+    search_t search = {0};
+    for (; search.collective < MV2_COLLECTIVE_COUNT; search.collective++) {
+        const mv2_rule_list_t *list = &layer->tuning->of[search.collective];
+        const size_t start = layer->start[search.collective];
+        for (size_t index = start; index < list->count; index++) {
+            search.suspect = &list->rules[index];
+            check_rule(layer, &search, &list->rules[start]);
+        }
+    }
+}
