@@ -83,6 +83,9 @@ static bool is_rule_word(const char *word)
 /* Whether the line has no trace of a rule, or of a version. */
 static bool is_title(const mv2_line_t *line)
 {
+    if (line->count == 1 && strcmp(line->words[0], "sep=") == 0) {
+        return true; /* Excel's note of the separator */
+    }
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         if (mv2_resembles(line->words[0], mv2_collectives[collective].name, MAX_TYPOS)) {
             return false;
@@ -117,18 +120,18 @@ static bool parse_line(mv2_layer_t *layer, const mv2_line_t *line)
 bool mv2_parse_file(mv2_layer_t *layer, const char *text)
 {
     mv2_line_t line;
-    uint32_t first_title = 0;
+    uint32_t first_content = 0;
 
     while (*text != '\0') {
         if (!mv2_split_line(layer, &text, &line) || (line.count > 0 && !parse_line(layer, &line))) {
             return false;
         }
-        if (first_title == 0 && line.count > 0 && !is_version(&line) && !is_header(&line)) {
-            first_title = layer->line;
+        if (first_content == 0 && line.count > 0 && !is_version(&line) && !is_header(&line)) {
+            first_content = layer->line;
         }
     }
-    layer->line = first_title;
-    if (layer->rule_count == 0 && first_title != 0) {
+    layer->line = first_content;
+    if (layer->rule_count == 0 && first_content != 0) {
         return mv2_reject(layer, "this is no rule, and none follows; write " MV2_COLUMNS_TEXT);
     }
     if (layer->rule_count == 0) {
