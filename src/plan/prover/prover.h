@@ -24,7 +24,24 @@ typedef struct mv2_cost {
     uint64_t scratch_bytes;                   /* of the rank that needs most */
 } mv2_cost_t;
 
-/* True if the claim holds. Otherwise `error` names the fault, with its rank and step. */
+/* True if the claim holds. Otherwise `error` names the fault, with its rank and step.
+ * Steps count from 1 in each lane, with repeats unrolled. */
 bool mv2_prove(const mv2_claim_t *claim, mv2_cost_t *cost, mv2_error_t *error);
+
+typedef struct mv2_message {
+    uint32_t round; /* from 1 */
+    mv2_rank_t sender, receiver;
+    uint32_t lane;
+    uint64_t bytes;
+} mv2_message_t;
+
+typedef struct mv2_observer {
+    void (*message)(void *context, const mv2_message_t *message);
+    void *context;
+} mv2_observer_t;
+
+/* The same, showing each message to `observer`. They do not come in the order of their rounds. */
+bool mv2_prove_observed(const mv2_claim_t *claim, const mv2_observer_t *observer, mv2_cost_t *cost,
+                        mv2_error_t *error);
 
 #endif

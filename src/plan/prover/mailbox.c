@@ -1,0 +1,86 @@
+#include "plan/prover/mailbox.h"
+
+#include "base/hash.h"
+
+static mv2_post_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
+{
+    return &mailbox->posts.items[number - 1];
+}
+
+static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_post_t *post)
+{
+    const uint64_t hash = mv2_hash(post->sender, post->receiver * MV2_MAX_LANES + post->lane);
+    return &mailbox->buckets[hash & (mailbox->bucket_count - 1)];
+}
+
+bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks)
+{
+    /* Enough for every pair of ranks to have a message waiting, up to a thousand ranks. */
+    enum { MAX_BUCKETS = 1 << 18 };
+    mailbox->bucket_count = 1;
+    while (mailbox->bucket_count < MAX_BUCKETS && mailbox->bucket_count * 4 / ranks < ranks) {
+        mailbox->bucket_count *= 2;
+    }
+    mailbox->buckets = calloc(mailbox->bucket_count, sizeof *mailbox->buckets);
+    return mailbox->buckets != NULL;
+}
+
+void mv2_mailbox_release(mv2_mailbox_t *mailbox)
+{
+    free(mailbox->posts.items);
+    free(mailbox->buckets);
+}
+
+static bool same_channel(const mv2_post_t *a, const mv2_post_t *b)
+{
+    return a->sender == b->sender && a->receiver == b->receiver && a->lane == b->lane;
+}
+
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_post_t *post, mv2_post_t *other)
+{
+    mv2_queue_t *queue = queue_of(mailbox, post);
+    uint32_t previous = 0;
+    uint32_t number = queue->head;
+    while (number != 0 && !same_channel(post_at(mailbox, number), post)) {
+        previous = number;
+        number = post_at(mailbox, number)->next;
+    }
+    if (number == 0 || mv2_post_sends(post_at(mailbox, number)) == mv2_post_sends(post)) {
+        return false;
+    }
+    *other = *post_at(mailbox, number);
+    *(previous != 0 ? &post_at(mailbox, previous)->next : &queue->head) = other->next;
+    queue->tail = queue->tail == number ? previous : queue->tail;
+    *post_at(mailbox, number) = (mv2_post_t){.next = mailbox->first_free};
+    mailbox->first_free = number;
+    return true;
+}
+
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_post_t *post)
+{
+    uint32_t number = mailbox->first_free;
+    if (number != 0) {
+        mailbox->first_free = post_at(mailbox, number)->next;
+    } else if (MV2_RESERVE(&mailbox->posts, 1)) {
+        number = (uint32_t)++mailbox->posts.count;
+    } else {
+        return false;
+    }
+    mv2_queue_t *queue = queue_of(mailbox, post);
+    *post_at(mailbox, number) = *post;
+    post_at(mailbox, number)->next = 0;
+    *(queue->tail != 0 ? &post_at(mailbox, queue->tail)->next : &queue->head) = number;
+    queue->tail = number;
+    return true;
+}
+
+const mv2_post_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_post_t *after)
+{
+    const mv2_post_t *posts = mailbox->posts.items;
+    for (size_t at = after ? (size_t)(after - posts) + 1 : 0; at < mailbox->posts.count; at++) {
+        if (posts[at].step != 0) {
+            return &posts[at];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,49 @@
+/* Transfers that have started and wait for their other end, in order within each channel. */
+#ifndef MV2_PLAN_PROVER_MAILBOX_H
+#define MV2_PLAN_PROVER_MAILBOX_H
+
+#include "plan/prover/news.h"
+#include "plan/prover/region.h"
+
+/* One end of a message. */
+typedef struct mv2_post {
+    mv2_rank_t sender, receiver;
+    uint8_t lane;
+    uint8_t op; /* mv2_op_t */
+    bool peer_first;
+    uint32_t next;           /* the mailbox's own */
+    uint64_t step;           /* its number in its lane */
+    uint64_t target, source; /* addresses */
+    uint64_t length;
+    mv2_news_t news; /* a sender's, as it started */
+} mv2_post_t;
+
+static inline bool mv2_post_sends(const mv2_post_t *post)
+{
+    return post->op == MV2_OP_SEND || post->op == MV2_OP_PUBLISH;
+}
+
+/* Posts are numbered from 1. */
+typedef struct mv2_queue {
+    uint32_t head, tail;
+} mv2_queue_t;
+
+typedef struct mv2_mailbox {
+    MV2_ARRAY(mv2_post_t) posts;
+    uint32_t first_free;
+    mv2_queue_t *buckets;
+    size_t bucket_count;
+} mv2_mailbox_t;
+
+/* `mailbox` is zeroed, and must be released whatever the result. */
+bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks);
+void mv2_mailbox_release(mv2_mailbox_t *mailbox);
+
+/* Takes out the other end of `post`, if that has started. */
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_post_t *post, mv2_post_t *other);
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_post_t *post);
+
+/* Each post that waits, then NULL. Begin with `after` NULL. */
+const mv2_post_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_post_t *after);
+
+#endif

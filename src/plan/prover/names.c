@@ -1,0 +1,41 @@
+#include "plan/prover/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *mv2_op_name(mv2_op_t op)
+{
+    static const char *const names[] = {
+        [MV2_OP_SEND] = "send",
+        [MV2_OP_RECV] = "recv",
+        [MV2_OP_RECV_REDUCE] = "recv_reduce",
+        [MV2_OP_PUBLISH] = "publish",
+        [MV2_OP_TAKE] = "take",
+        [MV2_OP_COPY] = "copy",
+        [MV2_OP_COPY_STRIDED] = "copy_strided",
+        [MV2_OP_REDUCE] = "reduce",
+        [MV2_OP_WAIT] = "wait",
+        [MV2_OP_MARK] = "mark",
+        [MV2_OP_AWAIT] = "await",
+        [MV2_OP_STOP] = "stop",
+        [MV2_OP_REPEAT_SLICES] = "repeat_slices",
+        [MV2_OP_REPEAT_SEGMENTS] = "repeat_segments",
+        [MV2_OP_END_REPEAT] = "end_repeat",
+    };
+    return names[op];
+}
+
+const char *mv2_buffer_name(mv2_buffer_t buffer)
+{
+    static const char *const names[] = {"src", "dst", "scratch"};
+    return buffer < MV2_BUFFER_COUNT ? names[buffer] : "nowhere";
+}
+
+mv2_span_name_t mv2_span_name(mv2_span_t span)
+{
+    mv2_span_name_t name;
+    snprintf(name.text, sizeof name.text, "%s[%" PRId64 ", %" PRId64 ")",
+             mv2_buffer_name(span.buffer), span.offset,
+             (int64_t)((uint64_t)span.offset + span.length));
+    return name;
+}

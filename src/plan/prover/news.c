@@ -1,0 +1,44 @@
+#include "plan/prover/news.h"
+
+#include "base/numbers.h"
+
+enum { WORD_BITS = 64 };
+
+static uint64_t *set_at(const mv2_rank_sets_t *sets, size_t index)
+{
+    return sets->words.items + index * sets->words_each;
+}
+
+bool mv2_rank_sets_start(mv2_rank_sets_t *sets, mv2_rank_t ranks)
+{
+    sets->words_each = mv2_divide_up(ranks, WORD_BITS);
+    sets->words.count = sets->words.capacity = ranks * sets->words_each;
+    sets->words.items = calloc(sets->words.count, sizeof *sets->words.items);
+    for (mv2_rank_t rank = 0; sets->words.items != NULL && rank < ranks; rank++) {
+        set_at(sets, rank)[rank / WORD_BITS] = (uint64_t)1 << (rank % WORD_BITS);
+    }
+    return sets->words.items != NULL;
+}
+
+bool mv2_news_add(mv2_rank_sets_t *sets, mv2_news_t *news, mv2_news_t more)
+{
+    news->round = (uint32_t)mv2_max(news->round, more.round);
+    if (sets->words_each == 0 || news->heard == more.heard) {
+        return true;
+    }
+    if (!MV2_RESERVE(&sets->words, sets->words_each)) {
+        return false;
+    }
+    const size_t both = sets->words.count / sets->words_each;
+    for (size_t word = 0; word < sets->words_each; word++) {
+        set_at(sets, both)[word] = set_at(sets, news->heard)[word] | set_at(sets, more.heard)[word];
+    }
+    sets->words.count += sets->words_each;
+    news->heard = (uint32_t)both;
+    return true;
+}
+
+bool mv2_has_heard(const mv2_rank_sets_t *sets, mv2_news_t news, mv2_rank_t rank)
+{
+    return (set_at(sets, news.heard)[rank / WORD_BITS] >> (rank % WORD_BITS) & 1) != 0;
+}

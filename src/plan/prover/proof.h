@@ -1,0 +1,71 @@
+/* The state of one proof, shared by the scheduler (prover.c) and the steps that it runs (steps.c).
+ *
+ * One order of events is enough. Messages match in a fixed order and no step races with another,
+ * so every order moves the same data, and gets as far. */
+#ifndef MV2_PLAN_PROVER_PROOF_H
+#define MV2_PLAN_PROVER_PROOF_H
+
+#include "plan/cursor.h"
+#include "plan/prover/hazards.h"
+#include "plan/prover/mailbox.h"
+#include "plan/prover/meaning.h"
+#include "plan/prover/prover.h"
+
+/* What a lane passes on to those that await one of its marks. */
+typedef struct mv2_milestone {
+    mv2_clock_t clock;
+    mv2_news_t news;
+} mv2_milestone_t;
+
+typedef struct mv2_strand {
+    mv2_rank_t rank;
+    mv2_cursor_t cursor;
+    const mv2_step_t *step; /* the one it stands at; NULL once it has stopped */
+    mv2_moment_t now;
+    uint64_t unfinished;      /* messages */
+    mv2_news_t news, arrived; /* the latter counts from the next wait on */
+    MV2_ARRAY(mv2_milestone_t) marks;
+    uint64_t awaits[MV2_MAX_LANES];
+    bool ready;
+    struct mv2_strand *next_ready;
+} mv2_strand_t;
+
+/* One rank: its plan, a strand for each lane, and its memory. */
+typedef struct mv2_player {
+    mv2_plan_t *plan;
+    mv2_strand_t *strands;
+    uint32_t lane_count, running;
+    mv2_range_map_t contents;
+    mv2_hazards_t hazards;
+} mv2_player_t;
+
+typedef struct mv2_proof {
+    const mv2_topology_t *topology;
+    const mv2_observer_t *observer;
+    mv2_player_t *players;
+    mv2_strand_t *first_ready;
+    mv2_meaning_t meaning;
+    mv2_mailbox_t mailbox;
+    mv2_data_t moved, own, reduced; /* the operands and the result of the step in hand */
+    mv2_cost_t cost;
+    mv2_error_t fault; /* what is wrong, without where */
+    mv2_error_t *error;
+} mv2_proof_t;
+
+static inline void mv2_proof_wake(mv2_proof_t *proof, mv2_strand_t *strand)
+{
+    if (!strand->ready && strand->step != NULL) {
+        strand->ready = true;
+        strand->next_ready = proof->first_ready;
+        proof->first_ready = strand;
+    }
+}
+
+/* Runs a strand until it has to wait, or stops. */
+bool mv2_proof_advance(mv2_proof_t *proof, mv2_strand_t *strand);
+
+/* Makes `fault` the proof's error, with the step that caused it. They return false. */
+bool mv2_blame_strand(mv2_proof_t *proof, const mv2_strand_t *strand);
+bool mv2_blame_post(mv2_proof_t *proof, const mv2_post_t *post);
+
+#endif
