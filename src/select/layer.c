@@ -68,6 +68,12 @@ write_message(mv2_error_t *message, const mv2_layer_t *layer, const char *format
         snprintf(line, sizeof line, ":%" PRIu32, layer->line);
     }
     vsnprintf(sentence, sizeof sentence, format, arguments);
+    /* Quoted words may hold terminal codes, or a character cut in two. */
+    for (char *letter = sentence; *letter != '\0'; letter++) {
+        if (*letter < ' ' || *letter > '~') {
+            *letter = '?';
+        }
+    }
     mv2_fail(message, "%s%s%s: %s", skipped ? "..." : "", layer->file + skipped, line, sentence);
 }
 

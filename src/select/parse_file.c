@@ -63,8 +63,8 @@ static bool check_header(const mv2_layer_t *layer, const mv2_line_t *line)
 {
     for (size_t column = 0; column < MV2_COLUMN_COUNT; column++) {
         if (column == line->count || strcmp(line->words[column], column_name(column)) != 0) {
-            return mv2_reject(layer, "the columns must be, in this order: " MV2_COLUMNS_TEXT
-                                     "; write # in front of a remark");
+            return mv2_reject(
+                layer, "the columns must be, in this order: " MV2_COLUMNS_TEXT MV2_REMARK_ADVICE);
         }
     }
     return true;
@@ -104,8 +104,9 @@ static bool is_title(const mv2_line_t *line)
 
 static bool parse_line(mv2_layer_t *layer, const mv2_line_t *line)
 {
-    if (mv2_collective_named(line->words[0]) != MV2_COLLECTIVE_COUNT) {
-        return mv2_parse_rule(layer, line);
+    const mv2_collective_t collective = mv2_collective_named(line->words[0]);
+    if (collective != MV2_COLLECTIVE_COUNT) {
+        return mv2_parse_rule(layer, collective, line);
     }
     if (is_version(line)) {
         return check_version(layer, line);
@@ -114,7 +115,7 @@ static bool parse_line(mv2_layer_t *layer, const mv2_line_t *line)
         return check_header(layer, line);
     }
     return (layer->rule_count == 0 && is_title(line)) ||
-           mv2_reject_collective(layer, line->words[0]);
+           mv2_reject_collective(layer, line->words[0], MV2_REMARK_ADVICE);
 }
 
 bool mv2_parse_file(mv2_layer_t *layer, const char *text)

@@ -32,13 +32,14 @@ mv2_collective_t mv2_collective_named(const char *name)
     return collective;
 }
 
-bool mv2_reject_collective(const mv2_layer_t *layer, const char *word)
+bool mv2_reject_collective(const mv2_layer_t *layer, const char *word, const char *advice)
 {
     mv2_names_t names = {0};
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         mv2_names_add(&names, mv2_collectives[collective].name);
     }
-    return mv2_reject(layer, "'%.40s' is no collective; choose from %s", word, names.text);
+    return mv2_reject(layer, "'%.40s' is no collective; choose from %s%s", word, names.text,
+                      advice);
 }
 
 /* Those that can take one of `roles`. */
@@ -239,17 +240,12 @@ static bool parse_conditions(draft_t *draft, mv2_key_t first, mv2_key_t end)
     return true;
 }
 
-bool mv2_parse_rule(mv2_layer_t *layer, const mv2_line_t *line)
+bool mv2_parse_rule(mv2_layer_t *layer, mv2_collective_t collective, const mv2_line_t *line)
 {
-    draft_t draft = {.layer = layer,
-                     .collective = mv2_collective_named(line->words[0]),
-                     .rule = {.calls = mv2_all_calls()}};
-    if (draft.collective == MV2_COLLECTIVE_COUNT) {
-        return mv2_reject_collective(layer, line->words[0]);
-    }
+    draft_t draft = {.layer = layer, .collective = collective, .rule = {.calls = mv2_all_calls()}};
     if (line->count < MV2_COLUMN_COUNT) {
         return mv2_reject(layer, "a rule has five columns: " MV2_COLUMNS_TEXT
-                                 "; write * for any value, or # in front of a remark");
+                                 ", with * for any value" MV2_REMARK_ADVICE);
     }
     for (unsigned key = 0; key < MV2_COLUMN_KEYS; key++) {
         draft.values[key] = line->words[MV2_FIRST_KEY_COLUMN + key];
@@ -257,12 +253,12 @@ bool mv2_parse_rule(mv2_layer_t *layer, const mv2_line_t *line)
     /* From left to right, so that a missing column is not reported as a bad option. */
     const char *algorithm = line->words[MV2_ALGORITHM_COLUMN];
     bool valid = parse_conditions(&draft, 0, (mv2_key_t)MV2_COLUMN_KEYS) &&
-                 mv2_parse_algorithm(layer, draft.collective, algorithm, &draft.rule);
+                 mv2_parse_algorithm(layer, collective, algorithm, &draft.rule);
     for (size_t index = MV2_COLUMN_COUNT; valid && index < line->count; index++) {
         valid = note_option(&draft, line->words[index]);
     }
     return valid &&
            parse_conditions(&draft, (mv2_key_t)MV2_COLUMN_KEYS, (mv2_key_t)MV2_FILE_KEYS) &&
            parse_intra(&draft) && check_leaders(&draft, algorithm) && parse_parameters(&draft) &&
-           mv2_layer_add(layer, draft.collective, &draft.rule);
+           mv2_layer_add(layer, collective, &draft.rule);
 }

@@ -114,7 +114,7 @@ static bool add_item(const mv2_layer_t *layer, token_t *token, qualifier_t quali
     case COLLECTIVES:
         token->collectives |= 1U << mv2_collective_named(item);
         return mv2_collective_named(item) != MV2_COLLECTIVE_COUNT ||
-               mv2_reject_collective(layer, item);
+               mv2_reject_collective(layer, item, "; write @ in front of an algorithm");
     case MEMORIES:
         token->memories |= memory_type(item);
         return memory_type(item) != 0 ||
@@ -132,7 +132,7 @@ static bool add_item(const mv2_layer_t *layer, token_t *token, qualifier_t quali
     case ALGORITHM:
         token->algorithm = item + 1;
     }
-    return is_last || mv2_reject(layer, "'%.40s' cannot start a list; put # between tokens", item);
+    return true;
 }
 
 /* Like UCC, it passes over empty pieces. NULL after the last. */
@@ -148,11 +148,15 @@ static char *next_piece(char **text, const char *separator)
 /* `*seen` is the set of qualifiers that the token has. */
 static bool parse_qualifier(const mv2_layer_t *layer, char *text, token_t *token, unsigned *seen)
 {
+    const bool is_list = strchr(text, ',') != NULL;
     char *item = next_piece(&text, ",");
     if (item == NULL) {
         return mv2_reject(layer, "a list has nothing but commas");
     }
     const qualifier_t qualifier = classify(item);
+    if (is_list && (qualifier == SCORE || qualifier == ALGORITHM)) {
+        return mv2_reject(layer, "'%.40s' cannot be in a list; put # between tokens", item);
+    }
     while (item != NULL) {
         char *next = next_piece(&text, ",");
         if (!add_item(layer, token, qualifier, item, next == NULL)) {
@@ -161,8 +165,7 @@ static bool parse_qualifier(const mv2_layer_t *layer, char *text, token_t *token
         item = next;
     }
     if (*seen & 1U << qualifier) {
-        return mv2_reject(layer,
-                          "more than one %s; put # between tokens, and @ before an algorithm",
+        return mv2_reject(layer, "more than one %s; put # between tokens",
                           qualifier_names[qualifier]);
     }
     *seen |= 1U << qualifier;
@@ -212,7 +215,6 @@ static bool has_effect(const token_t *token)
 static bool check_overlaps(const mv2_layer_t *layer, const token_t *tokens, const token_t *token)
 {
     if (!has_effect(token)) {
-        mv2_warn(layer, "the token has no effect: it has neither an @algorithm nor a score");
         return true;
     }
     if (count_overlaps(&token->sizes, &token->sizes) > token->sizes.count) {
@@ -250,7 +252,6 @@ static bool add_rules(mv2_layer_t *layer, const token_t *token, mv2_collective_t
         return false;
     }
     if (!(token->memories & HOST_MEMORY)) {
-        mv2_warn(layer, "the token can never match: mv2 serves host memory only");
         return true;
     }
     for (size_t team = 0; team < token->teams.count; team++) {
@@ -265,6 +266,15 @@ static bool add_rules(mv2_layer_t *layer, const token_t *token, mv2_collective_t
     return true;
 }
 
+static void warn_if_idle(const mv2_layer_t *layer, const token_t *token)
+{
+    if (!has_effect(token)) {
+        mv2_warn(layer, "the token has no effect: it has neither an @algorithm nor a score");
+    } else if (token->algorithm != NULL && !(token->memories & HOST_MEMORY)) {
+        mv2_warn(layer, "the token can never match: mv2 serves host memory only");
+    }
+}
+
 static bool parse_tokens(mv2_layer_t *layer, char *text, token_t *tokens)
 {
     for (char *piece; (piece = next_piece(&text, "#")) != NULL;) {
@@ -275,6 +285,7 @@ static bool parse_tokens(mv2_layer_t *layer, char *text, token_t *tokens)
         if (!parse_token(layer, piece, token) || !check_overlaps(layer, tokens, token)) {
             return false;
         }
+        warn_if_idle(layer, token);
         for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
             const bool applies =
                 token->algorithm != NULL && (token->collectives & 1U << collective);

@@ -70,6 +70,7 @@ static void mistakes_name_the_line_and_the_way_out(void **state)
     const char *const cases[][2] = {
         {"\r\n\rbcast * * * knomail", ":3: bcast has no algorithm 'knomail'; choose from binomial"},
         {"bcsat * * * knomial", ":1: 'bcsat' is no collective; choose from allgather, allgatherv"},
+        {"bcast * \xe2\x80\xa6 * \x1b[1m", "ranks cannot be '?\?\?'"},
         {"bcast * * * mcast", "bcast has no algorithm 'mcast'"},
         {"bcast,,..64,..8K,knomial", "a rule has five columns"},
         {"bcast * ..8K knomial radix=4", "bytes cannot be 'knomial'"},
@@ -197,6 +198,16 @@ static void rules_that_cannot_match_get_a_warning(void **state)
     }
 }
 
+static void warnings_are_limited(void **state)
+{
+    (void)state;
+#define FIVE_RULES RULE RULE RULE RULE RULE
+    mv2_tuning_t *tuning = load(FIVE_RULES FIVE_RULES FIVE_RULES FIVE_RULES, NULL);
+    assert_int_equal(count_warnings(tuning), MV2_MAX_WARNINGS);
+    assert_contains(mv2_tuning_warning(tuning, MV2_MAX_WARNINGS - 1), "further warnings");
+    mv2_tuning_free(tuning);
+}
+
 static void rules_that_can_match_get_none(void **state)
 {
     (void)state;
@@ -226,6 +237,7 @@ int main(void)
         cmocka_unit_test(only_regular_text_files_are_read),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(rules_that_cannot_match_get_a_warning),
+        cmocka_unit_test(warnings_are_limited),
         cmocka_unit_test(rules_that_can_match_get_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
