@@ -25,7 +25,7 @@ static const mv2_algorithm_t allgather[] = {
      .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
     {"gather_bcast", INTRA, .build = mv2_gather_direct,
      .summary = "gather at the leader, and publish the result in the node",
-     .cost = "2 alpha + (p-1) n beta + result beta"},
+     .cost = "2 alpha + (p-1 + all ranks) n beta"},
 };
 
 static const mv2_algorithm_t allgatherv[] = {
@@ -124,11 +124,11 @@ static const mv2_algorithm_t bcast[] = {
      .cost = "(log p + p) alpha + 2 n beta"},
     {"pipelined", LEADERS, .radix = 2, .segment = 8 * MV2_KIB, .build_levels = mv2_bcast_pipelined,
      .summary = "segments down a k-nomial tree of leaders, and on through each node",
-     .cost = "(log_k p + s)(alpha + (k-1) log_k p n beta / s)"},
+     .cost = "(log_k p + s) alpha + (k-1) log_k p n beta"},
     {"pipelined_zcpy", LEADERS, .radix = 4, .segment = 8 * MV2_KIB,
      .build_levels = mv2_bcast_pipelined_zcpy,
      .summary = "as pipelined, with the root in its leader's place",
-     .cost = "(log_k p + s)(alpha + (k-1) log_k p n beta / s)"},
+     .cost = "(log_k p + s) alpha + (k-1) log_k p n beta"},
     {"shmem", FLAT | INTRA, .build = mv2_bcast_shmem,
      .summary = "the root publishes segments of 8 KiB, and all others take them",
      .cost = "s alpha + n beta"},

@@ -1,0 +1,286 @@
+#include "closed_forms.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+#define SEGMENT (8 * MV2_KIB)
+
+static uint64_t floor_log(uint64_t p)
+{
+    return p > 1 ? 1 + floor_log(p / 2) : 0;
+}
+
+static uint64_t ceil_log(uint64_t p)
+{
+    return floor_log(2 * p - 1);
+}
+
+/* The bits set in 0 to p - 1: the hops that all blocks make in a binomial tree. */
+static uint64_t bits_below(uint64_t p)
+{
+    return p > 1 ? bits_below(p - 1) + (uint64_t)__builtin_popcountll(p - 1) : 0;
+}
+
+/* The most nonzero digits in base k below p. The least number with d of them is 11...1. */
+static uint64_t tree_depth(uint64_t p, uint64_t k)
+{
+    return p > 1 ? 1 + tree_depth((p - 2) / k + 1, k) : 0;
+}
+
+static uint64_t if_power_of_two(uint64_t p, uint64_t count)
+{
+    return mv2_is_power_of_two(p) ? count : IRREGULAR;
+}
+
+/* Folding leaves q seats, which need `log` rounds, and r members sit out. */
+typedef struct {
+    uint64_t q, log, r;
+} fold_t;
+
+static fold_t fold(uint64_t p)
+{
+    const uint64_t q = (uint64_t)1 << floor_log(p);
+    return (fold_t){q, floor_log(p), p - q};
+}
+
+/* A chain through all rounds ends in the seat opposite its start. So it can both begin with a fold
+ * and end with an unfold only if more than half of the seats are shared. */
+static uint64_t folded_rounds(fold_t f)
+{
+    return f.log + (f.r > 0) + (2 * f.r > f.q);
+}
+
+static traffic_t traffic(uint64_t rounds, uint64_t messages, uint64_t bytes)
+{
+    return (traffic_t){.rounds = rounds, .messages = messages, .bytes = bytes};
+}
+
+/* Each member sends one block to each other. */
+static traffic_t all_pairs(terms_t t, uint64_t rounds)
+{
+    return traffic(rounds, t.p * (t.p - 1), t.p * (t.p - 1) * t.n);
+}
+
+static traffic_t star(terms_t t)
+{
+    return traffic(1, t.p - 1, (t.p - 1) * t.n);
+}
+
+static traffic_t knomial(terms_t t)
+{
+    return traffic(tree_depth(t.p, t.k), t.p - 1, (t.p - 1) * t.n);
+}
+
+static traffic_t binomial(terms_t t)
+{
+    return traffic(floor_log(t.p), t.p - 1, (t.p - 1) * t.n);
+}
+
+static traffic_t binomial_of_blocks(terms_t t)
+{
+    return traffic(floor_log(t.p), t.p - 1, bits_below(t.p) * t.n);
+}
+
+static traffic_t all_at_once(terms_t t)
+{
+    return all_pairs(t, 1);
+}
+
+static traffic_t one_at_a_time(terms_t t)
+{
+    return all_pairs(t, t.p - 1);
+}
+
+static traffic_t four_at_a_time(terms_t t)
+{
+    return all_pairs(t, mv2_divide_up(t.p - 1, 4));
+}
+
+static traffic_t pair_swaps(terms_t t)
+{
+    return all_pairs(t, t.p == 2 ? 1 : t.p);
+}
+
+static traffic_t doubling_blocks(terms_t t)
+{
+    const uint64_t log = floor_log(t.p);
+    return traffic(if_power_of_two(t.p, log), if_power_of_two(t.p, t.p * log),
+                   t.p * (t.p - 1) * t.n);
+}
+
+static traffic_t doubling_rows(terms_t t)
+{
+    t.n *= t.p;
+    return doubling_blocks(t);
+}
+
+static traffic_t dissemination(terms_t t)
+{
+    return traffic(ceil_log(t.p), t.p * ceil_log(t.p), t.p * (t.p - 1) * t.n);
+}
+
+static traffic_t bruck_alltoall(terms_t t)
+{
+    return traffic(ceil_log(t.p), t.p * ceil_log(t.p), t.p * bits_below(t.p) * t.n);
+}
+
+/* Single blocks to or from one member, and all blocks along a binomial tree. */
+static traffic_t star_and_tree(terms_t t)
+{
+    return traffic(1 + floor_log(t.p), 2 * (t.p - 1), (t.p - 1) * (t.p + 1) * t.n);
+}
+
+static traffic_t doubling_vectors(terms_t t)
+{
+    const fold_t f = fold(t.p);
+    const uint64_t messages = f.q * f.log + 2 * f.r;
+    return traffic(folded_rounds(f), messages, messages * t.n);
+}
+
+static traffic_t halving_and_doubling(terms_t t)
+{
+    const fold_t f = fold(t.p);
+    return traffic(2 * (f.log + (f.r > 0)), 2 * (f.q * f.log + f.r), 2 * (t.p - 1) * t.n);
+}
+
+static traffic_t halving_and_gather(terms_t t)
+{
+    const fold_t f = fold(t.p);
+    return traffic(2 * f.log + (f.r > 0), f.q * f.log + t.p - 1, (t.p - 1) * t.n + f.log * t.n / 2);
+}
+
+static traffic_t halving_blocks(terms_t t)
+{
+    const fold_t f = fold(t.p);
+    return traffic(folded_rounds(f), f.q * f.log + 2 * f.r, ((t.p - 1) * t.p + f.r) * t.n);
+}
+
+/* In the round of width w, each sends p - w blocks: two messages, or one from the end runs. */
+static traffic_t doubling_outsides(terms_t t)
+{
+    const uint64_t log = floor_log(t.p);
+    const uint64_t per_member = t.p * log - (t.p - 1);
+    return traffic(if_power_of_two(t.p, log), if_power_of_two(t.p, 2 * per_member),
+                   if_power_of_two(t.p, t.p * per_member * t.n));
+}
+
+static traffic_t two_rings(terms_t t)
+{
+    return traffic(2 * (t.p - 1), 2 * t.p * (t.p - 1), 2 * (t.p - 1) * t.n);
+}
+
+/* The root is sent nothing, so the ring is a line. */
+static traffic_t scatter_and_ring(terms_t t)
+{
+    return traffic(t.p - 1, t.p * (t.p - 1), (bits_below(t.p) + (t.p - 1) * (t.p - 1)) * t.n / t.p);
+}
+
+static traffic_t scatter_and_ring_by_piece(terms_t t)
+{
+    traffic_t result = scatter_and_ring(t);
+    result.pieces = t.p;
+    return result;
+}
+
+static traffic_t scatter_and_doubling(terms_t t)
+{
+    const uint64_t log = floor_log(t.p);
+    return traffic(if_power_of_two(t.p, 2 * log - 1), if_power_of_two(t.p, (t.p - 1) * (log + 1)),
+                   scatter_and_ring(t).bytes);
+}
+
+static traffic_t published(terms_t t)
+{
+    return traffic(1, (t.p - 1) * mv2_divide_up(t.n, SEGMENT), (t.p - 1) * t.n);
+}
+
+static traffic_t pipelined(terms_t t)
+{
+    traffic_t result = knomial(t);
+    result.pieces = mv2_divide_up(t.n, SEGMENT);
+    result.messages *= result.pieces;
+    return result;
+}
+
+static const struct {
+    mv2_collective_t collective;
+    const char *algorithm;
+    closed_form_t *form;
+} forms[] = {
+    {MV2_ALLGATHER, "recursive_doubling", doubling_blocks},
+    {MV2_ALLGATHER, "recursive_doubling_cyclic", doubling_blocks},
+    {MV2_ALLGATHER, "bruck", dissemination},
+    {MV2_ALLGATHER, "ring", one_at_a_time},
+    {MV2_ALLGATHER, "linear", all_at_once},
+    {MV2_ALLGATHER, "gather_bcast", star},
+    {MV2_ALLGATHERV, "recursive_doubling", doubling_blocks},
+    {MV2_ALLGATHERV, "bruck", dissemination},
+    {MV2_ALLGATHERV, "ring", one_at_a_time},
+    {MV2_ALLGATHERV, "gatherv_bcast", star_and_tree},
+    {MV2_ALLGATHERV, "pair", one_at_a_time},
+    {MV2_ALLGATHERV, "ring_direct", one_at_a_time},
+    {MV2_ALLGATHERV, "linear", all_at_once},
+    {MV2_ALLREDUCE, "recursive_doubling", doubling_vectors},
+    {MV2_ALLREDUCE, "reduce_scatter_allgather", halving_and_doubling},
+    {MV2_ALLREDUCE, "ring", two_rings},
+    {MV2_ALLREDUCE, "linear", all_at_once},
+    {MV2_ALLREDUCE, "shmem", star},
+    {MV2_ALLREDUCE, "p2p", binomial},
+    {MV2_ALLTOALL, "bruck", bruck_alltoall},
+    {MV2_ALLTOALL, "recursive_doubling", doubling_rows},
+    {MV2_ALLTOALL, "scatter_dest", four_at_a_time},
+    {MV2_ALLTOALL, "pairwise", one_at_a_time},
+    {MV2_ALLTOALL, "inplace", pair_swaps},
+    {MV2_ALLTOALL, "linear", all_at_once},
+    {MV2_ALLTOALLV, "pairwise", one_at_a_time},
+    {MV2_ALLTOALLV, "linear", all_at_once},
+    {MV2_ALLTOALLV, "inplace", pair_swaps},
+    {MV2_BARRIER, "pairwise", doubling_vectors},
+    {MV2_BARRIER, "dissemination", dissemination},
+    {MV2_BARRIER, "linear", all_at_once},
+    {MV2_BCAST, "binomial", binomial},
+    {MV2_BCAST, "knomial", knomial},
+    {MV2_BCAST, "scatter_ring_allgather", scatter_and_ring},
+    {MV2_BCAST, "scatter_doubling_allgather", scatter_and_doubling},
+    {MV2_BCAST, "scatter_ring_allgather_shm", scatter_and_ring_by_piece},
+    {MV2_BCAST, "pipelined", pipelined},
+    {MV2_BCAST, "pipelined_zcpy", pipelined},
+    {MV2_BCAST, "shmem", published},
+    {MV2_BCAST, "direct", star},
+    {MV2_FANIN, "direct", star},
+    {MV2_FANIN, "knomial", knomial},
+    {MV2_FANOUT, "direct", star},
+    {MV2_FANOUT, "knomial", knomial},
+    {MV2_GATHER, "direct", star},
+    {MV2_GATHER, "binomial", binomial_of_blocks},
+    {MV2_GATHER, "two_level_direct", star},
+    {MV2_GATHERV, "direct", star},
+    {MV2_REDUCE, "binomial", binomial},
+    {MV2_REDUCE, "knomial", knomial},
+    {MV2_REDUCE, "redscat_gather", halving_and_gather},
+    {MV2_REDUCE, "shmem", star},
+    {MV2_REDUCE_SCATTER, "basic", star_and_tree},
+    {MV2_REDUCE_SCATTER, "recursive_halving", halving_blocks},
+    {MV2_REDUCE_SCATTER, "pairwise", one_at_a_time},
+    {MV2_REDUCE_SCATTER, "ring", one_at_a_time},
+    {MV2_REDUCE_SCATTER, "noncommutative", doubling_blocks},
+    {MV2_REDUCE_SCATTER, "recursive_doubling", doubling_outsides},
+    {MV2_SCATTER, "direct", star},
+    {MV2_SCATTER, "binomial", binomial_of_blocks},
+    {MV2_SCATTER, "two_level_direct", star},
+    {MV2_SCATTER, "two_level_binomial", binomial_of_blocks},
+    {MV2_SCATTERV, "direct", star},
+};
+
+closed_form_t *closed_form_of(mv2_collective_t collective, const char *algorithm)
+{
+    collective = collective == MV2_REDUCE_SCATTERV ? MV2_REDUCE_SCATTER : collective;
+    for (size_t index = 0; index < MV2_COUNT_OF(forms); index++) {
+        if (forms[index].collective == collective &&
+            strcmp(forms[index].algorithm, algorithm) == 0) {
+            return forms[index].form;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,145 @@
+/* Plans stay short, and their scratch small, however large the message or the team. */
+#include <string.h>
+
+#include "base/numbers.h"
+#include "sample.h"
+
+#define GIB (1024 * MV2_MIB)
+
+static bool is_named(const sample_t *sample, const char *part)
+{
+    return strstr(sample->choice.algorithm->name, part) != NULL;
+}
+
+static bool is_sliced(const sample_t *sample)
+{
+    return sample->collective == MV2_REDUCE || sample->collective == MV2_ALLREDUCE;
+}
+
+static footprint_t footprint_at(sample_t *sample, uint64_t block)
+{
+    sample->block = block;
+    return sample_footprint(sample);
+}
+
+static void check_length(sample_t sample)
+{
+    sample.ranks = 16;
+    sample.ppn = 4;
+    sample.root = mv2_collectives[sample.collective].rooted ? 5 : 0;
+    /* From 4 MiB on, a reduction has the steps of one slice, and perhaps those of a tail. */
+    const uint64_t small = footprint_at(&sample, (is_sliced(&sample) ? 8 : 1) * MV2_MIB).steps;
+    sample_expect(&sample, "steps", footprint_at(&sample, GIB).steps, 1, small);
+    sample_expect(&sample, "steps", footprint_at(&sample, GIB + 4096).steps, 1,
+                  is_sliced(&sample) ? 2 * small : small);
+}
+
+static void plans_do_not_grow_with_the_message(void **state)
+{
+    (void)state;
+    sample_each_choice(check_length);
+}
+
+static bool is_logarithmic(const sample_t *sample)
+{
+    static const char *const per_peer[] = {"direct",  "linear", "ring",
+                                           "inplace", "basic",  "scatter_dest"};
+    bool logarithmic = !mv2_collectives[sample->collective].varying &&
+                       (!is_named(sample, "pairwise") || sample->collective == MV2_BARRIER);
+    for (size_t index = 0; index < MV2_COUNT_OF(per_peer); index++) {
+        logarithmic &= !is_named(sample, per_peer[index]);
+    }
+    return logarithmic;
+}
+
+static void check_scaling(sample_t sample)
+{
+    enum { LOG_RANKS = 16, STEPS_PER_ROUND = 9 };
+    static const mv2_rank_t sizes[] = {1 << LOG_RANKS, (1 << LOG_RANKS) - 16};
+    for (size_t index = 0; is_logarithmic(&sample) && index < MV2_COUNT_OF(sizes); index++) {
+        sample.ranks = sizes[index];
+        sample.ppn = 16;
+        sample.root = mv2_collectives[sample.collective].rooted ? 32 : 0;
+        sample.block = MV2_MIB;
+        if (sample_fits(&sample)) {
+            sample_expect(&sample, "steps", sample_footprint(&sample).steps, 1,
+                          (uint64_t)STEPS_PER_ROUND * LOG_RANKS);
+        }
+    }
+}
+
+static void trees_and_doubling_take_a_few_steps_a_round(void **state)
+{
+    (void)state;
+    sample_each_choice(check_scaling);
+}
+
+static void expect_scratch(sample_t sample, mv2_rank_t ranks, uint64_t block, uint64_t most)
+{
+    sample.ranks = ranks;
+    sample.ppn = 8;
+    sample_expect(&sample, "scratch", footprint_at(&sample, block).scratch_bytes, 0, most);
+}
+
+static void check_slices(sample_t sample)
+{
+    if (is_sliced(&sample)) {
+        const uint64_t most = sample.choice.two_level ? 10 * MV2_MIB : 4 * MV2_MIB;
+        sample.choice.radix = sample.choice.radix > 0 ? MV2_MAX_RADIX : 0;
+        expect_scratch(sample, 100, 5 * GIB + 8, most);
+        sample.in_place = true;
+        expect_scratch(sample, 100, 5 * GIB + 8, most);
+    }
+}
+
+static void reductions_of_gigabytes_need_megabytes_of_scratch(void **state)
+{
+    (void)state;
+    sample_each_choice(check_slices);
+}
+
+static void long_blocks_have_algorithms_with_bounded_scratch(void **state)
+{
+    (void)state;
+    expect_scratch(sample_named(MV2_ALLTOALL, "inplace", NULL), 7, GIB, MV2_MIB);
+    expect_scratch(sample_named(MV2_ALLTOALLV, "inplace", NULL), 7, GIB, MV2_MIB);
+    expect_scratch(sample_named(MV2_ALLTOALL, "pairwise", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_ALLGATHERV, "ring", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_REDUCE_SCATTER, "pairwise", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_REDUCE_SCATTER, "ring", NULL), 7, GIB, MV2_MIB);
+    expect_scratch(sample_named(MV2_ALLREDUCE, "reduce_scatter_allgather", NULL), 7, GIB, 0);
+}
+
+/* Scratch would mean an extra copy. */
+static void two_ranks_work_straight_from_their_buffers(void **state)
+{
+    (void)state;
+    const sample_t samples[] = {
+        sample_named(MV2_ALLGATHER, "recursive_doubling", NULL),
+        sample_named(MV2_ALLGATHERV, "recursive_doubling", NULL),
+        sample_named(MV2_ALLREDUCE, "recursive_doubling", NULL),
+        sample_named(MV2_ALLREDUCE, "linear", NULL),
+        sample_named(MV2_ALLREDUCE, "ring", NULL),
+        sample_named(MV2_GATHER, "binomial", NULL),
+        sample_named(MV2_REDUCE, "binomial", NULL),
+        sample_named(MV2_REDUCE, "knomial", NULL),
+        sample_named(MV2_REDUCE_SCATTER, "noncommutative", NULL),
+        sample_named(MV2_REDUCE_SCATTER, "recursive_halving", NULL),
+        sample_named(MV2_SCATTER, "binomial", NULL),
+    };
+    for (size_t index = 0; index < MV2_COUNT_OF(samples); index++) {
+        expect_scratch(samples[index], 2, 4 * MV2_MIB, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plans_do_not_grow_with_the_message),
+        cmocka_unit_test(trees_and_doubling_take_a_few_steps_a_round),
+        cmocka_unit_test(reductions_of_gigabytes_need_megabytes_of_scratch),
+        cmocka_unit_test(long_blocks_have_algorithms_with_bounded_scratch),
+        cmocka_unit_test(two_ranks_work_straight_from_their_buffers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,176 @@
+/* Each algorithm has its own pattern: the prover's counts agree with the closed forms. */
+#include "base/numbers.h"
+#include "closed_forms.h"
+#include "sample.h"
+
+enum { MOST_RANKS = 33 };
+
+/* Three segments, and a whole number of elements for each of 2, 3, 4, 6 or 8 nodes. */
+#define TWO_LEVEL_BLOCK (24 * MV2_KIB)
+
+static traffic_t on_paper(mv2_collective_t collective, const char *algorithm, terms_t terms)
+{
+    closed_form_t *form = closed_form_of(collective, algorithm);
+    if (form == NULL) {
+        fail_msg("%s %s has no closed form", mv2_collectives[collective].name, algorithm);
+        return (traffic_t){0};
+    }
+    return form(terms);
+}
+
+static void expect_count(const sample_t *sample, const char *what, uint64_t found, uint64_t count)
+{
+    if (count != IRREGULAR) {
+        sample_expect(sample, what, found, count, count);
+    }
+}
+
+static void expect_traffic(const sample_t *sample, traffic_t traffic)
+{
+    const mv2_cost_t cost = sample_prove(sample);
+    expect_count(sample, "rounds", cost.rounds, traffic.rounds);
+    expect_count(sample, "messages", cost.messages, traffic.messages);
+    expect_count(sample, "bytes", cost.bytes, traffic.bytes);
+}
+
+static void check_flat(sample_t sample)
+{
+    const mv2_collective_traits_t *traits = &mv2_collectives[sample.collective];
+    const mv2_algorithm_t *algorithm = sample.choice.algorithm;
+
+    for (mv2_rank_t ranks = 1; !sample.choice.two_level && ranks <= MOST_RANKS; ranks++) {
+        const uint64_t evenly_split = (uint64_t)8 * ranks * mv2_floor_power_of_two(ranks);
+        sample.ranks = ranks;
+        sample.ppn = ranks % 4 == 0 ? 4 : 1;
+        sample.root = traits->rooted ? ranks / 3 : 0;
+        sample.block = traits->sized || traits->varying ? evenly_split : 0;
+        sample.choice.radix = algorithm->radix > 0 ? MV2_MIN_RADIX + ranks % 5 : 0;
+        if (!sample_fits(&sample)) {
+            assert_true(algorithm->needs & MV2_NEEDS_POWER_OF_TWO);
+            continue;
+        }
+        const terms_t terms = {ranks, sample.block, sample.choice.radix};
+        expect_traffic(&sample, ranks > 1 ? on_paper(sample.collective, algorithm->name, terms)
+                                          : (traffic_t){0});
+    }
+}
+
+static uint64_t add_count(uint64_t count, uint64_t more)
+{
+    return count == IRREGULAR ? IRREGULAR : count + more;
+}
+
+/* Adds a stage that runs `copies` times side by side. */
+static void add_stage(traffic_t *total, traffic_t stage, uint64_t copies)
+{
+    total->rounds = add_count(total->rounds, stage.rounds);
+    total->messages = add_count(total->messages, copies * stage.messages);
+    total->bytes = add_count(total->bytes, copies * stage.bytes);
+}
+
+/* With equal nodes and a root that is a leader, the stages add up. */
+static traffic_t two_levels_on_paper(const sample_t *sample)
+{
+    const mv2_collective_t collective = sample->collective;
+    const mv2_choice_t *choice = &sample->choice;
+    const uint64_t nodes = sample->ranks / sample->ppn;
+    const bool has_blocks = collective != MV2_BCAST && !mv2_collectives[collective].reduces;
+    const uint64_t per_node = has_blocks ? sample->ppn * sample->block : sample->block;
+
+    traffic_t total =
+        on_paper(collective, choice->algorithm->name, (terms_t){nodes, per_node, choice->radix});
+    const uint64_t pieces = mv2_max(total.pieces, 1);
+    const terms_t in_node = {sample->ppn, sample->block / pieces, choice->intra_radix};
+    add_stage(&total, on_paper(collective, choice->intra->name, in_node), nodes * pieces);
+    if (!mv2_collectives[collective].rooted) {
+        const terms_t result = {.p = sample->ppn, .n = has_blocks ? nodes * per_node : per_node};
+        add_stage(&total, on_paper(MV2_BCAST, "shmem", result), nodes);
+    }
+    return total;
+}
+
+static void check_two_level(sample_t sample)
+{
+    static const mv2_rank_t shapes[][2] = {{2, 2}, {3, 4}, {4, 3}, {6, 2}, {8, 6}};
+    for (size_t index = 0; sample.choice.two_level && index < MV2_COUNT_OF(shapes); index++) {
+        sample.ppn = shapes[index][1];
+        sample.ranks = shapes[index][0] * sample.ppn;
+        sample.root = mv2_collectives[sample.collective].rooted ? sample.ppn : 0;
+        sample.block = TWO_LEVEL_BLOCK;
+        assert_true(sample_fits(&sample));
+        expect_traffic(&sample, two_levels_on_paper(&sample));
+    }
+}
+
+static void flat_algorithms_meet_their_closed_forms(void **state)
+{
+    (void)state;
+    sample_each_choice(check_flat);
+}
+
+static void two_level_forms_cost_the_sum_of_their_stages(void **state)
+{
+    (void)state;
+    sample_each_choice(check_two_level);
+}
+
+static mv2_cost_t cost_on_4_by_4(sample_t sample, mv2_rank_t root)
+{
+    sample.ranks = 16;
+    sample.ppn = 4;
+    sample.root = root;
+    sample.block = TWO_LEVEL_BLOCK;
+    return sample_prove(&sample);
+}
+
+static void only_zcpy_spares_a_root_that_is_no_leader_the_extra_hop(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"knomial", "pipelined", "pipelined_zcpy"};
+    for (size_t index = 0; index < MV2_COUNT_OF(names); index++) {
+        const sample_t sample = sample_named(MV2_BCAST, names[index], "shmem");
+        const mv2_cost_t cost = cost_on_4_by_4(sample, 6);
+        const bool is_zcpy = index + 1 == MV2_COUNT_OF(names);
+        assert_int_equal(cost.rounds, cost_on_4_by_4(sample, 4).rounds + !is_zcpy);
+        assert_int_equal(cost.bytes, 15 * TWO_LEVEL_BLOCK);
+        assert_int_equal(cost.network_bytes, 3 * TWO_LEVEL_BLOCK);
+    }
+}
+
+static void cyclic_doubling_keeps_the_large_rounds_inside_nodes(void **state)
+{
+    (void)state;
+    const sample_t plain = sample_named(MV2_ALLGATHER, "recursive_doubling", NULL);
+    const sample_t cyclic = sample_named(MV2_ALLGATHER, "recursive_doubling_cyclic", NULL);
+    assert_int_equal(cost_on_4_by_4(plain, 0).network_bytes, TWO_LEVEL_BLOCK * 16 * (4 + 8));
+    assert_int_equal(cost_on_4_by_4(cyclic, 0).network_bytes, TWO_LEVEL_BLOCK * 16 * (1 + 2));
+}
+
+static void rabenseifner_keeps_the_large_rounds_inside_nodes(void **state)
+{
+    (void)state;
+    const sample_t sample = sample_named(MV2_ALLREDUCE, "reduce_scatter_allgather", NULL);
+    assert_int_equal(cost_on_4_by_4(sample, 0).network_bytes, TWO_LEVEL_BLOCK * 2 * (2 + 1));
+}
+
+static void keeping_order_costs_a_binomial_reduce_one_more_message(void **state)
+{
+    (void)state;
+    sample_t sample = sample_named(MV2_REDUCE, "binomial", NULL);
+    sample.keeps_order = true;
+    assert_int_equal(cost_on_4_by_4(sample, 0).messages, 15);
+    assert_int_equal(cost_on_4_by_4(sample, 5).messages, 16);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flat_algorithms_meet_their_closed_forms),
+        cmocka_unit_test(two_level_forms_cost_the_sum_of_their_stages),
+        cmocka_unit_test(only_zcpy_spares_a_root_that_is_no_leader_the_extra_hop),
+        cmocka_unit_test(cyclic_doubling_keeps_the_large_rounds_inside_nodes),
+        cmocka_unit_test(rabenseifner_keeps_the_large_rounds_inside_nodes),
+        cmocka_unit_test(keeping_order_costs_a_binomial_reduce_one_more_message),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
