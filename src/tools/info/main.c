@@ -1,0 +1,112 @@
+/* mv2_info: what mv2 has, what it would choose and do, and whether it is in use. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "tools/info/info.h"
+#include "tools/trial.h"
+
+static const char help[] =
+    "Usage: mv2_info COMMAND [OPTION...]\n"
+    "\n"
+    "Commands:\n"
+    "  algorithms [COLLECTIVE]     what exists, its cost and what it needs\n"
+    "  explain COLLECTIVE CALL     the choice, the rule behind it, and any substitution\n"
+    "  plan COLLECTIVE CALL        the steps, and the totals of rounds, messages and bytes\n"
+    "  prove [COLLECTIVE] TEAM     prove every choice right, on a range of calls\n"
+    "  check                       will 'UCC_TLS=mv2 mpirun' really use mv2 here?\n"
+    "COLLECTIVE:ALGORITHM, or --algorithm NAME, picks one algorithm in place of the rules.\n"
+    "\n"
+    "A TEAM is:\n"
+    "  --ranks N            up to 1M; up to 4096 for prove, and for all ranks' plans\n"
+    "  --ppn K              ranks per node (default: all on one node)\n"
+    "  --layout NAME        block (the default) or ragged: consecutive ranks fill each node;\n"
+    "                       cyclic: ranks are dealt to the nodes. prove tries both by default\n"
+    "A CALL is a TEAM, and:\n"
+    "  --bytes B            such as 512, 8K or 4MiB: the whole vector of bcast and of the\n"
+    "                       reductions, all blocks of allgatherv, otherwise one rank's block\n"
+    "  --type-size T        the bytes of one element (default: 1)\n"
+    "  --in-place\n"
+    "  --non-commutative\n"
+    "  --root R             (default: 0)\n"
+    "  --tuning NAME|FILE   default, stampede or a file (default: $UCC_TL_MV2_TUNING).\n"
+    "                       $UCC_TL_MV2_TUNE applies as it does in a job\n"
+    "Other options:\n"
+    "  --rank R             plan: only this rank's steps\n"
+    "  --totals             plan: no steps\n"
+    "  --json               one JSON object instead of text\n"
+    "  --help, --version\n"
+    "\n"
+    "Examples:\n"
+    "  mv2_info explain allreduce --ranks 256 --ppn 16 --bytes 8K --tuning stampede\n"
+    "  mv2_info plan bcast:binomial --ranks 8 --ppn 2 --bytes 1K --rank 4\n"
+    "  mv2_info prove alltoall:bruck --ranks 127 --ppn 16\n"
+    "  mv2_info check\n"
+    "\n"
+    "Exit status: 0 done, or yes; 1 failed, or no; 2 wrong arguments or a wrong tuning.\n";
+
+enum {
+    SUBJECT = MV2_OPTION(COLLECTIVE) | MV2_OPTION(ALGORITHM) | MV2_OPTION(JSON),
+    TEAM = MV2_OPTION(RANKS) | MV2_OPTION(PPN) | MV2_OPTION(LAYOUT),
+    CALL = TEAM | MV2_OPTION(BYTES) | MV2_OPTION(TYPE_SIZE) | MV2_OPTION(IN_PLACE) |
+           MV2_OPTION(NON_COMMUTATIVE) | MV2_OPTION(ROOT) | MV2_OPTION(TUNING),
+    CALL_NEEDS = MV2_OPTION(COLLECTIVE) | MV2_OPTION(RANKS),
+    MAX_CALL_RANKS = 1 << 20,
+};
+
+static const mv2_command_t commands[] = {
+    {"algorithms", mv2_info_algorithms, SUBJECT, 0, 0},
+    {"explain", mv2_info_explain, SUBJECT | CALL, CALL_NEEDS, MAX_CALL_RANKS},
+    {"plan", mv2_info_plan, SUBJECT | CALL | MV2_OPTION(RANK) | MV2_OPTION(TOTALS), CALL_NEEDS,
+     MAX_CALL_RANKS},
+    {"prove", mv2_info_prove, SUBJECT | TEAM, MV2_OPTION(RANKS), MV2_MAX_PROOF_RANKS},
+    {"check", mv2_info_check, MV2_OPTION(JSON), 0, 0},
+};
+
+static bool has_word(char **words, const char *word)
+{
+    while (*words != NULL && strcmp(*words, word) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+static mv2_exit_t run(char **words, mv2_error_t *error)
+{
+    if (has_word(words, "--help") || has_word(words, "-h")) {
+        fputs(help, stdout);
+        return MV2_EXIT_YES;
+    }
+    if (has_word(words, "--version")) {
+        puts("mv2_info " MV2_VERSION);
+        return MV2_EXIT_YES;
+    }
+    for (size_t index = 0; *words != NULL && index < MV2_COUNT_OF(commands); index++) {
+        mv2_options_t options;
+        mv2_json_t json = {.file = stdout};
+        if (strcmp(*words, commands[index].name) != 0) {
+            continue;
+        }
+        if (!mv2_options_parse(&commands[index], words + 1, &options, error)) {
+            return MV2_EXIT_USAGE;
+        }
+        const bool wants_json = options.given & MV2_OPTION(JSON);
+        return commands[index].run(&options, wants_json ? &json : NULL, error);
+    }
+    mv2_fail(error, "begin with algorithms, explain, plan, prove or check; see --help");
+    return MV2_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    mv2_error_t error = {0};
+    mv2_exit_t status = run(argv + (argc > 0), &error);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        mv2_fail(&error, "cannot write the output (%s)", strerror(errno));
+        status = MV2_EXIT_NO;
+    }
+    if (mv2_failed(&error)) {
+        fprintf(stderr, "mv2_info: %s\n", error.text);
+    }
+    return (int)status;
+}

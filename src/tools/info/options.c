@@ -1,0 +1,184 @@
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "select/words.h"
+#include "tools/info/info.h"
+
+static const struct {
+    const char *name;
+    bool is_flag;
+} known[MV2_OPTION_COUNT] = {
+    [MV2_OPTION_COLLECTIVE] = {"a collective", false},
+    [MV2_OPTION_RANKS] = {"--ranks", false},
+    [MV2_OPTION_PPN] = {"--ppn", false},
+    [MV2_OPTION_LAYOUT] = {"--layout", false},
+    [MV2_OPTION_ALGORITHM] = {"--algorithm", false},
+    [MV2_OPTION_BYTES] = {"--bytes", false},
+    [MV2_OPTION_TYPE_SIZE] = {"--type-size", false},
+    [MV2_OPTION_IN_PLACE] = {"--in-place", true},
+    [MV2_OPTION_NON_COMMUTATIVE] = {"--non-commutative", true},
+    [MV2_OPTION_ROOT] = {"--root", false},
+    [MV2_OPTION_TUNING] = {"--tuning", false},
+    [MV2_OPTION_RANK] = {"--rank", false},
+    [MV2_OPTION_TOTALS] = {"--totals", true},
+    [MV2_OPTION_JSON] = {"--json", true},
+};
+
+/* Each option's text, or NULL if it was not given. */
+typedef struct texts {
+    const char *of[MV2_OPTION_COUNT];
+} texts_t;
+
+static bool starts_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncasecmp(text, word, length) == 0;
+}
+
+/* MV2_OPTION_COUNT if there is none. */
+static mv2_option_t option_in(const char *word)
+{
+    mv2_option_t option = MV2_OPTION_COLLECTIVE;
+    while (word[0] == '-' && option < MV2_OPTION_COUNT &&
+           !starts_word(word, strcspn(word, "="), known[option].name)) {
+        option++;
+    }
+    return option;
+}
+
+static bool sort_words(const mv2_command_t *command, char **words, texts_t *texts,
+                       mv2_error_t *error)
+{
+    for (; *words != NULL; words++) {
+        const mv2_option_t option = option_in(*words);
+        const char *equals = strchr(*words, '=');
+        if (!(command->takes >> option & 1) ||
+            (option == MV2_OPTION_COLLECTIVE && texts->of[option] != NULL)) {
+            return mv2_fail(error, "%s does not take '%s'; see --help", command->name, *words);
+        }
+        if (known[option].is_flag && equals != NULL) {
+            return mv2_fail(error, "%s takes no value", known[option].name);
+        }
+        if (option == MV2_OPTION_COLLECTIVE || known[option].is_flag) {
+            texts->of[option] = *words;
+        } else {
+            texts->of[option] = equals != NULL ? equals + 1 : *++words;
+        }
+        if (texts->of[option] == NULL) {
+            return mv2_fail(error, "%s needs a value", known[option].name);
+        }
+    }
+    return true;
+}
+
+static bool parse_size(const char *text, uint64_t *value)
+{
+    char lower[32] = "";
+    for (size_t at = 0; at + 1 < sizeof lower && text[at] != '\0'; at++) {
+        lower[at] = mv2_lower(text[at]);
+    }
+    return strlen(text) < sizeof lower && mv2_parse_size(lower, value);
+}
+
+static bool read_number(const texts_t *texts, mv2_option_t option, uint64_t least, uint64_t most,
+                        uint64_t *value, mv2_error_t *error)
+{
+    const char *text = texts->of[option];
+    return text == NULL || (parse_size(text, value) && *value >= least && *value <= most) ||
+           mv2_fail(error, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                    known[option].name, least, most, text);
+}
+
+static bool read_rank(const texts_t *texts, mv2_option_t option, mv2_rank_t least, mv2_rank_t most,
+                      mv2_rank_t *rank, mv2_error_t *error)
+{
+    uint64_t value = *rank;
+    const bool valid = read_number(texts, option, least, most, &value, error);
+    *rank = (mv2_rank_t)value;
+    return valid;
+}
+
+/* Ragged nodes are block ones whose size does not divide the team. */
+static bool read_layout(const char *text, mv2_options_t *options, mv2_error_t *error)
+{
+    if (text == NULL || strcasecmp(text, "block") == 0 || strcasecmp(text, "ragged") == 0) {
+        return true;
+    }
+    options->placement = MV2_PLACE_CYCLIC;
+    return strcasecmp(text, "cyclic") == 0 ||
+           mv2_fail(error, "there is no layout '%s'; choose from block, ragged, cyclic", text);
+}
+
+static bool read_collective(const char *text, mv2_options_t *options, mv2_error_t *error)
+{
+    const size_t length = strcspn(text, ":");
+    mv2_names_t names = {0};
+    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+        if (starts_word(text, length, mv2_collectives[collective].name)) {
+            options->collective = collective;
+            return true;
+        }
+        mv2_names_add(&names, mv2_collectives[collective].name);
+    }
+    return mv2_fail(error, "there is no collective '%.*s'; choose from %s", (int)length, text,
+                    names.text);
+}
+
+static bool read_algorithm(const char *text, mv2_options_t *options, mv2_error_t *error)
+{
+    mv2_names_t names = {0};
+    for (size_t index = 0; index < mv2_algorithm_count(options->collective); index++) {
+        options->algorithm = mv2_algorithm_at(options->collective, index);
+        if (strcasecmp(text, options->algorithm->name) == 0) {
+            return true;
+        }
+        mv2_names_add(&names, options->algorithm->name);
+    }
+    return mv2_fail(error, "%s has no algorithm '%s'; choose from %s",
+                    mv2_collectives[options->collective].name, text, names.text);
+}
+
+/* COLLECTIVE, COLLECTIVE:ALGORITHM, or the former with --algorithm. */
+static bool read_subject(const texts_t *texts, mv2_options_t *options, mv2_error_t *error)
+{
+    const char *subject = texts->of[MV2_OPTION_COLLECTIVE];
+    const char *algorithm = texts->of[MV2_OPTION_ALGORITHM];
+    if (subject == NULL) {
+        return algorithm == NULL || mv2_fail(error, "--algorithm needs a collective");
+    }
+    const char *colon = strchr(subject, ':');
+    if (colon != NULL && algorithm != NULL) {
+        return mv2_fail(error, "'%s' already names an algorithm; leave out --algorithm", subject);
+    }
+    algorithm = colon != NULL ? colon + 1 : algorithm;
+    return read_collective(subject, options, error) &&
+           (algorithm == NULL || read_algorithm(algorithm, options, error));
+}
+
+bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t *options,
+                       mv2_error_t *error)
+{
+    texts_t texts = {0};
+    if (!sort_words(command, words, &texts, error)) {
+        return false;
+    }
+    *options = (mv2_options_t){.ranks = 1, .type_size = 1, .tuning = texts.of[MV2_OPTION_TUNING]};
+    for (mv2_option_t option = 0; option < MV2_OPTION_COUNT; option++) {
+        if (texts.of[option] != NULL) {
+            options->given |= 1U << option;
+        } else if (command->needs >> option & 1) {
+            return mv2_fail(error, "%s needs %s; see --help", command->name, known[option].name);
+        }
+    }
+    if (!read_subject(&texts, options, error) ||
+        !read_rank(&texts, MV2_OPTION_RANKS, 1, command->max_ranks, &options->ranks, error)) {
+        return false;
+    }
+    options->ppn = options->ranks;
+    return read_rank(&texts, MV2_OPTION_PPN, 1, MV2_MAX_RANKS, &options->ppn, error) &&
+           read_rank(&texts, MV2_OPTION_ROOT, 0, options->ranks - 1, &options->root, error) &&
+           read_rank(&texts, MV2_OPTION_RANK, 0, options->ranks - 1, &options->rank, error) &&
+           read_number(&texts, MV2_OPTION_BYTES, 0, MV2_MAX_BYTES, &options->bytes, error) &&
+           read_number(&texts, MV2_OPTION_TYPE_SIZE, 1, UINT32_MAX, &options->type_size, error) &&
+           read_layout(texts.of[MV2_OPTION_LAYOUT], options, error);
+}

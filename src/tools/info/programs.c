@@ -1,0 +1,120 @@
+#include "tools/info/programs.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 60, CANNOT_RUN = 127 };
+
+mv2_text_t mv2_text(const char *format, ...)
+{
+    mv2_text_t result;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return (size_t)length < sizeof result.text ? result : (mv2_text_t){0};
+}
+
+mv2_text_t mv2_path_beside(const char *file, const char *name)
+{
+    const char *slash = strrchr(file, '/');
+    if (slash == NULL) {
+        return (mv2_text_t){0};
+    }
+    const mv2_text_t path = mv2_text("%.*s/%s", (int)(slash - file), file, name);
+    return access(path.text, F_OK) == 0 ? path : (mv2_text_t){0};
+}
+
+mv2_text_t mv2_real_path(const char *path)
+{
+    mv2_text_t real;
+    return realpath(path, real.text) != NULL ? real : (mv2_text_t){0};
+}
+
+mv2_text_t mv2_find_program(const char *name)
+{
+    for (const char *entry = getenv("PATH"); entry != NULL;) {
+        const int length = (int)strcspn(entry, ":");
+        const mv2_text_t path = mv2_text("%.*s%s/%s", length, entry, length == 0 ? "." : "", name);
+        if (access(path.text, X_OK) == 0) {
+            return path;
+        }
+        entry = entry[length] == ':' ? entry + length + 1 : NULL;
+    }
+    return (mv2_text_t){0};
+}
+
+static _Noreturn void become(const char *const *arguments, const char *const *settings, int output)
+{
+    for (; settings != NULL && *settings != NULL; settings += 2) {
+        setenv(settings[0], settings[1], 1);
+    }
+    const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nowhere >= 0 && dup2(output, STDOUT_FILENO) >= 0 && dup2(nowhere, STDERR_FILENO) >= 0) {
+        alarm(PATIENCE_SECONDS); /* It outlasts the exec, and ends a program that hangs. */
+        execv(arguments[0], (char *const *)arguments);
+    }
+    _exit(CANNOT_RUN);
+}
+
+/* Closes the descriptor. */
+static char *read_all(int descriptor)
+{
+    FILE *file = fdopen(descriptor, "r");
+    if (file == NULL) {
+        close(descriptor);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t capacity = 0;
+    if (getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = NULL;
+    }
+    fclose(file);
+    return text;
+}
+
+char *mv2_output_of(const char *const *arguments, const char *const *settings)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return NULL;
+    }
+    const pid_t child = fork();
+    if (child == 0) {
+        become(arguments, settings, ends[1]);
+    }
+    close(ends[1]);
+    char *output = read_all(ends[0]);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+        free(output);
+        return NULL;
+    }
+    return output;
+}
+
+const char *mv2_line_after(const char *output, const char *start)
+{
+    const size_t length = strlen(start);
+    for (const char *line = output; line != NULL && *line != '\0';) {
+        if (strncmp(line, start, length) == 0) {
+            return line + length;
+        }
+        line += strcspn(line, "\n");
+        line += *line == '\n';
+    }
+    return NULL;
+}
+
+mv2_text_t mv2_value_after(const char *output, const char *start)
+{
+    const char *value = mv2_line_after(output, start);
+    return value != NULL ? mv2_text("%.*s", (int)strcspn(value, "\n"), value) : (mv2_text_t){0};
+}
