@@ -1,0 +1,75 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+
+/* In polls, of a few nanoseconds each over shared memory alone. */
+enum {
+    SPIN_POLLS = 2048,
+    CROWDED_POLLS = 16,
+    POLLS_PER_YIELD = 64,
+    /* UCX's polls may be system calls. */
+    NET_POLL_WEIGHT = 64,
+};
+
+static void free_flights(mv2_flight_t *flight)
+{
+    while (flight != NULL) {
+        mv2_flight_t *next = flight->next;
+        free(flight);
+        flight = next;
+    }
+}
+
+void mv2_engine_release(mv2_engine_t *engine)
+{
+    mv2_shm_destroy(engine->shm);
+    for (mv2_flight_t *flight = engine->abandoned; flight != NULL; flight = flight->next) {
+        if (flight->late_target != NULL && flight->late_target != flight->transfer.data) {
+            mv2_scratch_give(&engine->scratch, flight->transfer.data);
+        }
+    }
+    free_flights(engine->abandoned);
+    free_flights(engine->spare_flights);
+    mv2_scratch_release(&engine->scratch);
+}
+
+void mv2_engine_serve_peers(mv2_engine_t *engine)
+{
+    if (engine->net.used && !mv2_failed(&engine->failure)) {
+        mv2_net_progress(&engine->net);
+    }
+}
+
+mv2_patience_t mv2_engine_idle(mv2_engine_t *engine)
+{
+    const uint32_t weight = engine->net.outstanding > 0 && !engine->crowded ? NET_POLL_WEIGHT : 1;
+    const uint32_t polls = engine->idle_polls += weight;
+    const bool exceeded = polls >= (engine->crowded ? CROWDED_POLLS : SPIN_POLLS);
+    const bool now_and_then = exceeded && polls % POLLS_PER_YIELD < weight;
+    if (now_and_then) {
+        mv2_engine_serve_peers(engine);
+    }
+    /* Even a rank with a core of its own yields in the end: it cannot see all its rivals. */
+    return (mv2_patience_t){.yield = engine->crowded || now_and_then, .exceeded = exceeded};
+}
+
+mv2_flight_t *mv2_engine_new_flight(mv2_engine_t *engine)
+{
+    mv2_flight_t *flight = calloc(1, sizeof *flight);
+    if (flight == NULL) {
+        mv2_fail(&engine->failure, "out of memory for a transfer");
+    }
+    return flight;
+}
+
+void mv2_engine_abandon(mv2_engine_t *engine, mv2_flight_t *flight)
+{
+    flight->transfer.pending = &engine->abandoned_pending;
+    if (flight->link != NULL) {
+        mv2_link_abandon(flight->link, &flight->transfer);
+    } else {
+        mv2_net_abandon(&engine->net, &flight->transfer);
+    }
+    flight->next = engine->abandoned;
+    engine->abandoned = flight;
+}

@@ -1,0 +1,71 @@
+/* What all of a context's runs share: the transports, spare memory, and the policy for waiting.
+ * The caller does any locking. */
+#ifndef MV2_ENGINE_ENGINE_H
+#define MV2_ENGINE_ENGINE_H
+
+#include "engine/scratch.h"
+#include "transport/net.h"
+#include "transport/shm.h"
+
+/* The way to one other process. */
+typedef struct mv2_peer {
+    mv2_link_t *link; /* NULL: over UCX */
+    uint64_t nonce;
+    mv2_endpoint_t endpoint;
+} mv2_peer_t;
+
+/* A transfer that a lane has started. */
+typedef struct mv2_flight {
+    mv2_transfer_t transfer;
+    struct mv2_flight *next;
+    mv2_link_t *link;
+    /* Set if the message is reduced only once it is whole. `transfer.data` then is this very
+     * place, or else borrowed scratch. */
+    char *late_target;
+} mv2_flight_t;
+
+/* Starts out zeroed; its owner opens the transports. */
+typedef struct mv2_engine {
+    mv2_shm_t *shm; /* may be NULL */
+    mv2_flight_t *spare_flights;
+    uint32_t idle_polls; /* since anything last moved */
+    bool crowded;        /* this machine's ranks outnumber their cores */
+    uint64_t nonce;
+    mv2_net_t net;
+    mv2_scratch_pool_t scratch;
+    mv2_flight_t *abandoned;
+    uint32_t abandoned_pending;
+    mv2_error_t failure; /* once set, nothing moves any more */
+} mv2_engine_t;
+
+/* After its owner has closed UCX. */
+void mv2_engine_release(mv2_engine_t *engine);
+
+/* Moves what can be moved now. True if there was anything. */
+static inline bool mv2_engine_poll(mv2_engine_t *engine)
+{
+    bool moved = engine->shm != NULL && mv2_shm_progress(engine->shm);
+    if (engine->net.outstanding > 0) {
+        moved |= mv2_net_progress(&engine->net);
+    }
+    return moved;
+}
+
+/* Lets UCX answer peers while this rank waits for nothing of its own. */
+void mv2_engine_serve_peers(mv2_engine_t *engine);
+
+/* What a waiting rank does after a poll that moved nothing. */
+typedef struct mv2_patience {
+    bool yield;    /* give the core up */
+    bool exceeded; /* return to the caller, whose own messages may be what a peer waits for */
+} mv2_patience_t;
+
+mv2_patience_t mv2_engine_idle(mv2_engine_t *engine);
+
+/* NULL, with the engine failed, if memory is short. */
+mv2_flight_t *mv2_engine_new_flight(mv2_engine_t *engine);
+
+/* Stops a flight as far as its transport can, and keeps it: a peer may still answer to it. */
+void mv2_engine_abandon(mv2_engine_t *engine, mv2_flight_t *flight);
+
+#endif

@@ -1,0 +1,39 @@
+#include "engine/reduction.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* Small enough to stay in the first cache. */
+#define DETOUR_BYTES (8 * MV2_KIB)
+
+static void call_user(mv2_engine_t *engine, const mv2_reduction_t *reduction, char *target,
+                      const char *left, const char *right, uint64_t bytes)
+{
+    if (!reduction->user_combine(reduction->user_type, target, left, right,
+                                 bytes / reduction->user_element)) {
+        mv2_fail(&engine->failure, "a user-defined reduction returned an error");
+    }
+}
+
+void mv2_reduce_by_user(mv2_engine_t *engine, const mv2_reduction_t *reduction, char *target,
+                        const char *left, const char *right, uint64_t bytes)
+{
+    if (target != left && target != right) {
+        call_user(engine, reduction, target, left, right, bytes);
+        return;
+    }
+    /* UCC does not ask of the user's function that it may write over an operand. */
+    const uint64_t piece = mv2_whole_units(DETOUR_BYTES, reduction->user_element);
+    char *detour = mv2_scratch_take(&engine->scratch, piece);
+    if (detour == NULL) {
+        mv2_fail(&engine->failure, "out of memory for a user-defined reduction");
+        return;
+    }
+    for (uint64_t at = 0; at < bytes; at += piece) {
+        const uint64_t length = mv2_min(piece, bytes - at);
+        call_user(engine, reduction, detour, left + at, right + at, length);
+        memcpy(target + at, detour, length);
+    }
+    mv2_scratch_give(&engine->scratch, detour);
+}

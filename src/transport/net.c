@@ -1,0 +1,209 @@
+#include "transport/net.h"
+
+#include <inttypes.h>
+#include <sched.h>
+
+#include "base/clock.h"
+
+#define CLOSE_PATIENCE (2 * MV2_SECOND)
+
+static bool succeeded(ucs_status_t status, const char *action, mv2_error_t *error)
+{
+    return status == UCS_OK ||
+           mv2_fail(error, "UCX cannot %s: %s", action, ucs_status_string(status));
+}
+
+static bool open_context(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *error)
+{
+    const ucp_params_t params = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_NAME |
+                      (peers > 0 ? UCP_PARAM_FIELD_ESTIMATED_NUM_EPS : 0) |
+                      (ppn > 0 ? UCP_PARAM_FIELD_ESTIMATED_NUM_PPN : 0),
+        .features = UCP_FEATURE_TAG,
+        .name = "mv2",
+        .estimated_num_eps = peers,
+        .estimated_num_ppn = ppn,
+    };
+    ucp_config_t *config;
+    if (!succeeded(ucp_config_read("MV2", NULL, &config), "read its settings", error)) {
+        return false;
+    }
+    const ucs_status_t status = ucp_init(&params, config, &net->context);
+    ucp_config_release(config);
+    return succeeded(status, "start", error);
+}
+
+bool mv2_net_open(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *failure,
+                  mv2_error_t *error)
+{
+    /* Even without UCC_THREAD_MULTIPLE, successive calls may come from different threads. */
+    const ucp_worker_params_t params = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                        .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+    ucp_worker_attr_t attributes = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS};
+
+    *net = (mv2_net_t){.failure = failure};
+    if (!open_context(net, peers, ppn, error) ||
+        !succeeded(ucp_worker_create(net->context, &params, &net->worker), "make a worker",
+                   error) ||
+        !succeeded(ucp_worker_query(net->worker, &attributes), "give its address", error)) {
+        mv2_net_close(net);
+        return false;
+    }
+    net->address = attributes.address;
+    net->address_length = attributes.address_length;
+    return true;
+}
+
+static bool still_closing(const mv2_endpoint_t *endpoint)
+{
+    return UCS_PTR_IS_PTR(endpoint->closing) &&
+           ucp_request_check_status(endpoint->closing) == UCS_INPROGRESS;
+}
+
+static void close_endpoints(mv2_net_t *net)
+{
+    const ucp_request_param_t after_flush = {.op_attr_mask = 0};
+    const uint64_t deadline = mv2_nanoseconds() + CLOSE_PATIENCE;
+
+    for (mv2_endpoint_t *endpoint = net->connected; endpoint != NULL; endpoint = endpoint->next) {
+        endpoint->closing = ucp_ep_close_nbx(endpoint->handle, &after_flush);
+    }
+    for (mv2_endpoint_t *endpoint = net->connected; endpoint != NULL; endpoint = endpoint->next) {
+        while (still_closing(endpoint) && mv2_nanoseconds() < deadline) {
+            if (!mv2_net_progress(net)) {
+                sched_yield();
+            }
+        }
+        if (UCS_PTR_IS_PTR(endpoint->closing)) {
+            ucp_request_free(endpoint->closing);
+        }
+    }
+}
+
+void mv2_net_close(mv2_net_t *net)
+{
+    if (net->worker != NULL) {
+        close_endpoints(net);
+        if (net->address != NULL) {
+            ucp_worker_release_address(net->worker, net->address);
+        }
+        ucp_worker_destroy(net->worker);
+    }
+    if (net->context != NULL) {
+        ucp_cleanup(net->context);
+    }
+    *net = (mv2_net_t){0};
+}
+
+/* A peer that has finished may leave first, so only a transfer that fails is a fault. */
+static void ignore_departure(void *argument, ucp_ep_h handle, ucs_status_t status)
+{
+    (void)argument, (void)handle, (void)status;
+}
+
+static bool connect_endpoint(mv2_net_t *net, mv2_endpoint_t *endpoint)
+{
+    /* Asking for peers' failures to be reported would rule out UCX's own shared memory. */
+    const ucp_ep_params_t params = {
+        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
+                      UCP_EP_PARAM_FIELD_ERR_HANDLER,
+        .address = endpoint->address,
+        .err_mode =
+            endpoint->same_machine ? UCP_ERR_HANDLING_MODE_NONE : UCP_ERR_HANDLING_MODE_PEER,
+        .err_handler.cb = ignore_departure,
+    };
+    if (!succeeded(ucp_ep_create(net->worker, &params, &endpoint->handle), "reach a peer",
+                   net->failure)) {
+        return false;
+    }
+    endpoint->next = net->connected;
+    net->connected = endpoint;
+    return true;
+}
+
+static void end_transfer(mv2_transfer_t *transfer, ucs_status_t status, size_t length)
+{
+    mv2_net_t *net = transfer->net;
+    net->outstanding--;
+    transfer->request = NULL;
+    if (status == UCS_ERR_MESSAGE_TRUNCATED || (status == UCS_OK && length != transfer->length)) {
+        mv2_fail(net->failure,
+                 "the ranks disagree about a call's size: %s bytes came than the %" PRIu64
+                 " expected",
+                 status == UCS_OK ? "fewer" : "more", transfer->length);
+    } else if (succeeded(status, "deliver a message", net->failure)) {
+        --*transfer->pending;
+    }
+}
+
+static void on_sent(void *request, ucs_status_t status, void *argument)
+{
+    mv2_transfer_t *transfer = argument;
+    ucp_request_free(request);
+    end_transfer(transfer, status, transfer->length);
+}
+
+static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
+                        void *argument)
+{
+    if (status != UCS_ERR_CANCELED) {
+        end_transfer(argument, status, info->length);
+        ucp_request_free(request);
+    }
+}
+
+static ucp_request_param_t begin_transfer(mv2_net_t *net, mv2_transfer_t *transfer)
+{
+    net->used = true;
+    net->outstanding++;
+    transfer->net = net;
+    transfer->request = NULL;
+    return (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
+                                                 UCP_OP_ATTR_FIELD_USER_DATA |
+                                                 UCP_OP_ATTR_FIELD_MEMORY_TYPE,
+                                 .user_data = transfer,
+                                 .memory_type = UCS_MEMORY_TYPE_HOST};
+}
+
+void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer)
+{
+    ucp_request_param_t params = begin_transfer(net, transfer);
+    params.cb.send = on_sent;
+    if (endpoint->handle == NULL && !connect_endpoint(net, endpoint)) {
+        return;
+    }
+    ucs_status_ptr_t request = ucp_tag_send_nbx(endpoint->handle, transfer->data, transfer->length,
+                                                transfer->tag, &params);
+    if (UCS_PTR_IS_PTR(request)) {
+        transfer->request = request;
+    } else {
+        end_transfer(transfer, UCS_PTR_STATUS(request), transfer->length);
+    }
+}
+
+void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer)
+{
+    /* Only the callback reports the length reliably. It may run before UCX returns. */
+    ucp_request_param_t params = begin_transfer(net, transfer);
+    params.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+    params.cb.recv = on_received;
+    const uint32_t outstanding = net->outstanding;
+    ucs_status_ptr_t request = ucp_tag_recv_nbx(net->worker, transfer->data, transfer->length,
+                                                transfer->tag, UINT64_MAX, &params);
+    if (!UCS_PTR_IS_PTR(request)) {
+        end_transfer(transfer, UCS_PTR_STATUS(request), transfer->length);
+    } else if (net->outstanding == outstanding) {
+        transfer->request = request;
+    }
+}
+
+void mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer)
+{
+    void *request = transfer->request;
+    if (request != NULL) {
+        ucp_request_cancel(net->worker, request);
+        ucp_request_free(request);
+        transfer->request = NULL;
+        net->outstanding--;
+    }
+}

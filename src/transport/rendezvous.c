@@ -1,0 +1,186 @@
+/* Messages that wait for their receive.
+ *
+ * The sender offers, and the receiver decides how the bytes move. Either it accepts a stream of
+ * pieces, or it splits the message: it reads the first part from the sender's memory while the
+ * sender writes the rest into its own, and each reports when its part is over. If the kernel
+ * refuses either part, the message is streamed after all. */
+#include "base/numbers.h"
+#include "transport/cross_memory.h"
+#include "transport/link.h"
+
+/* Copies from or to one process contend for its page tables, and more than this gain nothing. */
+enum { MAX_COPIERS = 8 };
+
+/* One system call copies no more, so that progress returns to its caller now and then. */
+#define COPY_STEP (16 * MV2_MIB)
+
+/* Below this, a second system call costs more than sharing the work saves. */
+#define SHARED_COPY_BYTES (64 * MV2_KIB)
+
+#define SPLIT_ALIGNMENT (4 * MV2_KIB)
+
+static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag,
+                            mv2_handshake_t handshake)
+{
+    mv2_cell_t *cell = mv2_link_claim(link);
+    if (cell != NULL) {
+        cell->handshake = handshake;
+        mv2_link_post(link, cell, tag, (mv2_envelope_t){(uint8_t)kind, true, sizeof handshake});
+    }
+    return cell != NULL;
+}
+
+/* Answers and copies go first: a stream ahead of them would hold up the opposite direction. */
+static void schedule(mv2_link_t *link, mv2_transfer_t *transfer, mv2_stage_t stage)
+{
+    transfer->stage = (uint8_t)stage;
+    if (stage == MV2_STAGE_STREAM) {
+        mv2_queue_append(&link->outbox, transfer);
+    } else {
+        mv2_queue_prepend(&link->outbox, transfer);
+    }
+}
+
+static void await_answer(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    transfer->stage = MV2_STAGE_LISTEN;
+    link->listeners++;
+}
+
+static void ask_for_stream(mv2_link_t *link, mv2_transfer_t *receive)
+{
+    receive->peer_address = 0;
+    receive->done = receive->end = 0;
+    schedule(link, receive, MV2_STAGE_ACCEPT);
+}
+
+/* This rank's part of a direct copy is over and reported, or it had none. */
+static void settle(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    if (transfer->peer_copying || (transfer->copy_failed && transfer->sending)) {
+        await_answer(link, transfer);
+    } else if (transfer->copy_failed) {
+        ask_for_stream(link, transfer);
+    } else {
+        transfer->stage = MV2_STAGE_ENDED;
+        --*transfer->pending;
+    }
+}
+
+/* How much of the message the receiver reads itself. */
+static uint64_t receiver_share(const mv2_transfer_t *receive, const mv2_handshake_t *offer)
+{
+    if (receive->guarded || offer->busy) {
+        return receive->length;
+    }
+    if (receive->busy) {
+        return 0;
+    }
+    return receive->length < SHARED_COPY_BYTES
+               ? receive->length
+               : mv2_whole_units(receive->length / 2, SPLIT_ALIGNMENT);
+}
+
+void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer)
+{
+    receive->peer_transfer = offer->transfer;
+    if (offer->extent != receive->length) {
+        mv2_link_wrong_length(link, receive, offer->extent);
+        write_handshake(link, MV2_CELL_REFUSED, offer->transfer,
+                        (mv2_handshake_t){.extent = receive->length});
+    } else if (offer->address == 0 || receive->combine != NULL) {
+        ask_for_stream(link, receive);
+    } else {
+        receive->peer_address = offer->address;
+        receive->end = receiver_share(receive, offer);
+        receive->peer_copying = receive->end < receive->length;
+        schedule(link, receive, receive->peer_copying ? MV2_STAGE_ACCEPT : MV2_STAGE_COPY);
+    }
+}
+
+void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_cell_t *cell)
+{
+    const mv2_handshake_t *answer = &cell->handshake;
+    const bool listening = transfer->stage == MV2_STAGE_LISTEN;
+    link->listeners -= listening;
+
+    if (cell->envelope.kind == MV2_CELL_ACCEPT) {
+        transfer->peer_transfer = answer->transfer;
+        transfer->peer_address = answer->address;
+        transfer->done = answer->extent;
+        transfer->end = transfer->length;
+        transfer->peer_copying = answer->extent > 0;
+        schedule(link, transfer, answer->address != 0 ? MV2_STAGE_COPY : MV2_STAGE_STREAM);
+    } else if (cell->envelope.kind == MV2_CELL_COPIED) {
+        transfer->peer_copying = false;
+        transfer->copy_failed |= answer->failed;
+        if (listening) {
+            settle(link, transfer);
+        }
+    } else {
+        transfer->stage = MV2_STAGE_ENDED;
+        mv2_link_wrong_length(link, &(mv2_transfer_t){.length = answer->extent}, transfer->length);
+    }
+}
+
+static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    /* The count only spreads the load, so it orders nothing. */
+    const bool may_copy =
+        atomic_fetch_add_explicit(link->peer_copiers, 1, memory_order_relaxed) < MAX_COPIERS;
+    if (may_copy) {
+        const uint64_t length = mv2_min(transfer->end - transfer->done, COPY_STEP);
+        const uint64_t there = transfer->peer_address + transfer->done;
+        char *here = transfer->data + transfer->done;
+        transfer->copy_failed |=
+            !(transfer->sending ? mv2_cross_write(link->pid, there, here, length)
+                                : mv2_cross_read(link->pid, here, there, length));
+        transfer->done += length;
+        if (transfer->copy_failed || transfer->done == transfer->end) {
+            transfer->stage = MV2_STAGE_REPORT;
+        }
+    }
+    atomic_fetch_sub_explicit(link->peer_copiers, 1, memory_order_relaxed);
+    return may_copy;
+}
+
+static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfer)
+{
+    mv2_handshake_t handshake = {
+        .transfer = (uintptr_t)transfer, .busy = transfer->busy, .failed = transfer->copy_failed};
+    switch (transfer->stage) {
+    case MV2_STAGE_OFFER:
+        if (link->pid != 0 && !transfer->guarded && transfer->length > MV2_EAGER_BYTES) {
+            handshake.address = (uintptr_t)transfer->data;
+        }
+        handshake.extent = transfer->length;
+        return write_handshake(link, MV2_CELL_OFFER, transfer->tag, handshake);
+    case MV2_STAGE_ACCEPT:
+        handshake.address = transfer->peer_address != 0 ? (uintptr_t)transfer->data : 0;
+        handshake.extent = transfer->end;
+        return write_handshake(link, MV2_CELL_ACCEPT, transfer->peer_transfer, handshake);
+    default:
+        return write_handshake(link, MV2_CELL_COPIED, transfer->peer_transfer, handshake);
+    }
+}
+
+bool mv2_rendezvous_step(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    if (transfer->stage == MV2_STAGE_COPY) {
+        return copy_part(link, transfer);
+    }
+    if (!write_next_handshake(link, transfer)) {
+        return false;
+    }
+    if (transfer->stage == MV2_STAGE_ACCEPT && transfer->end > 0) {
+        transfer->stage = MV2_STAGE_COPY;
+        return true;
+    }
+    mv2_queue_remove(&link->outbox, &link->outbox.head);
+    if (transfer->stage == MV2_STAGE_REPORT) {
+        settle(link, transfer);
+    } else {
+        await_answer(link, transfer);
+    }
+    return true;
+}

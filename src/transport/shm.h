@@ -1,0 +1,43 @@
+/* Messages between the ranks of a node. Nothing here waits, and the caller does any locking.
+ *
+ * Each pair of ranks has a link, which all their teams share. A short message travels in one
+ * cache line with its flag, a medium one through the sender's slots, and a long one waits for its
+ * receive and is then copied directly or streamed through the slots. */
+#ifndef MV2_TRANSPORT_SHM_H
+#define MV2_TRANSPORT_SHM_H
+
+#include "base/error.h"
+#include "transport/transfer.h"
+
+typedef struct mv2_shm mv2_shm_t;
+typedef struct mv2_link mv2_link_t;
+
+/* The size of each rank's region of the arena. */
+uint64_t mv2_shm_region_bytes(uint32_t ranks);
+
+/* For rank `own` of the `ranks` whose regions start at `arena`. A fault that ends all traffic,
+ * such as a message of the wrong length, goes to `failure`. NULL if memory is short. */
+mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, mv2_error_t *failure);
+void mv2_shm_destroy(mv2_shm_t *shm);
+
+/* The link to a rank of the node. `pid` is 0 unless the two may copy each other's memory. */
+mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid);
+
+/* Sends a message at once if it can, with no transfer to track. */
+bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length);
+
+/* Either may end the transfer before it returns. */
+void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer);
+void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer);
+
+/* Between these two, sends of exactly these bytes share one copy, if there is room for it. */
+void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length);
+void mv2_shm_end_publish(mv2_shm_t *shm);
+
+/* A guarded transfer's buffers are free after this. It never ends, and must itself stay. */
+void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer);
+
+/* True if anything moved. */
+bool mv2_shm_progress(mv2_shm_t *shm);
+
+#endif

@@ -1,0 +1,163 @@
+/* The receiving side of a link: matching cells to receives, and delivering their bytes. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "transport/link.h"
+
+/* How much a link reads before the rank turns to its own output again. */
+enum { CELLS_PER_TURN = 4 };
+
+/* Holding more than this for one sender, the receiver asks it to wait for receives. */
+#define EARLY_LIMIT (256 * MV2_KIB)
+
+void mv2_link_wrong_length(mv2_link_t *link, const mv2_transfer_t *receive, uint64_t sent)
+{
+    mv2_fail(link->shm->failure,
+             "the ranks disagree about a call's size: %" PRIu64 " bytes came where %" PRIu64
+             " were expected",
+             sent, receive->length);
+}
+
+/* True if the piece ends the receive. */
+static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t envelope,
+                    const char *piece)
+{
+    const uint64_t at = receive->done;
+    const uint64_t length = envelope.length;
+    if (envelope.last ? at + length != receive->length : at + length >= receive->length) {
+        mv2_link_wrong_length(link, receive, at + length + !envelope.last);
+        return false;
+    }
+    if (receive->combine == NULL) {
+        memcpy(receive->data + at, piece, length);
+    } else if (receive->peer_first) {
+        receive->combine(receive->data + at, piece, receive->own + at, length);
+    } else {
+        receive->combine(receive->data + at, receive->own + at, piece, length);
+    }
+    receive->done += length;
+    *receive->pending -= envelope.last;
+    return envelope.last;
+}
+
+/* Hands a cell with its tag to the expected receive at `place`. True if it expects no more. */
+static bool match(mv2_link_t *link, mv2_transfer_t **place, mv2_envelope_t envelope,
+                  const void *body)
+{
+    mv2_transfer_t *receive = *place;
+    if (envelope.kind == MV2_CELL_OFFER) {
+        mv2_queue_remove(&link->expected, place);
+        mv2_rendezvous_match(link, receive, body);
+        return true;
+    }
+    if (deliver(link, receive, envelope, body)) {
+        mv2_queue_remove(&link->expected, place);
+        return true;
+    }
+    return false;
+}
+
+static void write_receipt(mv2_link_t *link)
+{
+    const uint64_t congested = link->early_bytes > EARLY_LIMIT ? MV2_CONGESTED : 0;
+    /* Release: the sender may write over the cells and slots only after they have been read. */
+    atomic_store_explicit(link->receipt, link->received | congested, memory_order_release);
+}
+
+static void set_aside(mv2_link_t *link, const mv2_cell_t *cell, const void *body)
+{
+    mv2_early_t *early = malloc(sizeof *early + cell->envelope.length);
+    if (early == NULL) {
+        mv2_fail(link->shm->failure, "out of memory for a message that came early");
+        return;
+    }
+    *early = (mv2_early_t){.tag = cell->tag, .envelope = cell->envelope};
+    memcpy(early->body, body, cell->envelope.length);
+    *link->early_tail = early;
+    link->early_tail = &early->next;
+    link->early_bytes += sizeof *early + cell->envelope.length;
+}
+
+/* Gives the newest expected receive, at `place`, what has come for it already. */
+static void match_early(mv2_link_t *link, mv2_transfer_t **place)
+{
+    const uint64_t tag = (*place)->tag;
+    bool matched = false;
+    for (mv2_early_t **at = &link->early; *at != NULL && !matched;) {
+        mv2_early_t *early = *at;
+        if (early->tag != tag) {
+            at = &early->next;
+            continue;
+        }
+        matched = match(link, place, early->envelope, early->body);
+        *at = early->next;
+        link->early_tail = *at == NULL ? at : link->early_tail;
+        link->early_bytes -= sizeof *early + early->envelope.length;
+        free(early);
+    }
+    write_receipt(link);
+}
+
+void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    mv2_transfer_t **place = link->expected.tail;
+    transfer->sending = false;
+    transfer->copy_failed = false;
+    transfer->stage = MV2_STAGE_EXPECT;
+    transfer->done = 0;
+    mv2_queue_append(&link->expected, transfer);
+    mv2_link_activate(link);
+    if (link->early != NULL) {
+        match_early(link, place);
+    }
+}
+
+static void take_addressed(mv2_link_t *link, const mv2_cell_t *cell, const char *body)
+{
+    mv2_transfer_t *transfer = (mv2_transfer_t *)(uintptr_t)cell->tag;
+    if (transfer->stage == MV2_STAGE_ENDED) {
+        return;
+    }
+    if (cell->envelope.kind != MV2_CELL_STREAM) {
+        mv2_rendezvous_answer(link, transfer, cell);
+    } else if (deliver(link, transfer, cell->envelope, body)) {
+        transfer->stage = MV2_STAGE_ENDED;
+        link->listeners--;
+    }
+}
+
+static void take(mv2_link_t *link, const mv2_cell_t *cell)
+{
+    const char *body = cell->envelope.length <= MV2_CELL_BYTES
+                           ? cell->bytes
+                           : link->peer_slots + (size_t)cell->slot * MV2_SLOT_BYTES;
+    if (cell->envelope.kind > MV2_CELL_OFFER) {
+        take_addressed(link, cell, body);
+        return;
+    }
+    for (mv2_transfer_t **place = &link->expected.head; *place != NULL; place = &(*place)->next) {
+        if ((*place)->tag == cell->tag) {
+            match(link, place, cell->envelope, body);
+            return;
+        }
+    }
+    set_aside(link, cell, body);
+}
+
+bool mv2_link_read(mv2_link_t *link)
+{
+    unsigned cells = 0;
+    do {
+        const mv2_cell_t *cell = &link->in[link->received & link->cell_mask];
+        /* Acquire: the cell and its slot are read only after its stamp. */
+        if (atomic_load_explicit(&cell->stamp, memory_order_acquire) != link->received + 1) {
+            break;
+        }
+        take(link, cell);
+        link->received++;
+        write_receipt(link);
+    } while (++cells < CELLS_PER_TURN && mv2_link_wants_input(link));
+    return cells > 0;
+}

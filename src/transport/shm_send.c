@@ -1,0 +1,189 @@
+/* The sending side of a link: cells, the slots that they name, and the outbox. */
+#include <string.h>
+
+#include "base/numbers.h"
+#include "transport/link.h"
+
+/* How much a link writes before the rank looks for input again. */
+enum { PIECES_PER_TURN = 4 };
+
+void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot)
+{
+    if (slot != MV2_NO_SLOT && --shm->slot_users[slot] == 0) {
+        shm->free_slots[shm->free_count++] = slot;
+    }
+}
+
+/* The receipt is read only when something has run out, so that it costs one miss in many calls. */
+static void read_receipt(mv2_link_t *link)
+{
+    /* Acquire: the peer has finished reading what is now written over. */
+    const uint64_t receipt = atomic_load_explicit(link->peer_receipt, memory_order_acquire);
+    link->congested = (receipt & MV2_CONGESTED) != 0;
+    for (; link->acknowledged != (uint32_t)receipt; link->acknowledged++) {
+        const uint16_t slot = link->slot_in_cell[link->acknowledged & link->cell_mask];
+        link->slots_lent -= slot != MV2_NO_SLOT;
+        mv2_shm_drop_slot(link->shm, slot);
+    }
+}
+
+/* A slot that holds these bytes, with one user, or MV2_NO_SLOT. */
+static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length)
+{
+    if (shm->free_count == 0) {
+        for (uint32_t peer = 0; peer < shm->ranks; peer++) {
+            if (shm->links[peer].slots_lent > 0) {
+                read_receipt(&shm->links[peer]);
+            }
+        }
+        if (shm->free_count == 0) {
+            return MV2_NO_SLOT;
+        }
+    }
+    const uint16_t slot = shm->free_slots[--shm->free_count];
+    shm->slot_users[slot] = 1;
+    memcpy(shm->slots + (size_t)slot * MV2_SLOT_BYTES, data, length);
+    return slot;
+}
+
+void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
+{
+    if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES) {
+        shm->published = fill_slot(shm, data, length);
+    }
+}
+
+void mv2_shm_end_publish(mv2_shm_t *shm)
+{
+    mv2_shm_drop_slot(shm, shm->published);
+    shm->published = MV2_NO_SLOT;
+}
+
+static uint16_t share_published(mv2_shm_t *shm)
+{
+    if (shm->published != MV2_NO_SLOT) {
+        shm->slot_users[shm->published]++;
+    }
+    return shm->published;
+}
+
+mv2_cell_t *mv2_link_claim(mv2_link_t *link)
+{
+    if (link->sent - link->acknowledged > link->cell_mask) {
+        read_receipt(link);
+        if (link->sent - link->acknowledged > link->cell_mask) {
+            return NULL;
+        }
+    }
+    link->slot_in_cell[link->sent & link->cell_mask] = MV2_NO_SLOT;
+    return &link->out[link->sent & link->cell_mask];
+}
+
+void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelope_t envelope)
+{
+    cell->envelope = envelope;
+    cell->tag = tag;
+    /* Release: whoever sees the stamp also sees the cell and its slot. */
+    atomic_store_explicit(&cell->stamp, ++link->sent, memory_order_release);
+}
+
+/* Puts a piece into the claimed cell, or into a slot that the cell names. `slot` may hold the
+ * piece already, and then passes to the cell. */
+static bool load_cell(mv2_link_t *link, mv2_cell_t *cell, const void *data, uint64_t length,
+                      uint16_t slot)
+{
+    if (length <= MV2_CELL_BYTES) {
+        memcpy(cell->bytes, data, length);
+        return true;
+    }
+    slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length);
+    if (slot == MV2_NO_SLOT) {
+        return false;
+    }
+    cell->slot = slot;
+    link->slot_in_cell[link->sent & link->cell_mask] = slot;
+    link->slots_lent++;
+    return true;
+}
+
+bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
+{
+    if (length > MV2_SLOT_BYTES || link->outbox.head != NULL || link->congested) {
+        return false;
+    }
+    mv2_cell_t *cell = mv2_link_claim(link);
+    if (cell == NULL || !load_cell(link, cell, data, length, share_published(link->shm))) {
+        return false;
+    }
+    mv2_link_post(link, cell, tag, (mv2_envelope_t){MV2_CELL_EAGER, true, (uint16_t)length});
+    return true;
+}
+
+static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
+{
+    mv2_cell_t *cell = mv2_link_claim(link);
+    if (cell == NULL) {
+        return false;
+    }
+    const char *data = send->data + send->done;
+    uint64_t length = mv2_min(send->length - send->done, MV2_SLOT_BYTES);
+    if (!load_cell(link, cell, data, length, send->slot)) {
+        if (link->slots_lent > 0) {
+            return false; /* This very peer will free a slot. */
+        }
+        /* Other peers hold every slot, and may be asleep: go on through the cells alone. */
+        length = MV2_COMBINE_UNIT;
+        load_cell(link, cell, data, length, MV2_NO_SLOT);
+    }
+    send->done += length;
+
+    const bool eager = send->stage == MV2_STAGE_EAGER;
+    const bool last = send->done == send->length;
+    mv2_link_post(
+        link, cell, eager ? send->tag : send->peer_transfer,
+        (mv2_envelope_t){eager ? MV2_CELL_EAGER : MV2_CELL_STREAM, last, (uint16_t)length});
+    if (last) {
+        mv2_queue_remove(&link->outbox, &link->outbox.head);
+        --*send->pending;
+    }
+    return true;
+}
+
+/* A congested peer gets offers in place of data, so that a rank far ahead piles nothing up. */
+static void hold_back_if_congested(mv2_link_t *link, mv2_transfer_t *send)
+{
+    if (link->congested && send->stage == MV2_STAGE_EAGER && send->done == 0) {
+        read_receipt(link);
+        if (link->congested) {
+            mv2_shm_drop_slot(link->shm, send->slot);
+            send->slot = MV2_NO_SLOT;
+            send->stage = MV2_STAGE_OFFER;
+        }
+    }
+}
+
+bool mv2_link_write(mv2_link_t *link)
+{
+    unsigned steps = 0;
+    for (; steps < PIECES_PER_TURN && link->outbox.head != NULL; steps++) {
+        mv2_transfer_t *first = link->outbox.head;
+        hold_back_if_congested(link, first);
+        const bool in_pieces = first->stage == MV2_STAGE_EAGER || first->stage == MV2_STAGE_STREAM;
+        if (!(in_pieces ? write_piece(link, first) : mv2_rendezvous_step(link, first))) {
+            break;
+        }
+    }
+    return steps > 0;
+}
+
+void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    transfer->sending = true;
+    transfer->copy_failed = false;
+    transfer->stage = transfer->length <= MV2_EAGER_BYTES ? MV2_STAGE_EAGER : MV2_STAGE_OFFER;
+    transfer->done = 0;
+    transfer->slot = share_published(link->shm);
+    mv2_queue_append(&link->outbox, transfer);
+    mv2_link_activate(link);
+    mv2_link_write(link);
+}

@@ -1,0 +1,74 @@
+/* One message on its way, over either transport. Messages match by sender and tag, in order. */
+#ifndef MV2_TRANSPORT_TRANSFER_H
+#define MV2_TRANSPORT_TRANSFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct mv2_transfer mv2_transfer_t;
+
+/* Its owner fills in the first part, and keeps it and its buffers until it has ended. */
+struct mv2_transfer {
+    uint64_t tag;
+    char *data;
+    uint64_t length;
+    uint32_t *pending; /* counted down when it ends */
+    /* For a receive over shared memory: if set, `data` gets `own` combined with the message, in
+     * pieces that are multiples of MV2_COMBINE_UNIT. */
+    void (*combine)(void *target, const void *left, const void *right, uint64_t bytes);
+    const char *own;
+    bool peer_first;
+    bool busy;    /* this rank has more to do, so the peer should take the larger share */
+    bool guarded; /* it may be abandoned, so no other process may learn its address */
+
+    /* The transport's. */
+    uint8_t stage;
+    bool sending;
+    bool peer_copying, copy_failed;
+    uint16_t slot;
+    mv2_transfer_t *next;
+    uint64_t done, end; /* the part that this rank still has to move */
+    uint64_t peer_transfer, peer_address;
+    struct mv2_net *net;
+    void *request;
+};
+
+enum { MV2_COMBINE_UNIT = 32 };
+
+typedef struct mv2_transfer_queue {
+    mv2_transfer_t *head, **tail;
+} mv2_transfer_queue_t;
+
+static inline void mv2_queue_init(mv2_transfer_queue_t *queue)
+{
+    queue->head = NULL;
+    queue->tail = &queue->head;
+}
+
+static inline void mv2_queue_append(mv2_transfer_queue_t *queue, mv2_transfer_t *transfer)
+{
+    transfer->next = NULL;
+    *queue->tail = transfer;
+    queue->tail = &transfer->next;
+}
+
+static inline void mv2_queue_prepend(mv2_transfer_queue_t *queue, mv2_transfer_t *transfer)
+{
+    transfer->next = queue->head;
+    queue->head = transfer;
+    if (transfer->next == NULL) {
+        queue->tail = &transfer->next;
+    }
+}
+
+/* Removes the transfer that `place` points to. */
+static inline void mv2_queue_remove(mv2_transfer_queue_t *queue, mv2_transfer_t **place)
+{
+    *place = (*place)->next;
+    if (*place == NULL) {
+        queue->tail = place;
+    }
+}
+
+#endif

@@ -1,0 +1,44 @@
+#include "ucc_tl/address.h"
+
+#include <string.h>
+
+static const char *const setting_names[MV2_SETTING_COUNT] = {
+    [MV2_SETTING_RELEASE] = "the release of mv2",
+    [MV2_SETTING_TUNING] = "the rules of UCC_TL_MV2_TUNING",
+    [MV2_SETTING_TUNE] = "UCC_TL_MV2_TUNE",
+    [MV2_SETTING_SHM] = "UCC_TL_MV2_SHM",
+};
+
+const void *mv2_address_read(const struct mv2_abi_addr_storage *records, uint32_t index,
+                             unsigned long id, mv2_address_t *address)
+{
+    /* Records are packed without regard to alignment, so everything is copied out. */
+    typedef struct mv2_abi_context_addr_header_head header_t;
+    const char *record = (const char *)records->storage + index * records->addr_len;
+    const char *entry = record + offsetof(header_t, components);
+    int count;
+    memcpy(&count, record + offsetof(header_t, n_components), sizeof count);
+
+    for (; count > 0; count--) {
+        __typeof__(((header_t *)NULL)->components[0]) component;
+        memcpy(&component, entry, sizeof component);
+        entry += sizeof component;
+        if (component.id == id) {
+            memcpy(address, record + component.offset, sizeof *address);
+            return record + component.offset + sizeof *address;
+        }
+    }
+    return NULL;
+}
+
+bool mv2_address_agrees(const mv2_address_t *first, const mv2_address_t *other, uint32_t index,
+                        mv2_error_t *error)
+{
+    for (size_t setting = 0; setting < MV2_SETTING_COUNT; setting++) {
+        if (first->digests[setting] != other->digests[setting]) {
+            return mv2_fail(error, "ranks 0 and %u differ in %s, which must be alike on all ranks",
+                            index, setting_names[setting]);
+        }
+    }
+    return true;
+}

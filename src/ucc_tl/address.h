@@ -1,0 +1,36 @@
+/* What a process tells its peers about itself, through UCC's exchange of context addresses. */
+#ifndef MV2_UCC_TL_ADDRESS_H
+#define MV2_UCC_TL_ADDRESS_H
+
+#include "base/error.h"
+#include "transport/host.h"
+#include "ucc_tl/abi.h"
+
+/* What must be alike on all ranks, lest they choose differently. */
+typedef enum mv2_setting {
+    MV2_SETTING_RELEASE,
+    MV2_SETTING_TUNING,
+    MV2_SETTING_TUNE,
+    MV2_SETTING_SHM,
+    MV2_SETTING_COUNT
+} mv2_setting_t;
+
+/* UCX's address follows it. */
+typedef struct mv2_address {
+    uint64_t digests[MV2_SETTING_COUNT];
+    mv2_host_t host;
+    int32_t arena_fd;
+    uint32_t net_length;
+    bool failed; /* it could not set itself up */
+} mv2_address_t;
+
+/* Reads record `index` of the component `id`. Returns UCX's address, or NULL if that process has
+ * no mv2. */
+const void *mv2_address_read(const struct mv2_abi_addr_storage *records, uint32_t index,
+                             unsigned long id, mv2_address_t *address);
+
+/* False, naming the setting, if rank `index` differs in one from rank 0. */
+bool mv2_address_agrees(const mv2_address_t *first, const mv2_address_t *other, uint32_t index,
+                        mv2_error_t *error);
+
+#endif

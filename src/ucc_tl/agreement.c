@@ -1,0 +1,228 @@
+#include "ucc_tl/agreement.h"
+
+#include <stdlib.h>
+
+#include "transport/cross_memory.h"
+
+/* What each rank has found it can do. */
+typedef struct finding {
+    uint8_t arena; /* mv2_arena_outcome_t */
+    bool copies;   /* it can copy from the memory of all its node's ranks */
+    bool lacking;  /* it wanted shared memory, and got none */
+} finding_t;
+
+typedef struct assembly {
+    mv2_context_t *context;
+    uint32_t rank, size;
+    uint32_t *neighbours; /* the ranks that seem to be on this node, this one included */
+    uint32_t neighbour_count, own_place;
+    finding_t *findings;
+    mv2_error_t shortcoming; /* why this rank has no shared memory */
+} assembly_t;
+
+static const void *read_address(const assembly_t *assembly, uint32_t rank, mv2_address_t *address)
+{
+    const mv2_context_t *context = assembly->context;
+    return mv2_address_read(&context->super.super.ucc_context->addr_storage, rank,
+                            mv2_component_id(context), address);
+}
+
+static bool all_have_mv2(const assembly_t *assembly)
+{
+    mv2_address_t address;
+    for (uint32_t rank = 0; rank < assembly->size; rank++) {
+        if (read_address(assembly, rank, &address) == NULL) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* If some rank has failed or differs, one rank says so. */
+static bool all_are_alike(const assembly_t *assembly)
+{
+    mv2_error_t difference = {0};
+    mv2_address_t first;
+    mv2_address_t address;
+
+    read_address(assembly, 0, &first);
+    for (uint32_t rank = 0; rank < assembly->size; rank++) {
+        if (read_address(assembly, rank, &address) == NULL) {
+            continue;
+        }
+        if (address.failed) {
+            if (rank == assembly->rank) {
+                mv2_say("%s", assembly->context->setup_error.text);
+            }
+            return false;
+        }
+        mv2_address_agrees(&first, &address, rank, &difference);
+    }
+    if (mv2_failed(&difference) && assembly->rank == 0) {
+        mv2_say("%s", difference.text);
+    }
+    return !mv2_failed(&difference);
+}
+
+static void survey_machine(assembly_t *assembly)
+{
+    const mv2_host_t *self = &assembly->context->address.host;
+    cpu_set_t cores = self->cores;
+    int rivals = 0;
+
+    for (uint32_t rank = 0; rank < assembly->size; rank++) {
+        mv2_address_t address;
+        read_address(assembly, rank, &address);
+        if (address.host.machine == self->machine) {
+            CPU_OR(&cores, &cores, &address.host.cores);
+            rivals++;
+        }
+        if (rank == assembly->rank) {
+            assembly->own_place = assembly->neighbour_count;
+        }
+        if (address.host.node == self->node) {
+            assembly->neighbours[assembly->neighbour_count++] = rank;
+        }
+    }
+    assembly->context->engine.crowded = rivals > CPU_COUNT(&cores);
+}
+
+static finding_t try_shared_memory(assembly_t *assembly)
+{
+    mv2_context_t *context = assembly->context;
+    finding_t finding = {.arena = MV2_ARENA_UNAVAILABLE, .copies = context->use_cma};
+    mv2_address_t address;
+    if (!context->use_shm || assembly->neighbour_count < 2) {
+        return finding;
+    }
+    read_address(assembly, assembly->neighbours[0], &address);
+    context->arena.regions = assembly->neighbour_count;
+    context->arena.region_bytes = mv2_shm_region_bytes(assembly->neighbour_count);
+    finding.arena = (uint8_t)mv2_arena_map(&context->arena, &address.host, address.arena_fd,
+                                           assembly->own_place, &assembly->shortcoming);
+    if (finding.arena != MV2_ARENA_MAPPED) {
+        return finding;
+    }
+    context->engine.shm = mv2_shm_create(context->arena.base, assembly->neighbour_count,
+                                         assembly->own_place, &context->engine.failure);
+    if (context->engine.shm == NULL) {
+        mv2_fail(&assembly->shortcoming, "out of memory");
+        finding.arena = MV2_ARENA_UNAVAILABLE;
+    }
+    for (uint32_t place = 0; place < assembly->neighbour_count && finding.copies; place++) {
+        read_address(assembly, assembly->neighbours[place], &address);
+        finding.copies = mv2_cross_reaches(&address.host);
+    }
+    return finding;
+}
+
+static ucc_status_t share_findings(assembly_t *assembly, finding_t own)
+{
+    const ucc_oob_coll_t *oob = &assembly->context->oob;
+    void *request;
+    ucc_status_t status =
+        oob->allgather(&own, assembly->findings, sizeof own, oob->coll_info, &request);
+    if (status != UCC_OK) {
+        return status;
+    }
+    while ((status = oob->req_test(request)) == UCC_INPROGRESS) {
+        sched_yield();
+    }
+    oob->req_free(request);
+    return status;
+}
+
+/* The lowest rank that lacks shared memory speaks for all. */
+static void warn_of_shortcoming(const assembly_t *assembly)
+{
+    uint32_t first = 0;
+    while (first < assembly->size && !assembly->findings[first].lacking) {
+        first++;
+    }
+    if (first == assembly->rank && mv2_logs(assembly->context, MV2_ABI_LOG_LEVEL_WARN)) {
+        mv2_say("rank %u: %s; ranks without it use UCX inside their node", first,
+                assembly->shortcoming.text);
+    }
+}
+
+static bool connect_members(const assembly_t *assembly)
+{
+    mv2_context_t *context = assembly->context;
+    const finding_t *own = &assembly->findings[assembly->rank];
+    uint32_t place = 0;
+
+    for (uint32_t rank = 0; rank < assembly->size; rank++) {
+        const finding_t *other = &assembly->findings[rank];
+        mv2_address_t address;
+        const void *net_address = read_address(assembly, rank, &address);
+        mv2_member_t *member =
+            mv2_members_get(&context->members, &context->address.host, &address, net_address);
+        if (member == NULL) {
+            return false;
+        }
+        /* Mere lack of space changes the transport alone, and so not the order of a sum. */
+        if (other->arena == MV2_ARENA_FOREIGN) {
+            member->node = address.host.nonce;
+        }
+        if (address.host.node != context->address.host.node) {
+            continue;
+        }
+        if (other != own && own->arena == MV2_ARENA_MAPPED && other->arena == MV2_ARENA_MAPPED) {
+            member->peer.link = mv2_shm_connect(
+                context->engine.shm, place, own->copies && other->copies ? address.host.pid : 0);
+        }
+        place++;
+    }
+    return true;
+}
+
+static ucc_status_t settle(assembly_t *assembly)
+{
+    if (!all_are_alike(assembly)) {
+        /* No rank may leave, and so end the job, before the message is out. */
+        share_findings(assembly, (finding_t){0});
+        return UCC_ERR_INVALID_PARAM;
+    }
+    survey_machine(assembly);
+    finding_t own = try_shared_memory(assembly);
+    own.lacking = mv2_failed(&assembly->shortcoming);
+    const ucc_status_t status = share_findings(assembly, own);
+    if (status != UCC_OK) {
+        return mv2_context_fail(assembly->context, status, "start-up", ucc_status_string(status));
+    }
+    warn_of_shortcoming(assembly);
+    return connect_members(assembly) ? UCC_OK : UCC_ERR_NO_MEMORY;
+}
+
+static void pass_on_warnings(const mv2_context_t *context)
+{
+    const char *warning;
+    for (size_t index = 0; (warning = mv2_tuning_warning(context->tuning, index)); index++) {
+        mv2_say("%s", warning);
+    }
+}
+
+ucc_status_t mv2_agree(mv2_context_t *context)
+{
+    assembly_t assembly = {
+        .context = context, .rank = context->oob.oob_ep, .size = context->oob.n_oob_eps};
+    ucc_status_t status = UCC_OK;
+
+    if (assembly.size > 1 && all_have_mv2(&assembly)) {
+        assembly.neighbours = calloc(assembly.size, sizeof *assembly.neighbours);
+        assembly.findings = calloc(assembly.size, sizeof *assembly.findings);
+        status = assembly.neighbours && assembly.findings ? settle(&assembly) : UCC_ERR_NO_MEMORY;
+        free(assembly.neighbours);
+        free(assembly.findings);
+    } else if (context->address.failed) {
+        mv2_say("%s", context->setup_error.text);
+        status = UCC_ERR_INVALID_PARAM;
+    }
+    if (status == UCC_ERR_NO_MEMORY) {
+        return mv2_context_fail(context, status, "start-up", "out of memory");
+    }
+    if (status == UCC_OK && assembly.rank == 0 && mv2_logs(context, MV2_ABI_LOG_LEVEL_WARN)) {
+        pass_on_warnings(context);
+    }
+    return status;
+}

@@ -1,0 +1,77 @@
+/* A UCC context: this process's transports, rules and caches, under one lock. */
+#ifndef MV2_UCC_TL_CONTEXT_H
+#define MV2_UCC_TL_CONTEXT_H
+
+#include <pthread.h>
+
+#include "transport/arena.h"
+#include "ucc_tl/roster.h"
+
+typedef struct mv2_context_config {
+    struct mv2_abi_tl_context_config super;
+    char *tuning;
+    int shm, cma;
+} mv2_context_config_t;
+
+typedef struct mv2_context {
+    struct mv2_abi_tl_context super;
+    bool threaded;
+    /* Open MPI answers an error by falling back on the failing rank alone, or by reporting
+     * success, so under it an error ends the job. Some of its arguments differ in meaning too. */
+    bool under_open_mpi;
+    bool use_shm, use_cma;
+    bool serving; /* its creation is complete */
+    struct mv2_task *spare_tasks, *abandoned_tasks;
+    const mv2_kernels_t *kernels;
+    pthread_mutex_t lock;
+    mv2_engine_t engine;
+
+    mv2_address_t address;
+    ucc_oob_coll_t oob;      /* `n_oob_eps` is 0 if there is none */
+    mv2_error_t setup_error; /* held back until all ranks can fail together */
+    mv2_arena_t arena;
+    mv2_tuning_t *tuning;
+    mv2_said_t said;
+    mv2_members_t members;
+    mv2_rosters_t rosters;
+    mv2_plan_cache_t plans;
+} mv2_context_t;
+
+ucc_status_t mv2_context_create(const struct mv2_abi_base_context_params *params,
+                                const struct mv2_abi_tl_context_config *config,
+                                struct mv2_abi_base_context **created);
+ucc_status_t mv2_context_finish_creation(struct mv2_abi_base_context *base);
+void mv2_context_destroy(struct mv2_abi_base_context *base);
+ucc_status_t mv2_context_get_attr(const struct mv2_abi_base_context *base,
+                                  struct mv2_abi_base_ctx_attr *attributes);
+
+static inline void mv2_lock(mv2_context_t *context)
+{
+    if (context->threaded) {
+        pthread_mutex_lock(&context->lock);
+    }
+}
+
+static inline void mv2_unlock(mv2_context_t *context)
+{
+    if (context->threaded) {
+        pthread_mutex_unlock(&context->lock);
+    }
+}
+
+static inline bool mv2_logs(const mv2_context_t *context, int level)
+{
+    return context->super.super.lib->log_component.log_level >= level;
+}
+
+/* What UCC knows mv2's part of an address by. */
+static inline unsigned long mv2_component_id(const mv2_context_t *context)
+{
+    return ((const struct mv2_abi_tl_lib *)context->super.super.lib)->iface->super.id;
+}
+
+/* Reports an error of this rank alone, once. Returns `status`, unless it ends the job. */
+ucc_status_t mv2_context_fail(mv2_context_t *context, ucc_status_t status, const char *action,
+                              const char *cause) __attribute__((cold));
+
+#endif

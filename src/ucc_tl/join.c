@@ -1,0 +1,195 @@
+#include "ucc_tl/join.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "plan/builder.h"
+
+/* How long the first team whose id differs waits for a twin that is being created beside it. */
+#define TWIN_PATIENCE (100 * MV2_MILLISECOND)
+
+/* An announcement on its way in or out. */
+struct mv2_relay {
+    mv2_run_t run;
+    mv2_announcement_t announcement;
+    mv2_relay_t *next;
+};
+
+static mv2_span_t announcement_span(void)
+{
+    return mv2_span(MV2_DST, 0, sizeof(mv2_announcement_t));
+}
+
+/* The tree is binomial among the leaders and flat in each node. */
+static void write_listening(mv2_builder_t *plan, const mv2_group_t *node,
+                            const mv2_group_t *leaders)
+{
+    if (node->rank != 0) {
+        mv2_recv(plan, node, 0, announcement_span());
+    } else if (leaders->rank != 0) {
+        mv2_recv(plan, leaders, leaders->rank & (leaders->rank - 1), announcement_span());
+    }
+}
+
+static void write_passing_on(mv2_builder_t *plan, const mv2_group_t *node,
+                             const mv2_group_t *leaders)
+{
+    if (node->rank != 0) {
+        return;
+    }
+    for (mv2_rank_t bit = 1; (leaders->rank & bit) == 0 && leaders->rank + bit < leaders->size;
+         bit *= 2) {
+        mv2_send(plan, leaders, leaders->rank + bit, announcement_span());
+    }
+    for (mv2_rank_t member = 1; member < node->size; member++) {
+        mv2_send(plan, node, member, announcement_span());
+    }
+}
+
+static bool build_plans(mv2_join_t *join)
+{
+    const mv2_group_t node = mv2_node_group(join->topology, join->rank);
+    const mv2_group_t leaders = mv2_leader_group(join->topology, join->rank);
+    mv2_builder_t plan = {0};
+    const char *error = NULL;
+
+    write_listening(&plan, &node, &leaders);
+    join->listening = mv2_builder_finish(&plan, &error);
+    write_passing_on(&plan, &node, &leaders);
+    join->passing_on = mv2_builder_finish(&plan, &error);
+    mv2_builder_release(&plan);
+    return error == NULL || mv2_fail(&join->engine->failure, "cannot set a team up: %s", error);
+}
+
+static mv2_relay_t *start_relay(mv2_join_t *join, const mv2_plan_t *plan,
+                                mv2_announcement_t announcement)
+{
+    mv2_relay_t *relay = malloc(sizeof *relay);
+    if (relay == NULL) {
+        mv2_fail(&join->engine->failure, "cannot set a team up: out of memory");
+        return NULL;
+    }
+    *relay = (mv2_relay_t){.run = {.engine = join->engine,
+                                   .plan = plan,
+                                   .peers = join->peers,
+                                   .buffers[MV2_DST] = (char *)&relay->announcement,
+                                   .tag = join->tag},
+                           .announcement = announcement};
+    mv2_run_start(&relay->run);
+    return relay;
+}
+
+static void drop_relay(mv2_relay_t *relay)
+{
+    if (relay != NULL) {
+        mv2_run_abandon(&relay->run);
+        free(relay);
+    }
+}
+
+/* True if the announcement has found its team. */
+static bool try_to_pair(mv2_join_t *join, const mv2_announcement_t *announcement)
+{
+    mv2_verdict_t verdict = mv2_ledger_pair(&join->ledger, announcement, false);
+    if (verdict == MV2_BY_ORDER) {
+        const uint64_t now = mv2_nanoseconds();
+        join->trust_order_at = join->trust_order_at ? join->trust_order_at : now + TWIN_PATIENCE;
+        verdict = mv2_ledger_pair(&join->ledger, announcement, now >= join->trust_order_at);
+    }
+    if (verdict == MV2_AMBIGUOUS) {
+        mv2_fail(&join->engine->failure,
+                 "cannot tell apart two teams with the same members: ranks 0 and %u have their ids "
+                 "the other way round; finish creating both before using either",
+                 join->rank);
+    }
+    return verdict == MV2_PAIRED;
+}
+
+/* Announcements come in rank 0's order of use, so any team may receive another's. */
+static bool find_announcement(mv2_join_t *join, const mv2_candidate_t *candidate)
+{
+    bool moved = false;
+    mv2_relay_t **place = &join->unpaired;
+    for (mv2_relay_t *relay = *place; relay != NULL; relay = *place) {
+        if (try_to_pair(join, &relay->announcement)) {
+            *place = relay->next;
+            free(relay);
+            moved = true;
+        } else {
+            place = &relay->next;
+        }
+    }
+    if (candidate->paired) {
+        return moved;
+    }
+    if (join->incoming == NULL) {
+        join->incoming = start_relay(join, join->listening, (mv2_announcement_t){0});
+    }
+    if (join->incoming != NULL) {
+        moved |= mv2_run_progress(&join->incoming->run);
+        if (mv2_run_ended(&join->incoming->run)) {
+            *place = join->incoming;
+            join->incoming = NULL;
+            moved = true;
+        }
+    }
+    return moved;
+}
+
+static bool pass_on(mv2_join_t *join, mv2_joiner_t *joiner)
+{
+    if (joiner->outgoing == NULL) {
+        joiner->outgoing = start_relay(join, join->passing_on, joiner->candidate.announcement);
+        return joiner->outgoing != NULL;
+    }
+    if (!mv2_run_ended(&joiner->outgoing->run)) {
+        return mv2_run_progress(&joiner->outgoing->run);
+    }
+    free(joiner->outgoing);
+    joiner->outgoing = NULL;
+    joiner->key = joiner->candidate.announcement.key;
+    joiner->joined = true;
+    return true;
+}
+
+bool mv2_join_progress(mv2_join_t *join, mv2_joiner_t *joiner)
+{
+    mv2_candidate_t *candidate = &joiner->candidate;
+    if (mv2_failed(&join->engine->failure) || (join->listening == NULL && !build_plans(join))) {
+        return false;
+    }
+    if (candidate->used_as == 0) {
+        mv2_ledger_use(&join->ledger, candidate);
+        if (join->rank == 0) {
+            mv2_ledger_announce(&join->ledger, candidate,
+                                mv2_hash(join->tag, candidate->created_as));
+        }
+    }
+    return candidate->paired ? pass_on(join, joiner) : find_announcement(join, candidate);
+}
+
+void mv2_joiner_settle(mv2_join_t *join, mv2_joiner_t *joiner, uint64_t key)
+{
+    mv2_ledger_announce(&join->ledger, &joiner->candidate, key);
+    joiner->key = key;
+    joiner->joined = true;
+}
+
+void mv2_joiner_release(mv2_joiner_t *joiner)
+{
+    drop_relay(joiner->outgoing);
+    mv2_ledger_remove(&joiner->candidate);
+}
+
+void mv2_join_release(mv2_join_t *join)
+{
+    drop_relay(join->incoming);
+    while (join->unpaired != NULL) {
+        mv2_relay_t *relay = join->unpaired;
+        join->unpaired = relay->next;
+        free(relay);
+    }
+    free(join->listening);
+    free(join->passing_on);
+}

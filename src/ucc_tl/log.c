@@ -1,0 +1,48 @@
+#include "ucc_tl/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
+{
+    /* One write, so that the lines of different ranks do not mix. */
+    char text[2 * MV2_ERROR_CAPACITY];
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "mv2: %s\n", text);
+}
+
+void mv2_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void mv2_end_job(void)
+{
+    /* Exit handlers might call MPI, and wait for ever. */
+    fflush(NULL);
+    _Exit(EXIT_FAILURE);
+}
+
+void mv2_say_once(mv2_said_t *said, uint64_t topic, const char *format, ...)
+{
+    for (size_t index = 0; index < said->count; index++) {
+        if (said->topics[index] == topic) {
+            return;
+        }
+    }
+    uint64_t *topics = realloc(said->topics, (said->count + 1) * sizeof *topics);
+    if (topics != NULL) {
+        said->topics = topics;
+        said->topics[said->count++] = topic;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}

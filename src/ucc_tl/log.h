@@ -1,0 +1,23 @@
+/* Messages to the user: one line each, on stderr. */
+#ifndef MV2_UCC_TL_LOG_H
+#define MV2_UCC_TL_LOG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void mv2_say(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+
+/* Ends the process with status 1, upon which the launcher ends the job. */
+_Noreturn void mv2_end_job(void);
+
+/* The topics that have had their message. Starts out zeroed; release `topics` with free(). */
+typedef struct mv2_said {
+    uint64_t *topics;
+    size_t count;
+} mv2_said_t;
+
+/* Says it unless this topic has come up before. */
+void mv2_say_once(mv2_said_t *said, uint64_t topic, const char *format, ...)
+    __attribute__((cold, format(printf, 3, 4)));
+
+#endif

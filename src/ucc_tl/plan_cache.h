@@ -1,0 +1,58 @@
+/* From a request to its plan: selected and built once, then kept within a bound in bytes. */
+#ifndef MV2_UCC_TL_PLAN_CACHE_H
+#define MV2_UCC_TL_PLAN_CACHE_H
+
+#include <ucs/datastruct/list.h>
+
+#include "select/select.h"
+#include "ucc_tl/log.h"
+
+enum { MV2_PLAN_BUCKETS = 1024 };
+
+typedef struct mv2_plan_shelf mv2_plan_shelf_t;
+
+typedef struct mv2_cached_plan {
+    mv2_request_t request; /* its extents are copies */
+    mv2_plan_t *plan;
+    mv2_span_t result; /* of a reduction, on this rank */
+    uint32_t users;    /* tasks, and the cache while it holds it */
+    uint64_t bytes;
+    mv2_plan_shelf_t *shelf;
+    ucs_list_link_t by_hash, by_age, by_shelf;
+    mv2_extent_t extents[];
+} mv2_cached_plan_t;
+
+/* One for each context. */
+typedef struct mv2_plan_cache {
+    const mv2_tuning_t *tuning;
+    mv2_said_t *log; /* NULL unless choices are to be logged */
+    mv2_builder_t builder;
+    uint64_t bytes;
+    ucs_list_link_t by_age;
+    ucs_list_link_t buckets[MV2_PLAN_BUCKETS];
+} mv2_plan_cache_t;
+
+/* The plans of one rank in teams of one shape. */
+struct mv2_plan_shelf {
+    mv2_plan_cache_t *cache;
+    const mv2_topology_t *topology;
+    mv2_rank_t rank;
+    ucs_list_link_t plans;
+    mv2_cached_plan_t *latest[MV2_COLLECTIVE_COUNT];
+};
+
+void mv2_plan_cache_init(mv2_plan_cache_t *cache, const mv2_tuning_t *tuning, mv2_said_t *log);
+
+/* After all its shelves have been cleared. */
+void mv2_plan_cache_release(mv2_plan_cache_t *cache);
+
+void mv2_plan_shelf_init(mv2_plan_shelf_t *shelf, mv2_plan_cache_t *cache,
+                         const mv2_topology_t *topology, mv2_rank_t rank);
+void mv2_plan_shelf_clear(mv2_plan_shelf_t *shelf);
+
+/* The plan stays until it is put back. On failure: NULL, and the cause in `*error`. */
+mv2_cached_plan_t *mv2_plan_get(mv2_plan_shelf_t *shelf, const mv2_request_t *request,
+                                const char **error);
+void mv2_plan_put(mv2_cached_plan_t *cached);
+
+#endif

@@ -1,0 +1,122 @@
+#include "ucc_tl/roster.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+/* Outlives its roster: ranks free their teams at different times, yet must count them alike. */
+typedef struct mv2_roster_record {
+    uint64_t digest;
+    mv2_roster_t *roster;
+    struct mv2_roster_record *next;
+    uint32_t created, used;
+} record_t;
+
+static record_t *find_record(mv2_rosters_t *rosters, uint64_t digest)
+{
+    record_t **bucket = &rosters->buckets[digest % MV2_ROSTER_BUCKETS];
+    for (record_t *record = *bucket; record != NULL; record = record->next) {
+        if (record->digest == digest) {
+            return record;
+        }
+    }
+    record_t *record = malloc(sizeof *record);
+    if (record != NULL) {
+        *record = (record_t){.digest = digest, .next = *bucket};
+        *bucket = record;
+    }
+    return record;
+}
+
+static mv2_topology_t *topology_of(mv2_member_t *const *members, mv2_rank_t size)
+{
+    uint64_t *labels = calloc(size, sizeof *labels);
+    if (labels == NULL) {
+        return NULL;
+    }
+    for (mv2_rank_t rank = 0; rank < size; rank++) {
+        labels[rank] = members[rank]->node;
+    }
+    mv2_topology_t *topology = mv2_topology_from_labels(labels, size);
+    free(labels);
+    return topology;
+}
+
+static mv2_roster_t *create(mv2_rosters_t *rosters, record_t *record, mv2_member_t *const *members,
+                            mv2_rank_t size, mv2_rank_t rank)
+{
+    const size_t per_rank = 2 * sizeof(mv2_extent_t) + sizeof(mv2_peer_t *);
+    mv2_roster_t *roster = calloc(1, sizeof *roster + size * per_rank);
+    if (roster == NULL || (roster->topology = topology_of(members, size)) == NULL) {
+        free(roster);
+        return NULL;
+    }
+    roster->rank = rank;
+    roster->size = size;
+    roster->record = record;
+    roster->extents = (mv2_extent_t *)(roster + 1);
+    roster->peers = (mv2_peer_t **)(roster->extents + 2 * (size_t)size);
+    for (mv2_rank_t member = 0; member < size; member++) {
+        roster->peers[member] = &members[member]->peer;
+    }
+    mv2_plan_shelf_init(&roster->plans, rosters->cache, roster->topology, rank);
+    roster->join = (mv2_join_t){.engine = rosters->engine,
+                                .topology = roster->topology,
+                                .peers = roster->peers,
+                                .rank = rank,
+                                .tag = record->digest};
+    mv2_ledger_init(&roster->join.ledger, record->created, record->used);
+    return roster;
+}
+
+static void destroy(mv2_roster_t *roster)
+{
+    roster->record->roster = NULL;
+    roster->record->created = roster->join.ledger.census.created;
+    roster->record->used = roster->join.ledger.used;
+    mv2_join_release(&roster->join);
+    mv2_plan_shelf_clear(&roster->plans);
+    free(roster->topology);
+    free(roster);
+}
+
+mv2_roster_t *mv2_roster_get(mv2_rosters_t *rosters, mv2_member_t *const *members, mv2_rank_t size,
+                             mv2_rank_t rank)
+{
+    uint64_t digest = size;
+    for (mv2_rank_t member = 0; member < size; member++) {
+        digest = mv2_hash(digest, members[member]->peer.nonce);
+    }
+    record_t *record = find_record(rosters, digest);
+    if (record == NULL) {
+        return NULL;
+    }
+    if (record->roster == NULL) {
+        record->roster = create(rosters, record, members, size, rank);
+    }
+    if (record->roster != NULL) {
+        record->roster->teams++;
+    }
+    return record->roster;
+}
+
+void mv2_roster_put(mv2_roster_t *roster)
+{
+    if (--roster->teams == 0 && !mv2_join_is_busy(&roster->join)) {
+        destroy(roster);
+    }
+}
+
+void mv2_rosters_release(mv2_rosters_t *rosters)
+{
+    for (size_t index = 0; index < MV2_ROSTER_BUCKETS; index++) {
+        while (rosters->buckets[index] != NULL) {
+            record_t *record = rosters->buckets[index];
+            rosters->buckets[index] = record->next;
+            if (record->roster != NULL) {
+                destroy(record->roster);
+            }
+            free(record);
+        }
+    }
+}

@@ -1,0 +1,291 @@
+#include "ucc_tl/task.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "ucc_tl/arguments.h"
+
+/* A poll of the queue moves this much at most, so that other tasks get their turn. */
+enum { MOVES_PER_TURN = 64 };
+
+/* Calls are numbered in three series, which lie far apart among a team's tags. */
+#define PERSISTENT_SERIES (UINT64_C(1) << 60)
+#define TAGGED_SERIES (UINT64_C(1) << 61)
+
+typedef struct mv2_task {
+    struct mv2_abi_coll_task super;
+    mv2_cached_plan_t *cached;
+    uint64_t number; /* alike on all ranks */
+    bool numbered_at_post;
+    bool started;
+    ucc_status_t outcome; /* known before UCC is told, if the queue must complete it */
+    struct mv2_task *next_spare;
+    mv2_run_t run;
+    _Alignas(max_align_t) char small_scratch[128];
+} mv2_task_t;
+
+static inline mv2_team_t *team_of(const mv2_task_t *task)
+{
+    return (mv2_team_t *)task->super.team;
+}
+
+static const char *name_of(const ucc_coll_args_t *args)
+{
+    return mv2_collectives[mv2_collective_of(args)].name;
+}
+
+/* True if anything moved. */
+static inline bool step(mv2_task_t *task)
+{
+    mv2_team_t *team = team_of(task);
+    if (task->started) {
+        return mv2_run_progress(&task->run);
+    }
+    if (!team->joiner.joined) {
+        return mv2_join_progress(&team->roster->join, &team->joiner);
+    }
+    task->started = true;
+    task->run.tag = team->joiner.key + task->number * MV2_MAX_LANES;
+    mv2_run_start(&task->run);
+    return true;
+}
+
+static inline void finish_average(const mv2_task_t *task)
+{
+    const mv2_run_t *run = &task->run;
+    const mv2_span_t result = task->cached->result;
+    if (run->reduction.divide != NULL && result.length > 0) {
+        run->reduction.divide(run->buffers[result.buffer] + result.offset, result.length,
+                              team_of(task)->roster->size);
+    }
+}
+
+/* Runs the task, with the context locked, while it moves. If `eager`, it also waits a little. */
+static inline ucc_status_t drive(mv2_context_t *context, mv2_task_t *task, bool eager)
+{
+    mv2_engine_t *engine = &context->engine;
+    for (unsigned moves = 0; eager || moves < MOVES_PER_TURN; moves++) {
+        if (step(task)) {
+            engine->idle_polls = 0;
+            if (task->started && mv2_run_ended(&task->run)) {
+                finish_average(task);
+                return UCC_OK;
+            }
+            continue;
+        }
+        if (mv2_failed(&engine->failure)) {
+            return mv2_context_fail(context, UCC_ERR_NO_MESSAGE, name_of(&task->super.bargs.args),
+                                    engine->failure.text);
+        }
+        const mv2_patience_t patience = mv2_engine_idle(engine);
+        mv2_unlock(context);
+        if (patience.yield) {
+            sched_yield();
+        }
+        mv2_lock(context);
+        if (!eager || patience.exceeded) {
+            break;
+        }
+    }
+    return UCC_INPROGRESS;
+}
+
+static void progress(struct mv2_abi_coll_task *base)
+{
+    mv2_task_t *task = (mv2_task_t *)base;
+    mv2_context_t *context = mv2_context_of(team_of(task));
+    mv2_lock(context);
+    task->outcome = task->outcome == UCC_INPROGRESS ? drive(context, task, false) : task->outcome;
+    base->status = task->outcome;
+    mv2_unlock(context);
+}
+
+/* Whether completing the task takes no more than its status and callback. */
+static inline bool completes_simply(const struct mv2_abi_coll_task *base)
+{
+    return base->schedule == NULL && base->executor == NULL &&
+           base->bargs.asymmetric_save_info.scratch == NULL && base->em_list.next == &base->em_list;
+}
+
+static ucc_status_t post(struct mv2_abi_coll_task *base)
+{
+    mv2_task_t *task = (mv2_task_t *)base;
+    mv2_team_t *team = team_of(task);
+    mv2_context_t *context = mv2_context_of(team);
+    /* Open MPI sets the hint on blocking calls, which have nothing better to do than wait. */
+    const bool eager = base->bargs.args.flags & UCC_COLL_ARGS_HINT_OPTIMIZE_LATENCY;
+
+    mv2_lock(context);
+    if (task->numbered_at_post) {
+        task->number = team->calls++;
+    }
+    task->started = false;
+    task->outcome = drive(context, task, eager);
+    mv2_unlock(context);
+
+    if (task->outcome == UCC_OK && completes_simply(base)) {
+        /* Once the status is out, or the callback runs, the task may be finalized. */
+        const ucc_coll_callback_t callback = base->cb;
+        const bool calls_back = base->flags & MV2_ABI_COLL_TASK_FLAG_CB;
+        base->status = UCC_OK;
+        __atomic_store_n(&base->super.status, UCC_OK, __ATOMIC_RELEASE);
+        if (calls_back) {
+            callback.cb(callback.data, UCC_OK);
+        }
+        return UCC_OK;
+    }
+    struct mv2_abi_progress_queue_head *queue = context->super.super.ucc_context->pq;
+    base->status = base->super.status = UCC_INPROGRESS;
+    queue->enqueue(queue, base);
+    return UCC_OK;
+}
+
+static inline void keep_for_reuse(mv2_context_t *context, mv2_task_t *task)
+{
+    task->next_spare = context->spare_tasks;
+    context->spare_tasks = task;
+}
+
+static inline void retire(mv2_context_t *context, mv2_task_t *task)
+{
+    if (task->run.buffers[MV2_SCRATCH] != task->small_scratch) {
+        mv2_scratch_give(&context->engine.scratch, task->run.buffers[MV2_SCRATCH]);
+    }
+    keep_for_reuse(context, task);
+}
+
+static ucc_status_t finalize(struct mv2_abi_coll_task *base)
+{
+    mv2_task_t *task = (mv2_task_t *)base;
+    mv2_team_t *team = team_of(task);
+    mv2_context_t *context = mv2_context_of(team);
+
+    mv2_lock(context);
+    if (task->started && !mv2_run_ended(&task->run)) {
+        /* It has failed or timed out. UCX may go on using its scratch space, so it is not reused.
+         */
+        mv2_run_abandon(&task->run);
+        task->next_spare = context->abandoned_tasks;
+        context->abandoned_tasks = task;
+    } else {
+        retire(context, task);
+    }
+    mv2_plan_put(task->cached);
+    mv2_team_put(team);
+    mv2_unlock(context);
+    return UCC_OK;
+}
+
+static inline mv2_task_t *take_task(mv2_context_t *context)
+{
+    mv2_task_t *task = context->spare_tasks;
+    if (task != NULL) {
+        context->spare_tasks = task->next_spare;
+    } else if ((task = calloc(1, sizeof *task)) != NULL) {
+        ucc_coll_task_construct(&task->super);
+        task->run.engine = &context->engine;
+    }
+    return task;
+}
+
+/* Persistent and tagged calls may start in different orders on different ranks. */
+static inline void number_call(mv2_team_t *team, mv2_task_t *task, const ucc_coll_args_t *args)
+{
+    task->numbered_at_post = false;
+    if (args->mask & UCC_COLL_ARGS_FIELD_TAG) {
+        task->number = TAGGED_SERIES + args->tag;
+    } else if (args->flags & UCC_COLL_ARGS_FLAG_PERSISTENT) {
+        task->number = PERSISTENT_SERIES + team->persistent_calls++;
+    } else if (team->post_ordered) {
+        task->numbered_at_post = true;
+    } else {
+        task->number = team->calls++;
+    }
+}
+
+static inline ucc_status_t prepare(mv2_team_t *team, mv2_task_t *task, const ucc_coll_args_t *args,
+                                   const char **reason)
+{
+    mv2_run_t *run = &task->run;
+    mv2_request_t request;
+    const ucc_status_t status = mv2_read_arguments(team, args, &request, run, reason);
+    if (status != UCC_OK) {
+        return status;
+    }
+    task->cached = mv2_plan_get(&team->roster->plans, &request, reason);
+    if (task->cached == NULL) {
+        return UCC_ERR_NO_RESOURCE;
+    }
+    run->plan = task->cached->plan;
+    run->buffers[MV2_SCRATCH] =
+        run->plan->scratch_bytes <= sizeof task->small_scratch
+            ? task->small_scratch
+            : mv2_scratch_take(&run->engine->scratch, run->plan->scratch_bytes);
+    if (run->buffers[MV2_SCRATCH] == NULL) {
+        mv2_plan_put(task->cached);
+        *reason = "out of memory for its scratch space";
+        return UCC_ERR_NO_MEMORY;
+    }
+    run->peers = team->roster->peers;
+    run->guarded = args->flags & UCC_COLL_ARGS_FLAG_TIMEOUT;
+    task->started = false;
+    number_call(team, task, args);
+    team->users++;
+    return UCC_OK;
+}
+
+__attribute__((cold)) static void turn_down(const mv2_team_t *team, const ucc_coll_args_t *args,
+                                            ucc_status_t status, const char *reason)
+{
+    mv2_context_t *context = mv2_context_of(team);
+    if (status != UCC_ERR_NOT_SUPPORTED) {
+        mv2_context_fail(context, status, name_of(args), reason);
+    } else if (team->roster->rank == 0 && mv2_logs(context, MV2_ABI_LOG_LEVEL_INFO)) {
+        mv2_say_once(&context->said, mv2_hash_text(args->coll_type, reason), "declined %s: %s",
+                     name_of(args), reason);
+    }
+}
+
+ucc_status_t mv2_task_init(struct mv2_abi_base_coll_args *args, struct mv2_abi_base_team *base,
+                           struct mv2_abi_coll_task **created)
+{
+    mv2_team_t *team = (mv2_team_t *)base;
+    mv2_context_t *context = mv2_context_of(team);
+    const char *reason = "out of memory";
+
+    mv2_lock(context);
+    mv2_task_t *task = take_task(context);
+    const ucc_status_t status =
+        task ? prepare(team, task, &args->args, &reason) : UCC_ERR_NO_MEMORY;
+    if (status != UCC_OK) {
+        turn_down(team, &args->args, status, reason);
+        if (task != NULL) {
+            keep_for_reuse(context, task);
+        }
+        mv2_unlock(context);
+        return status;
+    }
+    mv2_unlock(context);
+
+    ucc_coll_task_init(&task->super, args, base);
+    task->super.post = post;
+    task->super.progress = progress;
+    task->super.finalize = finalize;
+    *created = &task->super;
+    return UCC_OK;
+}
+
+void mv2_tasks_release(mv2_context_t *context)
+{
+    while (context->abandoned_tasks != NULL) {
+        mv2_task_t *task = context->abandoned_tasks;
+        context->abandoned_tasks = task->next_spare;
+        retire(context, task);
+    }
+    while (context->spare_tasks != NULL) {
+        mv2_task_t *task = context->spare_tasks;
+        context->spare_tasks = task->next_spare;
+        ucc_coll_task_destruct(&task->super);
+        free(task);
+    }
+}

@@ -1,0 +1,40 @@
+/* A UCC team: a roster, a key for its messages, and the count of its calls. */
+#ifndef MV2_UCC_TL_TEAM_H
+#define MV2_UCC_TL_TEAM_H
+
+#include "ucc_tl/context.h"
+
+typedef struct mv2_team {
+    struct mv2_abi_base_team super;
+    mv2_roster_t *roster;
+    uint32_t users; /* UCC, and each of its tasks */
+    bool post_ordered;
+    uint64_t calls, persistent_calls;
+    mv2_joiner_t joiner;
+    /* While a key is being agreed out of band. */
+    void *oob_request;
+    uint64_t *proposed_keys;
+} mv2_team_t;
+
+ucc_status_t mv2_team_create(struct mv2_abi_base_context *base,
+                             const struct mv2_abi_base_team_params *params,
+                             struct mv2_abi_base_team **created);
+ucc_status_t mv2_team_test_creation(struct mv2_abi_base_team *base);
+ucc_status_t mv2_team_destroy(struct mv2_abi_base_team *base);
+
+void mv2_team_free(mv2_team_t *team);
+
+/* With the context locked. */
+static inline void mv2_team_put(mv2_team_t *team)
+{
+    if (--team->users == 0) {
+        mv2_team_free(team);
+    }
+}
+
+static inline mv2_context_t *mv2_context_of(const mv2_team_t *team)
+{
+    return (mv2_context_t *)team->super.context;
+}
+
+#endif
