@@ -1,0 +1,24 @@
+# These tests fork their ranks, and need the plug-in to be installed beside libucc.
+set(skipped 77)
+
+add_library(mv2_harness STATIC harness/call.c harness/data.c harness/drive.c harness/job.c
+            harness/oob.c harness/side.c harness/suite.c harness/world.c)
+target_link_libraries(mv2_harness PUBLIC mv2_kernels mv2_plan ucc::ucc cmocka::cmocka
+                      Threads::Threads)
+target_compile_definitions(mv2_harness PUBLIC SKIPPED=${skipped})
+
+foreach(name collectives datatypes forced huge pace posting refusals settings teams threads)
+  add_executable(test_ucc_${name} ${name}.c)
+  target_link_libraries(test_ucc_${name} PRIVATE mv2_harness)
+  add_test(NAME full.ucc.${name} COMMAND test_ucc_${name} --full)
+  set_tests_properties(full.ucc.${name} PROPERTIES TIMEOUT 3600 LABELS full
+                       SKIP_RETURN_CODE ${skipped})
+  if(NOT name STREQUAL huge)
+    add_test(NAME ucc.${name} COMMAND test_ucc_${name})
+    set_tests_properties(ucc.${name} PROPERTIES TIMEOUT 600 LABELS ucc)
+  endif()
+endforeach()
+target_link_libraries(test_ucc_forced PRIVATE mv2_select)
+target_link_libraries(test_ucc_settings PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(abi)

@@ -1,0 +1,120 @@
+/* Ranks that are far apart in time: asleep, ahead, or gone. */
+#include "harness/drive.h"
+#include "harness/suite.h"
+
+enum { BACKLOG = 600 };
+
+/* Enough to fill any ring, whether of cells or of slots. */
+static spec_t backlog_spec(ucc_coll_type_t collective, unsigned index)
+{
+    return (spec_t){collective, .count = index < BACKLOG / 2 ? 2 : 1500};
+}
+
+/* The others make blocking calls, as far ahead of the last rank as they are allowed to get. */
+static void far_ahead_of_a_sleeper(team_t *team)
+{
+    FOR_EACH_COLLECTIVE (collective,
+                         UCC_COLL_TYPE_BCAST | UCC_COLL_TYPE_SCATTER | UCC_COLL_TYPE_REDUCE) {
+        const unsigned sleeper = collective & TO_ROOT ? 0 : team->size - 1;
+        for (unsigned i = 0; i < BACKLOG; i++) {
+            if (team->rank == sleeper && i % (BACKLOG / 2) == 0) {
+                job_sleep(0.02);
+            }
+            call_run(team, backlog_spec(collective, i));
+        }
+    }
+}
+
+/* Rank 1 wakes only when the team without it has done its work. */
+static void full_ring_holds_up_no_other_team(team_t *world)
+{
+    static const members_t with_sleeper = {2, {0, 1}};
+    static const members_t without = {2, {0, 2}};
+    call_t *calls[BACKLOG];
+    team_t blocked = {0};
+
+    if (world->rank != 2) {
+        blocked = team_create(world->context, team_by_map(&with_sleeper));
+        exercise(&blocked, 4);
+    }
+    if (world->rank == 1) {
+        oob_barrier();
+    }
+    for (unsigned i = 0; i < BACKLOG && world->rank != 2; i++) {
+        calls[i] =
+            call_start(call_new(&blocked, backlog_spec(UCC_COLL_TYPE_BCAST, BACKLOG - 1 - i)));
+    }
+    if (world->rank != 1) {
+        team_t other = team_create(world->context, team_by_map(&without));
+        exercise(&other, 60);
+        team_destroy(&other);
+        oob_barrier();
+    }
+    if (world->rank != 2) {
+        for (unsigned i = 0; i < BACKLOG; i++) {
+            call_finish(calls[i]);
+        }
+        team_destroy(&blocked);
+    }
+}
+
+/* The senders of a last call may have closed everything before its receiver even starts it. */
+static void ranks_leave_in_any_order(void)
+{
+    for (unsigned round = 0; round < 4; round++) {
+        world_t world = world_open((world_options_t){0});
+        const unsigned root = round % job_size();
+        const ucc_coll_type_t collective =
+            round % 2 == 0 ? UCC_COLL_TYPE_BCAST : UCC_COLL_TYPE_GATHER;
+
+        exercise(&world.team, round / 2 * 8);
+        job_sleep((job_rank() == root) == (collective == UCC_COLL_TYPE_GATHER) ? 0.03 : 0);
+        call_run(&world.team, (spec_t){collective, .count = round < 3 ? 3 : 30000, .root = root});
+        job_sleep((job_rank() + round) % 3 * 0.005);
+        world_close(&world);
+    }
+}
+
+static void abandon(team_t *team, uint64_t count)
+{
+    call_t *call = call_new(
+        team, (spec_t){UCC_COLL_TYPE_ALLTOALL, count, .flags = UCC_COLL_ARGS_FLAG_TIMEOUT});
+    call->args.timeout = 0.01;
+    REQUIRE_STATUS(call_wait(call_start(call)), UCC_ERR_TIMED_OUT);
+    call_free(call);
+}
+
+/* The last rank never makes the call. Under a sanitizer, this shows that its buffers are let go. */
+static void timed_out_call_is_let_go(team_t *world)
+{
+    for (uint64_t count = 1; count < 100000; count *= 40) {
+        team_t team = team_create(world->context, team_by_map(everyone()));
+        exercise(&team, 2);
+        if (team.rank + 1 < team.size) {
+            abandon(&team, count);
+        }
+        exercise(world, 8);
+        team_destroy(&team);
+    }
+}
+
+/* UCC itself may report a timeout. */
+static const char *only_timeouts(const char *output)
+{
+    return lines_matching(output, ".") == lines_matching(output, "timeout|Timeout|timed out")
+               ? NULL
+               : "Something other than a timeout was reported";
+}
+
+int main(int argc, char **argv)
+{
+    static const scenario_t scenarios[] = {
+        {ON_WORLD(far_ahead_of_a_sleeper), .ranks = {"24", "3", "3"}},
+        {ON_WORLD(full_ring_holds_up_no_other_team), .ranks = {"3", "3", "3", "3"},
+         .needs_these_ranks = true},
+        {ON_ITS_OWN(ranks_leave_in_any_order), .ranks = {"24", "", "3", "3"}},
+        {ON_WORLD(timed_out_call_is_let_go), .ranks = {"23", "3", "23", "2"},
+         .judge = only_timeouts},
+    };
+    return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
+}
