@@ -69,6 +69,11 @@ mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length)
     return mv2_span(MV2_SCRATCH, (int64_t)offset, length);
 }
 
+void mv2_share_scratch(mv2_builder_t *plan)
+{
+    plan->shares_scratch = true;
+}
+
 void mv2_send(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source)
 {
     if (source.length > 0) {
@@ -80,6 +85,22 @@ void mv2_recv(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv
 {
     if (target.length > 0) {
         append_transfer(plan, group, peer, (mv2_step_t){.op = MV2_OP_RECV, .target = target});
+    }
+}
+
+void mv2_put(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source)
+{
+    if (source.length > 0) {
+        append_transfer(plan, group, peer,
+                        (mv2_step_t){.op = MV2_OP_SEND, .one_sided = true, .source = source});
+    }
+}
+
+void mv2_grant(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target)
+{
+    if (target.length > 0) {
+        append_transfer(plan, group, peer,
+                        (mv2_step_t){.op = MV2_OP_RECV, .one_sided = true, .target = target});
     }
 }
 
@@ -244,6 +265,8 @@ mv2_plan_t *mv2_builder_finish(mv2_builder_t *plan, const char **error)
     mv2_plan_t *built = plan->error == NULL ? malloc(sizeof *built + step_bytes) : NULL;
     if (built != NULL) {
         built->scratch_bytes = plan->scratch_bytes;
+        built->shares_scratch =
+            plan->shares_scratch && plan->scratch_bytes <= MV2_SHARED_SCRATCH_BYTES;
         built->step_count = plan->count;
         built->lane_count = plan->lane + 1;
         memcpy(built->lane_start, plan->lane_start, sizeof built->lane_start);

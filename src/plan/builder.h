@@ -14,6 +14,7 @@ typedef struct mv2_builder {
     uint32_t lane, lane_start[MV2_MAX_LANES];
     uint64_t scratch_used, scratch_bytes;
     uint64_t scratch_before_slices;
+    bool shares_scratch;
     bool in_slices, in_segments;
     bool unwaited; /* a transfer has started since the last wait */
     const char *error;
@@ -26,9 +27,18 @@ void mv2_builder_release(mv2_builder_t *plan);
 /* Fresh scratch space, on a cache line of its own. */
 mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length);
 
+/* Asks for the plan's scratch space to be slots that its node's ranks read, and other nodes write,
+ * in place. It is a wish: without room for it the plan still runs, with more copying. */
+void mv2_share_scratch(mv2_builder_t *plan);
+
 /* A `peer` is a member of `group`, and never this rank. */
 void mv2_send(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source);
 void mv2_recv(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target);
+
+/* A send and a receive between nodes, into shared scratch space. Granting the target is the credit
+ * without which the put does not start. A lane has one of each open to a peer at a time. */
+void mv2_put(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source);
+void mv2_grant(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target);
 
 typedef enum mv2_order { MV2_OWN_FIRST, MV2_PEER_FIRST } mv2_order_t;
 

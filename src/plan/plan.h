@@ -10,7 +10,10 @@
 #include "plan/span.h"
 #include "plan/topology.h"
 
-enum { MV2_MAX_LANES = 4 };
+enum { MV2_MAX_LANES = 8 };
+
+/* The most scratch space that a plan can ask to have in its node's shared memory. */
+#define MV2_SHARED_SCRATCH_BYTES ((uint64_t)512 << 10)
 
 typedef enum mv2_op {
     /* Transfers. */
@@ -38,6 +41,7 @@ typedef struct mv2_step {
     uint8_t op;      /* mv2_op_t */
     bool peer_first; /* the message is the left operand */
     bool busy;       /* this rank has more to move before its next wait: let the peer do the copy */
+    bool one_sided;  /* a send and its receive alike: the sender writes into the target */
     bool repeated;   /* it is a repeat, or lies in one */
     mv2_rank_t peer; /* a rank of the team */
     mv2_span_t target, source;
@@ -60,6 +64,7 @@ typedef struct mv2_step {
 /* One allocation, released with free(). Its publish steps borrow from the topology. */
 typedef struct mv2_plan {
     uint64_t scratch_bytes;
+    bool shares_scratch;
     uint32_t step_count;
     uint32_t lane_count;
     uint32_t lane_start[MV2_MAX_LANES];
