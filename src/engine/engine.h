@@ -33,6 +33,8 @@ typedef struct mv2_engine {
     uint64_t nonce;
     mv2_net_t net;
     mv2_scratch_pool_t scratch;
+    char *window;          /* shared scratch space for one run at a time; NULL while it is taken */
+    uint64_t copied_bytes; /* by local steps */
     mv2_flight_t *abandoned;
     uint32_t abandoned_pending;
     mv2_error_t failure; /* once set, nothing moves any more */

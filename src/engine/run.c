@@ -3,9 +3,13 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "transport/put.h"
 
 /* A local step pauses this often to poll, so that peers do not wait for it. */
 #define LOCAL_PIECE (16 * MV2_KIB)
+
+/* Sets a grant apart from the data that goes the same way in its lane. */
+#define GRANT_BIT (UINT64_C(1) << 59)
 
 static inline char *address(const mv2_run_t *run, mv2_span_t span)
 {
@@ -43,6 +47,31 @@ static inline mv2_flight_t *take_off(mv2_run_t *run, mv2_lane_t *lane, const mv2
     return flight;
 }
 
+/* Over UCX, a tag is mixed with its sender's nonce. */
+static void send_over_net(mv2_engine_t *engine, const mv2_step_t *step, mv2_peer_t *peer,
+                          mv2_transfer_t *send)
+{
+    const uint64_t tag = send->tag;
+    send->tag ^= engine->nonce;
+    if (step->one_sided) {
+        mv2_net_put(&engine->net, &peer->endpoint, send, tag ^ GRANT_BIT ^ peer->nonce);
+    } else {
+        mv2_net_send(&engine->net, &peer->endpoint, send);
+    }
+}
+
+static void receive_over_net(mv2_engine_t *engine, const mv2_step_t *step, mv2_peer_t *peer,
+                             mv2_transfer_t *receive)
+{
+    const uint64_t tag = receive->tag;
+    receive->tag ^= peer->nonce;
+    if (step->one_sided) {
+        mv2_net_grant(&engine->net, &peer->endpoint, receive, tag ^ GRANT_BIT ^ engine->nonce);
+    } else {
+        mv2_net_receive(&engine->net, receive);
+    }
+}
+
 static inline void start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step,
                               mv2_rank_t rank)
 {
@@ -55,8 +84,7 @@ static inline void start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t
     if (flight != NULL && peer->link != NULL) {
         mv2_link_send(peer->link, &flight->transfer);
     } else if (flight != NULL) {
-        flight->transfer.tag ^= run->engine->nonce;
-        mv2_net_send(&run->engine->net, &peer->endpoint, &flight->transfer);
+        send_over_net(run->engine, step, peer, &flight->transfer);
     }
 }
 
@@ -99,7 +127,7 @@ static inline bool prepare_reduction(mv2_run_t *run, const mv2_step_t *step, mv2
 
 static inline void start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
 {
-    const mv2_peer_t *peer = run->peers[step->peer];
+    mv2_peer_t *peer = run->peers[step->peer];
     mv2_flight_t *flight = take_off(run, lane, step, peer, step->target);
     if (flight == NULL ||
         (step->op == MV2_OP_RECV_REDUCE && !prepare_reduction(run, step, flight))) {
@@ -108,8 +136,7 @@ static inline void start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_ste
     if (peer->link != NULL) {
         mv2_link_receive(peer->link, &flight->transfer);
     } else {
-        flight->transfer.tag ^= peer->nonce;
-        mv2_net_receive(&run->engine->net, &flight->transfer);
+        receive_over_net(run->engine, step, peer, &flight->transfer);
     }
 }
 
@@ -142,6 +169,7 @@ static inline void copy(mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t
     char *target = address(run, step->target);
     const char *source = address(run, step->source);
     uint64_t left = step->target.length;
+    run->engine->copied_bytes += left;
     for (; left > LOCAL_PIECE && lane->pending > 0; left -= LOCAL_PIECE) {
         memcpy(target, source, LOCAL_PIECE);
         target += LOCAL_PIECE;
@@ -155,6 +183,7 @@ static void copy_strided(const mv2_run_t *run, const mv2_step_t *step)
 {
     char *target = address(run, step->target);
     const char *source = address(run, step->source);
+    run->engine->copied_bytes += step->strided.count * step->target.length;
     for (int64_t piece = 0; piece < (int64_t)step->strided.count; piece++) {
         memcpy(target + piece * step->strided.target_stride,
                source + piece * step->strided.source_stride, step->target.length);
@@ -209,6 +238,24 @@ static inline bool take_step(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t 
     }
 }
 
+static void borrow_window(mv2_run_t *run)
+{
+    /* An abandoned run could never tell when the last put into it had landed. */
+    if (run->engine->window != NULL && !run->guarded) {
+        run->displaced_scratch = run->buffers[MV2_SCRATCH];
+        run->buffers[MV2_SCRATCH] = run->engine->window;
+        run->engine->window = NULL;
+    }
+}
+
+static char *give_up_window(mv2_run_t *run)
+{
+    char *window = run->buffers[MV2_SCRATCH];
+    run->buffers[MV2_SCRATCH] = run->displaced_scratch;
+    run->displaced_scratch = NULL;
+    return window;
+}
+
 /* True if the lane passed any step. */
 static bool advance(mv2_run_t *run, uint32_t index)
 {
@@ -218,6 +265,9 @@ static bool advance(mv2_run_t *run, uint32_t index)
     while (take_step(run, lane, step)) {
         if (step->op == MV2_OP_STOP) {
             run->running &= ~(1U << index);
+            if (run->displaced_scratch != NULL && run->running == 0) {
+                run->engine->window = give_up_window(run);
+            }
             return true;
         }
         step = mv2_cursor_next(&lane->cursor);
@@ -244,12 +294,17 @@ void mv2_run_start(mv2_run_t *run)
 {
     const uint32_t lanes = run->plan->lane_count;
     run->running = (1U << lanes) - 1;
+    if (run->plan->shares_scratch) {
+        borrow_window(run);
+    }
     for (uint32_t index = 0; index < lanes; index++) {
         mv2_lane_t *lane = &run->lanes[index];
         lane->pending = 0;
         lane->flights = NULL;
-        lane->marks = 0;
-        memset(lane->awaits, 0, sizeof lane->awaits);
+        if (lanes > 1) {
+            lane->marks = 0;
+            memset(lane->awaits, 0, sizeof lane->awaits);
+        }
         mv2_cursor_start(&lane->cursor, run->plan, index);
         lane->blocked = mv2_cursor_next(&lane->cursor);
     }
@@ -275,6 +330,9 @@ void mv2_run_abandon(mv2_run_t *run)
             lane->flights = flight->next;
             mv2_engine_abandon(run->engine, flight);
         }
+    }
+    if (run->displaced_scratch != NULL) {
+        give_up_window(run);
     }
     run->running = 0;
 }

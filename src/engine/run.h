@@ -13,7 +13,7 @@ typedef struct mv2_lane {
     uint64_t marks, awaits[MV2_MAX_LANES];
 } mv2_lane_t;
 
-/* Its owner fills in the first part, and may start it again once it has ended. */
+/* Its owner zeroes it, fills in the first part, and may start it again once it has ended. */
 typedef struct mv2_run {
     mv2_engine_t *engine;
     const mv2_plan_t *plan;
@@ -24,7 +24,8 @@ typedef struct mv2_run {
     bool guarded; /* it may be abandoned */
     mv2_reduction_t reduction;
 
-    uint32_t running; /* one bit for each lane that has not ended */
+    uint32_t running;        /* one bit for each lane that has not ended */
+    char *displaced_scratch; /* its own, while it has the window instead */
     mv2_lane_t lanes[MV2_MAX_LANES];
 } mv2_run_t;
 

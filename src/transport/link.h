@@ -36,6 +36,7 @@ typedef struct mv2_handshake {
     uint64_t transfer; /* where the answer goes */
     uint64_t address;  /* of the buffer, or 0 if it is not to be copied directly */
     uint64_t extent;
+    bool in_window; /* `address` is an offset in the sender's window instead */
     bool busy, failed;
 } mv2_handshake_t;
 
@@ -98,7 +99,7 @@ struct mv2_link {
     mv2_transfer_queue_t outbox;
 
     const mv2_cell_t *in;
-    const char *peer_slots;
+    const char *peer_slots, *peer_window;
     _Atomic uint64_t *receipt;
     uint32_t received;
     uint32_t listeners; /* transfers that wait for a cell addressed to them */
@@ -117,7 +118,11 @@ struct mv2_shm {
     char *arena;
     uint32_t ranks, own;
 
+    char *window;
+    uint64_t window_bytes;
+
     char *slots;
+    uint64_t staged_bytes;
     uint32_t free_count;
     uint16_t free_slots[MV2_SLOT_COUNT];
     uint32_t slot_users[MV2_SLOT_COUNT];
@@ -133,6 +138,12 @@ static inline void mv2_link_activate(mv2_link_t *link)
         link->next_active = link->shm->active;
         link->shm->active = link;
     }
+}
+
+/* Whether receivers had better read these bytes where they lie. */
+static inline bool mv2_is_read_in_place(const mv2_shm_t *shm, const void *data, uint64_t length)
+{
+    return length > MV2_CELL_BYTES && (uintptr_t)data - (uintptr_t)shm->window < shm->window_bytes;
 }
 
 static inline bool mv2_link_wants_input(const mv2_link_t *link)
@@ -154,7 +165,6 @@ bool mv2_link_write(mv2_link_t *link);
 
 /* Consumes cells while any is wanted. True if there was one. */
 bool mv2_link_read(mv2_link_t *link);
-void mv2_link_wrong_length(mv2_link_t *link, const mv2_transfer_t *receive, uint64_t sent);
 
 /* rendezvous.c */
 

@@ -1,13 +1,13 @@
 #include "transport/net.h"
 
-#include <inttypes.h>
 #include <sched.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 
 #define CLOSE_PATIENCE (2 * MV2_SECOND)
 
-static bool succeeded(ucs_status_t status, const char *action, mv2_error_t *error)
+bool mv2_ucx_succeeded(ucs_status_t status, const char *action, mv2_error_t *error)
 {
     return status == UCS_OK ||
            mv2_fail(error, "UCX cannot %s: %s", action, ucs_status_string(status));
@@ -15,22 +15,27 @@ static bool succeeded(ucs_status_t status, const char *action, mv2_error_t *erro
 
 static bool open_context(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *error)
 {
-    const ucp_params_t params = {
+    ucp_params_t params = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_NAME |
                       (peers > 0 ? UCP_PARAM_FIELD_ESTIMATED_NUM_EPS : 0) |
                       (ppn > 0 ? UCP_PARAM_FIELD_ESTIMATED_NUM_PPN : 0),
-        .features = UCP_FEATURE_TAG,
+        .features = UCP_FEATURE_TAG | UCP_FEATURE_RMA,
         .name = "mv2",
         .estimated_num_eps = peers,
         .estimated_num_ppn = ppn,
     };
     ucp_config_t *config;
-    if (!succeeded(ucp_config_read("MV2", NULL, &config), "read its settings", error)) {
+    if (!mv2_ucx_succeeded(ucp_config_read("MV2", NULL, &config), "read its settings", error)) {
         return false;
     }
-    const ucs_status_t status = ucp_init(&params, config, &net->context);
+    ucs_status_t status = ucp_init(&params, config, &net->context);
+    net->can_put = status == UCS_OK;
+    if (!net->can_put) {
+        params.features = UCP_FEATURE_TAG;
+        status = ucp_init(&params, config, &net->context);
+    }
     ucp_config_release(config);
-    return succeeded(status, "start", error);
+    return mv2_ucx_succeeded(status, "start", error);
 }
 
 bool mv2_net_open(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *failure,
@@ -43,9 +48,9 @@ bool mv2_net_open(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *failure
 
     *net = (mv2_net_t){.failure = failure};
     if (!open_context(net, peers, ppn, error) ||
-        !succeeded(ucp_worker_create(net->context, &params, &net->worker), "make a worker",
-                   error) ||
-        !succeeded(ucp_worker_query(net->worker, &attributes), "give its address", error)) {
+        !mv2_ucx_succeeded(ucp_worker_create(net->context, &params, &net->worker), "make a worker",
+                           error) ||
+        !mv2_ucx_succeeded(ucp_worker_query(net->worker, &attributes), "give its address", error)) {
         mv2_net_close(net);
         return false;
     }
@@ -66,6 +71,9 @@ static void close_endpoints(mv2_net_t *net)
     const uint64_t deadline = mv2_nanoseconds() + CLOSE_PATIENCE;
 
     for (mv2_endpoint_t *endpoint = net->connected; endpoint != NULL; endpoint = endpoint->next) {
+        if (endpoint->key != NULL) {
+            ucp_rkey_destroy(endpoint->key);
+        }
         endpoint->closing = ucp_ep_close_nbx(endpoint->handle, &after_flush);
     }
     for (mv2_endpoint_t *endpoint = net->connected; endpoint != NULL; endpoint = endpoint->next) {
@@ -89,6 +97,14 @@ void mv2_net_close(mv2_net_t *net)
         }
         ucp_worker_destroy(net->worker);
     }
+    while (net->errands != NULL) {
+        mv2_transfer_t *errand = net->errands;
+        net->errands = errand->next;
+        free(errand);
+    }
+    if (net->window.handle != NULL) {
+        ucp_mem_unmap(net->context, net->window.handle);
+    }
     if (net->context != NULL) {
         ucp_cleanup(net->context);
     }
@@ -101,8 +117,11 @@ static void ignore_departure(void *argument, ucp_ep_h handle, ucs_status_t statu
     (void)argument, (void)handle, (void)status;
 }
 
-static bool connect_endpoint(mv2_net_t *net, mv2_endpoint_t *endpoint)
+bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint)
 {
+    if (endpoint->handle != NULL) {
+        return true;
+    }
     /* Asking for peers' failures to be reported would rule out UCX's own shared memory. */
     const ucp_ep_params_t params = {
         .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
@@ -112,12 +131,13 @@ static bool connect_endpoint(mv2_net_t *net, mv2_endpoint_t *endpoint)
             endpoint->same_machine ? UCP_ERR_HANDLING_MODE_NONE : UCP_ERR_HANDLING_MODE_PEER,
         .err_handler.cb = ignore_departure,
     };
-    if (!succeeded(ucp_ep_create(net->worker, &params, &endpoint->handle), "reach a peer",
-                   net->failure)) {
+    if (!mv2_ucx_succeeded(ucp_ep_create(net->worker, &params, &endpoint->handle), "reach a peer",
+                           net->failure)) {
         return false;
     }
     endpoint->next = net->connected;
     net->connected = endpoint;
+    net->counts.endpoints++;
     return true;
 }
 
@@ -126,12 +146,15 @@ static void end_transfer(mv2_transfer_t *transfer, ucs_status_t status, size_t l
     mv2_net_t *net = transfer->net;
     net->outstanding--;
     transfer->request = NULL;
-    if (status == UCS_ERR_MESSAGE_TRUNCATED || (status == UCS_OK && length != transfer->length)) {
-        mv2_fail(net->failure,
-                 "the ranks disagree about a call's size: %s bytes came than the %" PRIu64
-                 " expected",
-                 status == UCS_OK ? "fewer" : "more", transfer->length);
-    } else if (succeeded(status, "deliver a message", net->failure)) {
+    if (status == UCS_ERR_MESSAGE_TRUNCATED) {
+        mv2_fail_on_length(net->failure, UINT64_MAX, transfer->length);
+    } else if (!mv2_ucx_succeeded(status, "deliver a message", net->failure)) {
+        return;
+    } else if (transfer->then != NULL) {
+        transfer->then(transfer);
+    } else if (length != transfer->length) {
+        mv2_fail_on_length(net->failure, length, transfer->length);
+    } else {
         --*transfer->pending;
     }
 }
@@ -169,9 +192,10 @@ void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *tran
 {
     ucp_request_param_t params = begin_transfer(net, transfer);
     params.cb.send = on_sent;
-    if (endpoint->handle == NULL && !connect_endpoint(net, endpoint)) {
+    if (!mv2_net_connect(net, endpoint)) {
         return;
     }
+    net->counts.sent += transfer->then == NULL ? transfer->length : 0;
     ucs_status_ptr_t request = ucp_tag_send_nbx(endpoint->handle, transfer->data, transfer->length,
                                                 transfer->tag, &params);
     if (UCS_PTR_IS_PTR(request)) {
@@ -187,18 +211,22 @@ void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer)
     ucp_request_param_t params = begin_transfer(net, transfer);
     params.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
     params.cb.recv = on_received;
-    const uint32_t outstanding = net->outstanding;
+    net->counts.received += transfer->then == NULL ? transfer->length : 0;
+    transfer->request = transfer; /* Until the callback clears it. */
     ucs_status_ptr_t request = ucp_tag_recv_nbx(net->worker, transfer->data, transfer->length,
                                                 transfer->tag, UINT64_MAX, &params);
     if (!UCS_PTR_IS_PTR(request)) {
         end_transfer(transfer, UCS_PTR_STATUS(request), transfer->length);
-    } else if (net->outstanding == outstanding) {
+    } else if (transfer->request != NULL) {
         transfer->request = request;
     }
 }
 
 void mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer)
 {
+    if (transfer->errand != NULL) {
+        mv2_net_abandon(net, transfer->errand);
+    }
     void *request = transfer->request;
     if (request != NULL) {
         ucp_request_cancel(net->worker, request);

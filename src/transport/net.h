@@ -12,20 +12,45 @@ typedef struct mv2_endpoint {
     const void *address;
     bool same_machine;
     ucp_ep_h handle;
+    ucp_rkey_h key; /* to the peer's window */
     ucs_status_ptr_t closing;
     struct mv2_endpoint *next;
 } mv2_endpoint_t;
 
+enum { MV2_KEY_CAPACITY = 496 };
+
+/* See put.h. */
+typedef struct mv2_window {
+    char *start;
+    uint64_t length; /* 0 if there is none */
+    ucp_mem_h handle;
+    size_t key_length;
+    char key[MV2_KEY_CAPACITY];
+} mv2_window_t;
+
+typedef struct mv2_net_counts {
+    uint64_t endpoints;
+    uint64_t sent, received; /* bytes of tagged messages, grants aside */
+    uint64_t put_out, put_in;
+} mv2_net_counts_t;
+
 typedef struct mv2_net {
     uint32_t outstanding; /* transfers that have not ended */
-    bool used;
+    bool used, can_put;
     ucp_context_h context;
     ucp_worker_h worker;
     ucp_address_t *address;
     size_t address_length;
     mv2_endpoint_t *connected;
     mv2_error_t *failure;
+    mv2_net_counts_t counts;
+    mv2_transfer_t *errands; /* all that were ever made */
+    struct mv2_errand *spare_errands;
+    mv2_window_t window;
 } mv2_net_t;
+
+/* Otherwise it records that UCX cannot do `action`, and why. */
+bool mv2_ucx_succeeded(ucs_status_t status, const char *action, mv2_error_t *error);
 
 /* `peers` and `ppn` are estimates, or 0. A later fault that ends all traffic goes to `failure`. */
 bool mv2_net_open(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *failure,
@@ -33,6 +58,8 @@ bool mv2_net_open(mv2_net_t *net, size_t peers, size_t ppn, mv2_error_t *failure
 
 /* Gives peers a few seconds to take what was sent, whether they are still there or not. */
 void mv2_net_close(mv2_net_t *net);
+
+bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint);
 
 /* A receive names no endpoint, so the tag must tell senders apart. Neither combines. */
 void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer);

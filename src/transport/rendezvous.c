@@ -3,7 +3,10 @@
  * The sender offers, and the receiver decides how the bytes move. Either it accepts a stream of
  * pieces, or it splits the message: it reads the first part from the sender's memory while the
  * sender writes the rest into its own, and each reports when its part is over. If the kernel
- * refuses either part, the message is streamed after all. */
+ * refuses either part, the message is streamed after all. A message in the sender's window the
+ * receiver simply reads. */
+#include <string.h>
+
 #include "base/numbers.h"
 #include "transport/cross_memory.h"
 #include "transport/link.h"
@@ -85,9 +88,13 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
 {
     receive->peer_transfer = offer->transfer;
     if (offer->extent != receive->length) {
-        mv2_link_wrong_length(link, receive, offer->extent);
+        mv2_fail_on_length(link->shm->failure, offer->extent, receive->length);
         write_handshake(link, MV2_CELL_REFUSED, offer->transfer,
                         (mv2_handshake_t){.extent = receive->length});
+    } else if (offer->in_window && receive->combine == NULL) {
+        memcpy(receive->data, link->peer_window + offer->address, receive->length);
+        receive->peer_copying = false;
+        schedule(link, receive, MV2_STAGE_REPORT);
     } else if (offer->address == 0 || receive->combine != NULL) {
         ask_for_stream(link, receive);
     } else {
@@ -119,7 +126,7 @@ void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2
         }
     } else {
         transfer->stage = MV2_STAGE_ENDED;
-        mv2_link_wrong_length(link, &(mv2_transfer_t){.length = answer->extent}, transfer->length);
+        mv2_fail_on_length(link->shm->failure, transfer->length, answer->extent);
     }
 }
 
@@ -150,7 +157,10 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         .transfer = (uintptr_t)transfer, .busy = transfer->busy, .failed = transfer->copy_failed};
     switch (transfer->stage) {
     case MV2_STAGE_OFFER:
-        if (link->pid != 0 && !transfer->guarded && transfer->length > MV2_EAGER_BYTES) {
+        handshake.in_window = transfer->in_window;
+        if (transfer->in_window) {
+            handshake.address = (uint64_t)(transfer->data - link->shm->window);
+        } else if (link->pid != 0 && !transfer->guarded && transfer->length > MV2_EAGER_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
         handshake.extent = transfer->length;

@@ -19,8 +19,8 @@ static uint32_t cells_per_ring(uint32_t ranks)
     return ranks <= 128 ? MV2_MAX_CELLS / 2 : MV2_MAX_CELLS / 4;
 }
 
-/* A region: its owner's slots, a count of those who copy from or to the owner, and for each peer a
- * receipt and a ring. The owner writes all of it but that count. */
+/* After its window, a region has its owner's slots, a count of those who copy from or to the owner,
+ * and for each peer a receipt and a ring. The owner writes all of it but that count. */
 static uint64_t copiers_offset(void)
 {
     return (uint64_t)MV2_SLOT_COUNT * MV2_SLOT_BYTES;
@@ -37,17 +37,23 @@ static uint64_t ring_offset(uint32_t ranks, uint32_t peer)
     return receipt_offset(ranks, peer) + LINE_PAIR;
 }
 
-uint64_t mv2_shm_region_bytes(uint32_t ranks)
+uint64_t mv2_shm_region_bytes(uint32_t ranks, uint64_t window_bytes)
 {
-    return mv2_round_up(receipt_offset(ranks, ranks), REGION_ALIGNMENT);
+    return mv2_round_up(window_bytes + receipt_offset(ranks, ranks), REGION_ALIGNMENT);
+}
+
+static char *window_of(const mv2_shm_t *shm, uint32_t owner)
+{
+    return shm->arena + owner * mv2_shm_region_bytes(shm->ranks, shm->window_bytes);
 }
 
 static void *in_region(const mv2_shm_t *shm, uint32_t owner, uint64_t offset)
 {
-    return shm->arena + owner * mv2_shm_region_bytes(shm->ranks) + offset;
+    return window_of(shm, owner) + shm->window_bytes + offset;
 }
 
-mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, mv2_error_t *failure)
+mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t window_bytes,
+                          mv2_error_t *failure)
 {
     mv2_shm_t *shm = calloc(1, sizeof *shm + ranks * sizeof *shm->links);
     if (shm == NULL) {
@@ -57,6 +63,8 @@ mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, mv2_error_t
     shm->arena = arena;
     shm->ranks = ranks;
     shm->own = own;
+    shm->window_bytes = window_bytes;
+    shm->window = window_of(shm, own);
     shm->slots = in_region(shm, own, 0);
     shm->published = MV2_NO_SLOT;
     for (uint16_t slot = MV2_SLOT_COUNT; slot > 0; slot--) {
@@ -87,6 +95,7 @@ mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid)
         .receipt = in_region(shm, shm->own, receipt_offset(shm->ranks, peer)),
         .in = in_region(shm, peer, ring_offset(shm->ranks, shm->own)),
         .peer_receipt = in_region(shm, peer, receipt_offset(shm->ranks, shm->own)),
+        .peer_window = window_of(shm, peer),
         .peer_slots = in_region(shm, peer, 0),
         .peer_copiers = in_region(shm, peer, copiers_offset()),
         .early_tail = &link->early,
@@ -116,6 +125,11 @@ void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer)
     withdraw(&link->expected, transfer);
     link->listeners -= transfer->stage == MV2_STAGE_LISTEN;
     transfer->stage = MV2_STAGE_ENDED;
+}
+
+uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm)
+{
+    return shm->staged_bytes;
 }
 
 bool mv2_shm_progress(mv2_shm_t *shm)

@@ -12,12 +12,14 @@
 typedef struct mv2_shm mv2_shm_t;
 typedef struct mv2_link mv2_link_t;
 
-/* The size of each rank's region of the arena. */
-uint64_t mv2_shm_region_bytes(uint32_t ranks);
+/* Each rank's region of the arena starts with its window. Nothing here writes a window, and what
+ * is sent from it is read where it lies. */
+uint64_t mv2_shm_region_bytes(uint32_t ranks, uint64_t window_bytes);
 
 /* For rank `own` of the `ranks` whose regions start at `arena`. A fault that ends all traffic,
  * such as a message of the wrong length, goes to `failure`. NULL if memory is short. */
-mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, mv2_error_t *failure);
+mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t window_bytes,
+                          mv2_error_t *failure);
 void mv2_shm_destroy(mv2_shm_t *shm);
 
 /* The link to a rank of the node. `pid` is 0 unless the two may copy each other's memory. */
@@ -36,6 +38,9 @@ void mv2_shm_end_publish(mv2_shm_t *shm);
 
 /* A guarded transfer's buffers are free after this. It never ends, and must itself stay. */
 void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer);
+
+/* How much this rank has copied into its slots. */
+uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm);
 
 /* True if anything moved. */
 bool mv2_shm_progress(mv2_shm_t *shm);

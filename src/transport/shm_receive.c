@@ -1,5 +1,4 @@
 /* The receiving side of a link: matching cells to receives, and delivering their bytes. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,14 +11,6 @@ enum { CELLS_PER_TURN = 4 };
 /* Holding more than this for one sender, the receiver asks it to wait for receives. */
 #define EARLY_LIMIT (256 * MV2_KIB)
 
-void mv2_link_wrong_length(mv2_link_t *link, const mv2_transfer_t *receive, uint64_t sent)
-{
-    mv2_fail(link->shm->failure,
-             "the ranks disagree about a call's size: %" PRIu64 " bytes came where %" PRIu64
-             " were expected",
-             sent, receive->length);
-}
-
 /* True if the piece ends the receive. */
 static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t envelope,
                     const char *piece)
@@ -27,7 +18,7 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
     const uint64_t at = receive->done;
     const uint64_t length = envelope.length;
     if (envelope.last ? at + length != receive->length : at + length >= receive->length) {
-        mv2_link_wrong_length(link, receive, at + length + !envelope.last);
+        mv2_fail_on_length(link->shm->failure, at + length + !envelope.last, receive->length);
         return false;
     }
     if (receive->combine == NULL) {

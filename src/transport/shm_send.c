@@ -42,13 +42,15 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length)
     }
     const uint16_t slot = shm->free_slots[--shm->free_count];
     shm->slot_users[slot] = 1;
+    shm->staged_bytes += length;
     memcpy(shm->slots + (size_t)slot * MV2_SLOT_BYTES, data, length);
     return slot;
 }
 
 void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
 {
-    if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES) {
+    if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES &&
+        !mv2_is_read_in_place(shm, data, length)) {
         shm->published = fill_slot(shm, data, length);
     }
 }
@@ -108,7 +110,8 @@ static bool load_cell(mv2_link_t *link, mv2_cell_t *cell, const void *data, uint
 
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
 {
-    if (length > MV2_SLOT_BYTES || link->outbox.head != NULL || link->congested) {
+    if (length > MV2_SLOT_BYTES || link->outbox.head != NULL || link->congested ||
+        mv2_is_read_in_place(link->shm, data, length)) {
         return false;
     }
     mv2_cell_t *cell = mv2_link_claim(link);
@@ -180,7 +183,9 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
 {
     transfer->sending = true;
     transfer->copy_failed = false;
-    transfer->stage = transfer->length <= MV2_EAGER_BYTES ? MV2_STAGE_EAGER : MV2_STAGE_OFFER;
+    transfer->in_window = mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
+    transfer->stage = transfer->length <= MV2_EAGER_BYTES && !transfer->in_window ? MV2_STAGE_EAGER
+                                                                                  : MV2_STAGE_OFFER;
     transfer->done = 0;
     transfer->slot = share_published(link->shm);
     mv2_queue_append(&link->outbox, transfer);

@@ -2,9 +2,10 @@
 #ifndef MV2_TRANSPORT_TRANSFER_H
 #define MV2_TRANSPORT_TRANSFER_H
 
-#include <stdbool.h>
+#include <inttypes.h>
 #include <stddef.h>
-#include <stdint.h>
+
+#include "base/error.h"
 
 typedef struct mv2_transfer mv2_transfer_t;
 
@@ -22,19 +23,30 @@ struct mv2_transfer {
     bool busy;    /* this rank has more to do, so the peer should take the larger share */
     bool guarded; /* it may be abandoned, so no other process may learn its address */
 
-    /* The transport's. */
+    /* Shared memory's. */
     uint8_t stage;
     bool sending;
-    bool peer_copying, copy_failed;
+    bool peer_copying, copy_failed, in_window;
     uint16_t slot;
     mv2_transfer_t *next;
     uint64_t done, end; /* the part that this rank still has to move */
     uint64_t peer_transfer, peer_address;
+
+    /* UCX's. They start out zeroed. */
     struct mv2_net *net;
     void *request;
+    mv2_transfer_t *errand;                 /* a message that runs on its behalf */
+    void (*then)(mv2_transfer_t *transfer); /* an errand, which may be short, ends with this */
 };
 
 enum { MV2_COMBINE_UNIT = 32 };
+
+static inline void mv2_fail_on_length(mv2_error_t *failure, uint64_t sent, uint64_t expected)
+{
+    mv2_fail(failure,
+             "the ranks disagree about a call's size: a receive of %" PRIu64 " bytes met a %s send",
+             expected, sent > expected ? "longer" : "shorter");
+}
 
 typedef struct mv2_transfer_queue {
     mv2_transfer_t *head, **tail;

@@ -14,6 +14,7 @@ enum {
     MV2_ABI_COLL_TASK_FLAG_CB = 1 << 0,
     MV2_ABI_LOG_LEVEL_WARN = 2,
     MV2_ABI_LOG_LEVEL_INFO = 4,
+    MV2_ABI_LOG_LEVEL_DEBUG = 5,
 };
 
 /* The core's objects. */

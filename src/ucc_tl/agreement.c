@@ -1,14 +1,17 @@
 #include "ucc_tl/agreement.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "transport/cross_memory.h"
+#include "transport/put.h"
 
 /* What each rank has found it can do. */
 typedef struct finding {
     uint8_t arena; /* mv2_arena_outcome_t */
     bool copies;   /* it can copy from the memory of all its node's ranks */
     bool lacking;  /* it wanted shared memory, and got none */
+    bool takes_puts;
 } finding_t;
 
 typedef struct assembly {
@@ -97,14 +100,16 @@ static finding_t try_shared_memory(assembly_t *assembly)
     }
     read_address(assembly, assembly->neighbours[0], &address);
     context->arena.regions = assembly->neighbour_count;
-    context->arena.region_bytes = mv2_shm_region_bytes(assembly->neighbour_count);
+    context->arena.region_bytes =
+        mv2_shm_region_bytes(assembly->neighbour_count, MV2_SHARED_SCRATCH_BYTES);
     finding.arena = (uint8_t)mv2_arena_map(&context->arena, &address.host, address.arena_fd,
                                            assembly->own_place, &assembly->shortcoming);
     if (finding.arena != MV2_ARENA_MAPPED) {
         return finding;
     }
-    context->engine.shm = mv2_shm_create(context->arena.base, assembly->neighbour_count,
-                                         assembly->own_place, &context->engine.failure);
+    context->engine.shm =
+        mv2_shm_create(context->arena.base, assembly->neighbour_count, assembly->own_place,
+                       MV2_SHARED_SCRATCH_BYTES, &context->engine.failure);
     if (context->engine.shm == NULL) {
         mv2_fail(&assembly->shortcoming, "out of memory");
         finding.arena = MV2_ARENA_UNAVAILABLE;
@@ -114,6 +119,35 @@ static finding_t try_shared_memory(assembly_t *assembly)
         finding.copies = mv2_cross_reaches(&address.host);
     }
     return finding;
+}
+
+/* The window is in the arena if there is one, and is registered if there are other nodes. */
+static bool open_window(const assembly_t *assembly)
+{
+    mv2_context_t *context = assembly->context;
+    mv2_engine_t *engine = &context->engine;
+    mv2_error_t error = {0};
+
+    if (engine->shm != NULL) {
+        engine->window = context->arena.base + assembly->own_place * context->arena.region_bytes;
+    }
+    if (!context->use_puts || assembly->neighbour_count == assembly->size) {
+        return false;
+    }
+    if (engine->window == NULL) {
+        engine->window = context->private_window =
+            aligned_alloc((size_t)getpagesize(), MV2_SHARED_SCRATCH_BYTES);
+    }
+    if (engine->window == NULL) {
+        mv2_fail(&error, "out of memory");
+    } else if (mv2_net_open_window(&engine->net, engine->window, MV2_SHARED_SCRATCH_BYTES,
+                                   &error)) {
+        return true;
+    }
+    if (mv2_logs(context, MV2_ABI_LOG_LEVEL_INFO)) {
+        mv2_say("rank %u takes no puts: %s", assembly->rank, error.text);
+    }
+    return false;
 }
 
 static ucc_status_t share_findings(assembly_t *assembly, finding_t own)
@@ -160,6 +194,7 @@ static bool connect_members(const assembly_t *assembly)
         if (member == NULL) {
             return false;
         }
+        member->lacks_puts = !other->takes_puts;
         /* Mere lack of space changes the transport alone, and so not the order of a sum. */
         if (other->arena == MV2_ARENA_FOREIGN) {
             member->node = address.host.nonce;
@@ -186,6 +221,7 @@ static ucc_status_t settle(assembly_t *assembly)
     survey_machine(assembly);
     finding_t own = try_shared_memory(assembly);
     own.lacking = mv2_failed(&assembly->shortcoming);
+    own.takes_puts = open_window(assembly);
     const ucc_status_t status = share_findings(assembly, own);
     if (status != UCC_OK) {
         return mv2_context_fail(assembly->context, status, "start-up", ucc_status_string(status));

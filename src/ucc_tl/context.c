@@ -80,6 +80,7 @@ ucc_status_t mv2_context_create(const struct mv2_abi_base_context_params *params
     context->under_open_mpi = strcmp(params->prefix, "OMPI_UCC_") == 0;
     context->use_shm = settings->shm;
     context->use_cma = settings->cma;
+    context->use_puts = settings->puts;
     context->kernels = mv2_kernels_at(0);
     if (params->params.mask & UCC_CONTEXT_PARAM_FIELD_OOB) {
         context->oob = params->params.oob;
@@ -117,9 +118,23 @@ ucc_status_t mv2_context_finish_creation(struct mv2_abi_base_context *base)
     return status;
 }
 
+static void log_counts(const mv2_context_t *context)
+{
+    const mv2_engine_t *engine = &context->engine;
+    const mv2_net_counts_t *net = &engine->net.counts;
+    mv2_say("rank %u: endpoints=%" PRIu64 " sent=%" PRIu64 " received=%" PRIu64 " put_out=%" PRIu64
+            " put_in=%" PRIu64 " staged=%" PRIu64 " copied=%" PRIu64,
+            context->oob.oob_ep, net->endpoints, net->sent, net->received, net->put_out,
+            net->put_in, engine->shm != NULL ? mv2_shm_staged_bytes(engine->shm) : 0,
+            engine->copied_bytes);
+}
+
 void mv2_context_destroy(struct mv2_abi_base_context *base)
 {
     mv2_context_t *context = (mv2_context_t *)base;
+    if (mv2_logs(context, MV2_ABI_LOG_LEVEL_DEBUG)) {
+        log_counts(context);
+    }
     if (context->serving) {
         ucc_context_progress_deregister(base->ucc_context, serve_peers, context);
     }
@@ -130,6 +145,7 @@ void mv2_context_destroy(struct mv2_abi_base_context *base)
     mv2_plan_cache_release(&context->plans);
     mv2_engine_release(&context->engine);
     mv2_arena_unmap(&context->arena);
+    free(context->private_window);
     mv2_members_release(&context->members);
     mv2_tuning_free(context->tuning);
     pthread_mutex_destroy(&context->lock);

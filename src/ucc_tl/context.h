@@ -10,7 +10,7 @@
 typedef struct mv2_context_config {
     struct mv2_abi_tl_context_config super;
     char *tuning;
-    int shm, cma;
+    int shm, cma, puts;
 } mv2_context_config_t;
 
 typedef struct mv2_context {
@@ -19,7 +19,7 @@ typedef struct mv2_context {
     /* Open MPI answers an error by falling back on the failing rank alone, or by reporting
      * success, so under it an error ends the job. Some of its arguments differ in meaning too. */
     bool under_open_mpi;
-    bool use_shm, use_cma;
+    bool use_shm, use_cma, use_puts;
     bool serving; /* its creation is complete */
     struct mv2_task *spare_tasks, *abandoned_tasks;
     const mv2_kernels_t *kernels;
@@ -30,6 +30,7 @@ typedef struct mv2_context {
     ucc_oob_coll_t oob;      /* `n_oob_eps` is 0 if there is none */
     mv2_error_t setup_error; /* held back until all ranks can fail together */
     mv2_arena_t arena;
+    char *private_window; /* for a rank that has no arena */
     mv2_tuning_t *tuning;
     mv2_said_t said;
     mv2_members_t members;

@@ -10,6 +10,7 @@ enum { MV2_MEMBER_BUCKETS = 1024 };
 typedef struct mv2_member {
     mv2_peer_t peer;
     uint64_t node; /* equal for members that algorithms take to share a node */
+    bool lacks_puts;
     struct mv2_member *next;
     char net_address[];
 } mv2_member_t;
@@ -19,7 +20,7 @@ typedef struct mv2_members {
     mv2_member_t *buckets[MV2_MEMBER_BUCKETS];
 } mv2_members_t;
 
-/* Adds the member if it is new, to be reached over UCX. NULL if memory is short. */
+/* Adds the member if it is new, to be reached by UCX's messages alone. NULL if memory is short. */
 mv2_member_t *mv2_members_get(mv2_members_t *members, const mv2_host_t *self,
                               const mv2_address_t *address, const void *net_address);
 void mv2_members_release(mv2_members_t *members);

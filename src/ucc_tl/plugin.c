@@ -29,6 +29,8 @@ static ucs_config_field_t context_settings[] = {
      offsetof(mv2_context_config_t, shm), UCS_CONFIG_TYPE_BOOL},
     {"CMA", "y", "Copy long messages directly between processes, where the kernel allows it.",
      offsetof(mv2_context_config_t, cma), UCS_CONFIG_TYPE_BOOL},
+    {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.",
+     offsetof(mv2_context_config_t, puts), UCS_CONFIG_TYPE_BOOL},
     {NULL},
 };
 
