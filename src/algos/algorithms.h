@@ -59,6 +59,10 @@ mv2_build_stage_t mv2_reduce_scatter_ring;
 mv2_build_stage_t mv2_reduce_scatter_noncommutative;
 mv2_build_stage_t mv2_reduce_scatter_recursive_doubling;
 
+/* relay_bcast.c */
+mv2_build_levels_t mv2_bcast_pipelined_zcpy;
+mv2_build_levels_t mv2_bcast_chain;
+
 /* signals.c */
 mv2_build_stage_t mv2_barrier_pairwise;
 mv2_build_stage_t mv2_barrier_dissemination;
@@ -72,7 +76,6 @@ mv2_build_stage_t mv2_fanout_knomial;
 mv2_build_levels_t mv2_bcast_two_level;
 mv2_build_levels_t mv2_bcast_scatter_ring_allgather_shm;
 mv2_build_levels_t mv2_bcast_pipelined;
-mv2_build_levels_t mv2_bcast_pipelined_zcpy;
 
 /* two_level_blocks.c */
 mv2_build_levels_t mv2_allgather_two_level;

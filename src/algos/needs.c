@@ -31,6 +31,8 @@ static bool is_met(mv2_need_t need, mv2_rank_t members, const mv2_topology_t *to
         return topology->blocked;
     case MV2_NEEDS_EQUAL_NODES:
         return topology->min_ppn == topology->max_ppn;
+    case MV2_NEEDS_PUTS:
+        return !topology->lacks_puts;
     }
     return false;
 }
@@ -63,6 +65,8 @@ const char *mv2_need_text(mv2_need_t need)
         return "consecutive ranks on each node";
     case MV2_NEEDS_EQUAL_NODES:
         return "equally many ranks on each node";
+    case MV2_NEEDS_PUTS:
+        return "one-sided puts on every rank";
     }
     return "something unknown";
 }

@@ -21,6 +21,7 @@ typedef enum mv2_need {
     MV2_NEEDS_IN_PLACE = 1 << 4,
     MV2_NEEDS_BLOCKED = 1 << 5, /* each node's ranks are consecutive */
     MV2_NEEDS_EQUAL_NODES = 1 << 6,
+    MV2_NEEDS_PUTS = 1 << 7, /* every rank can take one-sided writes */
 } mv2_need_t;
 
 /* The functions that write plans. Only mv2_choice_build() calls them; see stage.h. */

@@ -22,6 +22,15 @@ mv2_tree_t mv2_flat_tree(const mv2_group_t *group, mv2_rank_t root)
     return mv2_rooted_tree(group, root, (uint32_t)mv2_max(group->size, MV2_BINOMIAL));
 }
 
+mv2_tree_t mv2_line(mv2_seats_t seats)
+{
+    return (mv2_tree_t){.seats = seats,
+                        .radix = MV2_BINOMIAL,
+                        .parent = seats.own - (seats.own > 0),
+                        .children = seats.own + 1 < seats.count,
+                        .size = seats.count - seats.own};
+}
+
 mv2_subtree_t mv2_tree_child(const mv2_tree_t *tree, mv2_rank_t index)
 {
     const mv2_rank_t per_level = tree->radix - 1;

@@ -1,7 +1,7 @@
 /* Broadcasts between nodes, then in each node. Any placement will do.
  *
- * One rank of each node, its carrier, deals with the network. That is the leader, except that
- * pipelined_zcpy lets the root carry for its own node. Every rank gets the message once: the root
+ * One rank of each node, its carrier, deals with the network. That is the leader, or the root if
+ * there is no other node. Every rank gets the message once: the root
  * serves its own node, less a carrier to which it has handed the message already. */
 #include "algos/algorithms.h"
 #include "algos/ring.h"
@@ -17,16 +17,11 @@ typedef struct {
     mv2_rank_t root_carrier;
 } route_t;
 
-static route_t route_through(const mv2_levels_t *levels, const mv2_call_t *call, mv2_rank_t carrier)
+static route_t route_through_leader(const mv2_levels_t *levels, const mv2_call_t *call)
 {
     const mv2_topology_t *topology = levels->topology;
     return (route_t){levels, call, topology->node_of[call->root],
-                     topology->nodes > 1 ? carrier : call->root};
-}
-
-static route_t route_through_leader(const mv2_levels_t *levels, const mv2_call_t *call)
-{
-    return route_through(levels, call, mv2_leader_of(levels, call->root));
+                     topology->nodes > 1 ? mv2_leader_of(levels, call->root) : call->root};
 }
 
 static mv2_rank_t carrier_of(const route_t *route, mv2_rank_t node)
@@ -144,13 +139,13 @@ static void stream_between_nodes(mv2_builder_t *plan, const route_t *route)
     mv2_end_segments(plan);
 }
 
-static void pipeline(mv2_builder_t *plan, route_t route)
+void mv2_bcast_pipelined(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
 {
-    const mv2_levels_t *levels = route.levels;
-    const mv2_span_t data = mv2_src(route.call);
+    const route_t route = route_through_leader(levels, call);
+    const mv2_span_t data = mv2_src(call);
     const bool crosses_nodes = levels->topology->nodes > 1;
 
-    if (crosses_nodes && (is_carrier(&route) || levels->team.rank == route.call->root)) {
+    if (crosses_nodes && (is_carrier(&route) || levels->team.rank == call->root)) {
         stream_between_nodes(plan, &route);
     }
     if (levels->node.group.size > 1) {
@@ -161,15 +156,4 @@ static void pipeline(mv2_builder_t *plan, route_t route)
         spread_on_arrival(plan, &route, mv2_current(plan, data));
         mv2_end_segments(plan);
     }
-}
-
-void mv2_bcast_pipelined(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
-{
-    pipeline(plan, route_through_leader(levels, call));
-}
-
-void mv2_bcast_pipelined_zcpy(mv2_builder_t *plan, const mv2_levels_t *levels,
-                              const mv2_call_t *call)
-{
-    pipeline(plan, route_through(levels, call, call->root));
 }

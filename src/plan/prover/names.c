@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const char *mv2_op_name(mv2_op_t op)
+const char *mv2_op_name(mv2_op_t op, bool one_sided)
 {
     static const char *const names[] = {
         [MV2_OP_SEND] = "send",
@@ -22,6 +22,9 @@ const char *mv2_op_name(mv2_op_t op)
         [MV2_OP_REPEAT_SEGMENTS] = "repeat_segments",
         [MV2_OP_END_REPEAT] = "end_repeat",
     };
+    if (one_sided) {
+        return op == MV2_OP_SEND ? "put" : "grant";
+    }
     return names[op];
 }
 

@@ -25,6 +25,7 @@ typedef struct mv2_strand {
     uint64_t unfinished;      /* messages */
     mv2_news_t news, arrived; /* the latter counts from the next wait on */
     MV2_ARRAY(mv2_milestone_t) marks;
+    MV2_ARRAY(uint32_t) one_sided; /* since the last wait: twice the peer, plus 1 for a put */
     uint64_t awaits[MV2_MAX_LANES];
     bool ready;
     struct mv2_strand *next_ready;

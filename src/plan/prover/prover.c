@@ -30,6 +30,7 @@ static void release_player(mv2_player_t *player)
 {
     for (uint32_t lane = 0; lane < player->lane_count; lane++) {
         free(player->strands[lane].marks.items);
+        free(player->strands[lane].one_sided.items);
     }
     free(player->strands);
     free(player->plan);

@@ -4,22 +4,23 @@
 #include "plan/prover/names.h"
 #include "plan/prover/proof.h"
 
-static bool blame(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane, uint64_t step, mv2_op_t op)
+static bool blame(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane, uint64_t step, const char *op)
 {
     return mv2_failed(&proof->fault) &&
            mv2_fail(proof->error, "rank %u, lane %u, step %" PRIu64 " (%s): %s", rank, lane, step,
-                    mv2_op_name(op), proof->fault.text);
+                    op, proof->fault.text);
 }
 
 bool mv2_blame_strand(mv2_proof_t *proof, const mv2_strand_t *strand)
 {
-    return blame(proof, strand->rank, strand->now.lane, strand->now.step, strand->step->op);
+    return blame(proof, strand->rank, strand->now.lane, strand->now.step,
+                 mv2_op_name(strand->step->op, strand->step->one_sided));
 }
 
 bool mv2_blame_post(mv2_proof_t *proof, const mv2_post_t *post)
 {
     const mv2_rank_t rank = mv2_post_sends(post) ? post->sender : post->receiver;
-    return blame(proof, rank, post->lane, post->step, post->op);
+    return blame(proof, rank, post->lane, post->step, mv2_op_name(post->op, post->one_sided));
 }
 
 static bool load(mv2_proof_t *proof, mv2_rank_t rank, mv2_region_t region, mv2_data_t *data)
@@ -63,12 +64,13 @@ static mv2_region_t region_at(uint64_t address, uint64_t length)
 
 static bool receive(mv2_proof_t *proof, const mv2_post_t *send, const mv2_post_t *recv)
 {
-    if ((send->op == MV2_OP_PUBLISH) != (recv->op == MV2_OP_TAKE) || send->length != recv->length) {
+    if ((send->op == MV2_OP_PUBLISH) != (recv->op == MV2_OP_TAKE) ||
+        send->one_sided != recv->one_sided || send->length != recv->length) {
         return mv2_fail(&proof->fault,
                         "unequal message: it is for %" PRIu64 " bytes, and meets a %s of %" PRIu64
                         " (rank %u, step %" PRIu64 ")",
-                        recv->length, mv2_op_name(send->op), send->length, send->sender,
-                        send->step);
+                        recv->length, mv2_op_name(send->op, send->one_sided), send->length,
+                        send->sender, send->step);
     }
     const mv2_region_t target = region_at(recv->target, recv->length);
     if (recv->op != MV2_OP_RECV_REDUCE) {
@@ -123,15 +125,35 @@ static bool deliver(mv2_proof_t *proof, const mv2_post_t *send, const mv2_post_t
     return mv2_news_add(&proof->meaning.sets, &receiver->arrived, news);
 }
 
+/* The transport has one place for the credit and the flag of each peer and lane. */
+static bool open_one_sided(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t peer)
+{
+    const uint32_t key = 2 * peer + (strand->step->op == MV2_OP_SEND);
+    for (size_t index = 0; index < strand->one_sided.count; index++) {
+        if (strand->one_sided.items[index] == key) {
+            return mv2_fail(&proof->fault, "this lane has one open to rank %u already", peer);
+        }
+    }
+    if (!MV2_RESERVE(&strand->one_sided, 1)) {
+        return false;
+    }
+    strand->one_sided.items[strand->one_sided.count++] = key;
+    return true;
+}
+
 static bool start_transfer(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t peer)
 {
     if (peer >= proof->topology->size || peer == strand->rank) {
         return mv2_fail(&proof->fault, "rank %u is no peer", peer);
     }
     const mv2_step_t *step = strand->step;
+    if (step->one_sided && !open_one_sided(proof, strand, peer)) {
+        return false;
+    }
     mv2_post_t post = {.lane = (uint8_t)strand->now.lane,
                        .op = step->op,
                        .peer_first = step->peer_first,
+                       .one_sided = step->one_sided,
                        .step = strand->now.step,
                        .target = mv2_range_of(step->target).start,
                        .source = mv2_range_of(step->source).start,
@@ -223,6 +245,7 @@ static bool run_step(mv2_proof_t *proof, mv2_strand_t *strand)
         return pass_await(proof, strand);
     case MV2_OP_WAIT:
     case MV2_OP_STOP:
+        strand->one_sided.count = 0;
         mv2_hazards_waited(&proof->players[strand->rank].hazards, &strand->now);
         if (!mv2_news_add(&proof->meaning.sets, &strand->news, strand->arrived)) {
             return false;

@@ -203,6 +203,12 @@ static traffic_t pipelined(terms_t t)
     return result;
 }
 
+/* At the default of 64 KiB, the tests' messages are one segment. */
+static traffic_t line(terms_t t)
+{
+    return traffic(t.p - 1, t.p - 1, (t.p - 1) * t.n);
+}
+
 static const struct {
     mv2_collective_t collective;
     const char *algorithm;
@@ -246,6 +252,7 @@ static const struct {
     {MV2_BCAST, "scatter_ring_allgather_shm", scatter_and_ring_by_piece},
     {MV2_BCAST, "pipelined", pipelined},
     {MV2_BCAST, "pipelined_zcpy", pipelined},
+    {MV2_BCAST, "chain", line},
     {MV2_BCAST, "shmem", published},
     {MV2_BCAST, "direct", star},
     {MV2_FANIN, "direct", star},

@@ -62,8 +62,9 @@ static void check_scaling(sample_t sample)
         sample.root = mv2_collectives[sample.collective].rooted ? 32 : 0;
         sample.block = MV2_MIB;
         if (sample_fits(&sample)) {
-            sample_expect(&sample, "steps", sample_footprint(&sample).steps, 1,
-                          (uint64_t)STEPS_PER_ROUND * LOG_RANKS);
+            const footprint_t footprint = sample_footprint(&sample);
+            sample_expect(&sample, "steps", footprint.steps, 1,
+                          footprint.lanes * STEPS_PER_ROUND * LOG_RANKS);
         }
     }
 }

@@ -155,6 +155,7 @@ footprint_t sample_footprint(const sample_t *sample)
         mv2_plan_t *plan = mv2_builder_finish(&builder, &refusal);
         if (plan != NULL) {
             most.steps = mv2_max(most.steps, plan->step_count);
+            most.lanes = mv2_max(most.lanes, plan->lane_count);
             most.scratch_bytes = mv2_max(most.scratch_bytes, plan->scratch_bytes);
         }
         free(plan);

@@ -34,7 +34,7 @@ mv2_cost_t sample_prove(const sample_t *sample);
 
 /* The most that any of a few ranks needs: the first, some in the middle and the last. */
 typedef struct footprint {
-    uint64_t steps, scratch_bytes;
+    uint64_t steps, lanes, scratch_bytes;
 } footprint_t;
 
 footprint_t sample_footprint(const sample_t *sample);

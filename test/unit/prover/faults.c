@@ -31,6 +31,10 @@ typedef enum flaw {
     EARLY_MARK,
     LONG_LAG,
     TO_SELF,
+    NO_PUT,
+    NO_GRANT,
+    TWO_PUTS,
+    TWO_GRANTS,
 } flaw_t;
 
 typedef struct stage {
@@ -335,6 +339,34 @@ static void faults_of_lanes(void **state)
     }
 }
 
+/* Rank 0 puts its message to rank 1 in two halves. */
+static void put_in_halves(stage_t s)
+{
+    const bool puts = s.team->rank == 0;
+    for (uint64_t half = 0; half < 2; half++) {
+        const mv2_span_t data = mv2_part(mv2_src(s.call), half * 4, 4);
+        if (puts) {
+            (s.flaw == NO_PUT ? mv2_send : mv2_put)(s.plan, s.team, 1, data);
+        } else {
+            (s.flaw == NO_GRANT ? mv2_recv : mv2_grant)(s.plan, s.team, 0, data);
+        }
+        if (s.flaw != (puts ? TWO_PUTS : TWO_GRANTS)) {
+            mv2_wait(s.plan);
+        }
+    }
+}
+
+static void faults_of_puts(void **state)
+{
+    (void)state;
+    const example_t bcast = {put_in_halves, 2, {MV2_BCAST, .block = 8}, NONE};
+    assert_holds(bcast, (mv2_cost_t){1, 2, 8, 0, 0, 0});
+    assert_caught(bcast, NO_PUT, "(grant): unequal message: it is for 4 bytes, and meets a send");
+    assert_caught(bcast, NO_GRANT, "(recv): unequal message: it is for 4 bytes, and meets a put");
+    assert_caught(bcast, TWO_PUTS, "(put): this lane has one open to rank 1 already");
+    assert_caught(bcast, TWO_GRANTS, "(grant): this lane has one open to rank 0 already");
+}
+
 /* Both lanes write the right bytes, so that no order of events shows a wrong result. */
 static void two_lanes_copy(stage_t s)
 {
@@ -391,6 +423,7 @@ int main(void)
         cmocka_unit_test(right_order_is_not_yet_equal_bracketing),
         cmocka_unit_test(synchronisation_is_who_has_heard_from_whom),
         cmocka_unit_test(faults_of_lanes),
+        cmocka_unit_test(faults_of_puts),
         cmocka_unit_test(a_race_is_found_though_it_does_no_harm),
         cmocka_unit_test(faults_of_strided_copies),
     };

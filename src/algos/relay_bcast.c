@@ -1,0 +1,134 @@
+/* Broadcasts in which one rank of each node, its relay, passes segments on as they come. The root
+ * is its own node's relay, so it costs no extra hop; elsewhere the leader is.
+ *
+ * The message is cut into a share for each lane. A lane handles one segment at a time, from its
+ * arrival until the children and the node have it, so as many segments are in flight as there are
+ * lanes. No lane waits for another. */
+#include "algos/algorithms.h"
+#include "algos/tree.h"
+#include "base/numbers.h"
+
+enum { MIN_SLOTS = 2, CHAIN_LANES = 4 };
+
+typedef struct {
+    const mv2_levels_t *levels;
+    const mv2_call_t *call;
+    mv2_tree_t tree; /* of the nodes */
+    uint64_t segment;
+    uint32_t lanes;
+    bool zero_copy; /* a relay is put each segment in its lane's shared slot */
+} stream_t;
+
+static mv2_rank_t relay_in_seat(const stream_t *stream, mv2_rank_t seat)
+{
+    const mv2_rank_t node = mv2_seat_member(&stream->tree.seats, seat);
+    return seat == 0 ? stream->call->root : stream->levels->topology->leaders[node];
+}
+
+static bool is_relay(const stream_t *stream)
+{
+    return stream->levels->team.rank == relay_in_seat(stream, stream->tree.seats.own);
+}
+
+static void spread_in_node(mv2_builder_t *plan, const stream_t *stream, mv2_span_t segment)
+{
+    const mv2_stage_t *node = &stream->levels->node;
+    const mv2_rank_t relay = relay_in_seat(stream, stream->tree.seats.own);
+    const mv2_call_t in_node =
+        mv2_subcall(stream->call, node->topology->local_rank[relay], segment, segment);
+    node->algorithm->build(plan, node, &in_node);
+}
+
+static void pass_between_nodes(mv2_builder_t *plan, const stream_t *stream, mv2_span_t held)
+{
+    const mv2_tree_t *tree = &stream->tree;
+    const mv2_group_t *team = &stream->levels->team;
+
+    if (mv2_has_parent(tree)) {
+        const mv2_rank_t parent = relay_in_seat(stream, tree->parent);
+        (stream->zero_copy ? mv2_grant : mv2_recv)(plan, team, parent, held);
+        mv2_wait(plan);
+    }
+    for (mv2_rank_t index = tree->children; index-- > 0;) {
+        const mv2_rank_t child = relay_in_seat(stream, mv2_tree_child(tree, index).seat);
+        (stream->zero_copy ? mv2_put : mv2_send)(plan, team, child, held);
+    }
+}
+
+/* The segment is handled in `held`, which is a slot or else its own place. */
+static void pass_on(mv2_builder_t *plan, const stream_t *stream, mv2_span_t segment,
+                    mv2_span_t held)
+{
+    if (is_relay(stream)) {
+        pass_between_nodes(plan, stream, held);
+    }
+    spread_in_node(plan, stream, held);
+    mv2_copy(plan, segment, held);
+    mv2_wait(plan);
+}
+
+static void build_lane(mv2_builder_t *plan, const stream_t *stream, mv2_span_t share,
+                       mv2_span_t slot)
+{
+    mv2_repeat_segments(plan, share.length, stream->segment);
+    const mv2_span_t segment = mv2_segment(share);
+    pass_on(plan, stream, segment, slot.length > 0 ? mv2_slot(slot, 1, share) : segment);
+    mv2_end_repeat(plan);
+}
+
+static void build_stream(mv2_builder_t *plan, const stream_t *stream)
+{
+    mv2_span_t rest = mv2_src(stream->call);
+    if (rest.length <= stream->segment) {
+        pass_on(plan, stream, rest, rest);
+        return;
+    }
+    const uint64_t segments = mv2_divide_up(rest.length, stream->segment);
+    const uint32_t lanes = (uint32_t)mv2_min(stream->lanes, segments);
+    const bool has_slots = stream->zero_copy && mv2_has_parent(&stream->tree) && is_relay(stream);
+    const uint64_t slot_bytes = has_slots ? stream->segment : 0;
+    mv2_span_t slots = mv2_scratch(plan, lanes * slot_bytes);
+
+    if (has_slots) {
+        mv2_share_scratch(plan);
+    }
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const uint64_t share = (segments + lanes - 1 - lane) / lanes * stream->segment;
+        if (lane > 0) {
+            mv2_next_lane(plan);
+        }
+        build_lane(plan, stream, mv2_cut_front(&rest, mv2_min(share, rest.length)),
+                   mv2_cut_front(&slots, slot_bytes));
+    }
+}
+
+static mv2_seats_t node_seats(const mv2_levels_t *levels, const mv2_call_t *call)
+{
+    return mv2_seats_from(&levels->leaders.group, levels->topology->node_of[call->root]);
+}
+
+/* A single segment is not worth the round trip of a grant. */
+void mv2_bcast_pipelined_zcpy(mv2_builder_t *plan, const mv2_levels_t *levels,
+                              const mv2_call_t *call)
+{
+    const uint64_t segment = mv2_min(levels->leaders.segment, MV2_SHARED_SCRATCH_BYTES / MIN_SLOTS);
+    const stream_t stream = {
+        .levels = levels,
+        .call = call,
+        .tree = mv2_tree(node_seats(levels, call), levels->leaders.radix),
+        .segment = segment,
+        .lanes = (uint32_t)mv2_min(MV2_MAX_LANES, MV2_SHARED_SCRATCH_BYTES / segment),
+        .zero_copy = mv2_src(call).length > segment,
+    };
+    build_stream(plan, &stream);
+}
+
+void mv2_bcast_chain(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
+{
+    const stream_t stream = {.levels = levels,
+                             .call = call,
+                             .tree = mv2_line(node_seats(levels, call)),
+                             .segment = levels->leaders.segment,
+                             .lanes = CHAIN_LANES};
+    build_stream(plan, &stream);
+}
