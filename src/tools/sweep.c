@@ -13,7 +13,7 @@ typedef struct size_case {
 } size_case_t;
 
 static const size_case_t sizes[] = {
-    {8, 0, 0, 0},      /* nothing; small teams only */
+    {8, 0, 0, 0},      /* nothing */
     {8, 3, 4, 0},      /* a little for each rank, and a remainder */
     {1, 1, 0, 0},      /* one byte */
     {12, 1, 1, 0},     /* fewer elements than ranks */
@@ -23,7 +23,7 @@ static const size_case_t sizes[] = {
     {12, 700001, 0, 0} /* two slices of 4 MiB and a tail; reductions only */
 };
 
-enum { SMALL_TEAM = 64, SMALL_SIZE = 1 };
+enum { SMALL_TEAM = 64, SMALL_SIZE = 1, MODEST_SIZES = 5 };
 
 static const uint32_t radices[] = {2, 3, 4, 8};
 
@@ -64,9 +64,10 @@ typedef struct variety {
 static variety_t variety_of(mv2_collective_t collective, mv2_rank_t ranks)
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[collective];
-    /* A large team gets few calls, and none is to be wasted on moving nothing. */
+    /* A large team gets few calls: none is to be wasted on no bytes, or on very many. */
     const uint32_t first_size = ranks > SMALL_TEAM;
-    const uint32_t size_count = (uint32_t)MV2_COUNT_OF(sizes) - first_size - !traits->reduces;
+    const uint32_t size_count =
+        ranks > SMALL_TEAM ? MODEST_SIZES : (uint32_t)MV2_COUNT_OF(sizes) - !traits->reduces;
     const uint32_t spreads = traits->reduces ? MV2_SCATTERED : MV2_SPREAD_COUNT;
     return (variety_t){.first_size = first_size,
                        .sizes = traits->sized || traits->varying ? size_count : 1,

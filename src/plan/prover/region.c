@@ -2,27 +2,25 @@
 
 #include "base/numbers.h"
 
-static void repeat(mv2_region_t *region, int64_t stride, uint64_t count)
+static mv2_region_t strided(mv2_span_t first, int64_t stride, uint64_t count)
 {
-    if (stride == (int64_t)region->first.length) {
-        region->first.length *= count;
-    } else {
-        region->stride = stride;
-        region->count = count;
+    if (stride == (int64_t)first.length) {
+        return mv2_region_of(mv2_part(first, 0, first.length * count));
     }
+    return (mv2_region_t){mv2_range_of(first), stride, count};
 }
 
 mv2_operands_t mv2_operands_of(const mv2_step_t *step)
 {
-    mv2_operands_t operands = {.target = mv2_region_of(step->target),
-                               .source = mv2_region_of(step->source)};
-    if (step->op == MV2_OP_REDUCE) {
-        operands.right = mv2_region_of(step->right);
-    } else if (step->op == MV2_OP_COPY_STRIDED) {
-        repeat(&operands.target, step->strided.target_stride, step->strided.count);
-        repeat(&operands.source, step->strided.source_stride, step->strided.count);
+    const mv2_span_t none = {0};
+    if (step->op == MV2_OP_COPY_STRIDED) {
+        return (mv2_operands_t){
+            strided(step->target, step->strided.target_stride, step->strided.count),
+            strided(step->source, step->strided.source_stride, step->strided.count),
+            mv2_region_of(none)};
     }
-    return operands;
+    return (mv2_operands_t){mv2_region_of(step->target), mv2_region_of(step->source),
+                            mv2_region_of(step->op == MV2_OP_REDUCE ? step->right : none)};
 }
 
 mv2_range_t mv2_hull(const mv2_region_t *region)

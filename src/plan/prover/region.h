@@ -31,7 +31,7 @@ static inline mv2_span_t mv2_span_of(mv2_range_t range)
 
 static inline mv2_region_t mv2_region_of(mv2_span_t span)
 {
-    return (mv2_region_t){.first = mv2_range_of(span), .count = span.length > 0};
+    return (mv2_region_t){mv2_range_of(span), 0, span.length > 0};
 }
 
 static inline mv2_range_t mv2_piece(const mv2_region_t *region, uint64_t index)

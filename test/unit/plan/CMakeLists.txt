@@ -1,0 +1,3 @@
+foreach(part builder call cursor topology)
+  mv2_unit_test(plan_${part} SOURCES ${part}.c LIBRARIES mv2_plan)
+endforeach()

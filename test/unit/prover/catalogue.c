@@ -9,7 +9,11 @@
 #include "select/select.h"
 #include "tools/sweep.h"
 
-enum { LARGEST_SQUARE = 1024, STAMPEDE_PPN = 16, MAX_ALGORITHMS = 32, MANY_LAYOUTS = 64 };
+/* The largest teams that get every call in every layout; a sample of calls in every layout, and
+ * every call in one; and a proof even if their messages grow with the square. */
+enum { EVERY_CALL = 16, EVERY_LAYOUT = 64, LARGEST_SQUARE = 1024 };
+
+enum { STAMPEDE_PPN = 16, MAX_ALGORITHMS = 32 };
 
 typedef struct tally {
     const mv2_topology_t *topology;
@@ -167,8 +171,13 @@ static void the_given_teams_hold(void **state)
 {
     (void)state;
     for (mv2_rank_t ranks = first_team; ranks <= last_team; ranks++) {
-        if (ranks <= MANY_LAYOUTS) {
+        if (ranks <= EVERY_CALL) {
             sweep_layouts(ranks, 0);
+            continue;
+        }
+        if (ranks <= EVERY_LAYOUT) {
+            sweep_layouts(ranks, 2);
+            sweep_all(mv2_topology_placed(ranks, 4, MV2_PLACE_BLOCK), 0);
             continue;
         }
         /* Equal nodes where a size near Stampede's divides the team, and otherwise ragged ones. */
