@@ -2,9 +2,9 @@
 set(skipped 77)
 
 add_library(mv2_harness STATIC harness/call.c harness/data.c harness/drive.c harness/job.c
-            harness/oob.c harness/side.c harness/suite.c harness/world.c)
+            harness/nodes.c harness/oob.c harness/side.c harness/suite.c harness/world.c)
 target_link_libraries(mv2_harness PUBLIC mv2_kernels mv2_plan ucc::ucc cmocka::cmocka
-                      Threads::Threads)
+                      Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(mv2_harness PUBLIC SKIPPED=${skipped})
 
 foreach(name collectives datatypes forced huge pace posting refusals settings teams threads)
@@ -19,6 +19,5 @@ foreach(name collectives datatypes forced huge pace posting refusals settings te
   endif()
 endforeach()
 target_link_libraries(test_ucc_forced PRIVATE mv2_select)
-target_link_libraries(test_ucc_settings PRIVATE ${CMAKE_DL_LIBS})
 
 add_subdirectory(abi)

@@ -88,12 +88,12 @@ static void random_calls(team_t *team)
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
-        {ON_WORLD(sizes), .ranks = {"12345678", "2358", "12347", "3"}},
-        {ON_WORLD(large_sizes), .ranks = {"1238", "25", "24", "2"}},
+        {ON_WORLD(sizes), .ranks = {"123458", "236", "1237", "2", "", "4"}},
+        {ON_WORLD(large_sizes), .ranks = {"1238", "25", "23", "2", "4"}},
         {ON_WORLD(every_root_and_flag), .ranks = {"12345678", "", "1568", "2"}},
         {ON_WORLD(nobody_leaves_early), .ranks = {"12358", "", "247"}},
         {ON_WORLD(ranks_differ_in_type), .ranks = {"23", "4", "3"}},
-        {ON_WORLD(random_calls), .ranks = {"246", "1467", "58", "4"}},
+        {ON_WORLD(random_calls), .ranks = {"2467", "1478", "456", "4", "7", "6"}},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
 }

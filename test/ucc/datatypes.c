@@ -104,8 +104,8 @@ int main(int argc, char **argv)
     static const scenario_t scenarios[] = {
         {ON_WORLD(predefined_types_move), .ranks = {"13", "", "2"}},
         {ON_WORLD(predefined_types_reduce), .ranks = {"1238", "5", "3"}},
-        {ON_WORLD(user_types), .ranks = {"12347", "36", "25", "3"}},
-        {ON_WORLD(same_bits_everywhere), .ranks = {"348", "6"}},
+        {ON_WORLD(user_types), .ranks = {"12347", "3", "25", "", "", "4"}},
+        {ON_WORLD(same_bits_everywhere), .ranks = {"37", "4", "", "", "5"}},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "harness/drive.h"
+#include "harness/nodes.h"
 #include "harness/suite.h"
 #include "select/select.h"
 
@@ -78,14 +79,25 @@ static uint64_t length_of(const forced_t *forced, size_t index)
     return lengths[index] + forced->number / rounds;
 }
 
-/* Rank 0 also says what the log must show. Every need but a power of two is met by some call. */
-static void write_rules(FILE *file, unsigned *line, const forced_t *forced)
+/* Every need that does not concern the team's shape is met by some call. */
+static bool fits(const forced_t *forced, const mv2_topology_t *topology)
+{
+    const mv2_choice_t *choice = &forced->choice;
+    const unsigned needs = choice->algorithm->needs |
+                           (choice->two_level ? mv2_two_level_of(forced->collective)->needs : 0);
+
+    return (!(needs & MV2_NEEDS_POWER_OF_TWO) || mv2_is_power_of_two(topology->size)) &&
+           (!(needs & MV2_NEEDS_BLOCKED) || topology->blocked) &&
+           (!(needs & MV2_NEEDS_EQUAL_NODES) || topology->min_ppn == topology->max_ppn);
+}
+
+/* Rank 0 also says what the log must show. A rule matches only if mv2 sees the nodes as we do. */
+static void write_rules(FILE *file, unsigned *line, const forced_t *forced,
+                        const mv2_topology_t *topology)
 {
     const char *collective = mv2_collectives[forced->collective].name;
     const unsigned blocks = forced->collective == MV2_REDUCE_SCATTER ? job_size() : 1;
     const bool sized = has_own_sizes(forced->collective);
-    const bool fits = mv2_is_power_of_two(job_size()) ||
-                      !(forced->choice.algorithm->needs & MV2_NEEDS_POWER_OF_TWO);
     char choice[128];
 
     mv2_choice_describe(&forced->choice, choice, sizeof choice);
@@ -94,9 +106,9 @@ static void write_rules(FILE *file, unsigned *line, const forced_t *forced)
         if (sized) {
             snprintf(bytes, sizeof bytes, "%" PRIu64, length_of(forced, i) * UNIT * blocks);
         }
-        fprintf(file, "%s * * %s %s\n", collective, bytes, choice);
+        fprintf(file, "%s * * %s %s nodes=%u\n", collective, bytes, choice, topology->nodes);
         ++*line;
-        if (job_rank() == 0 && fits) {
+        if (job_rank() == 0 && fits(forced, topology)) {
             printf(EXPECT "^mv2: %s .*on %u ranks: %s \\(%s:%u\\)$\n", collective, job_size(),
                    choice, getenv("UCC_TL_MV2_TUNING"), *line);
             fflush(stdout);
@@ -127,8 +139,18 @@ static void run_choice(team_t *team, const forced_t *forced, const type_t *user)
     }
 }
 
+static mv2_topology_t *job_topology(void)
+{
+    uint64_t labels[MAX_RANKS];
+    for (unsigned rank = 0; rank < job_size(); rank++) {
+        labels[rank] = node_of(rank);
+    }
+    return mv2_topology_from_labels(labels, job_size());
+}
+
 static void every_choice(void)
 {
+    mv2_topology_t *topology = job_topology();
     const type_t user =
         user_type(UNIT, UCC_GENERIC_DT_OPS_FLAG_CONTIG | UCC_GENERIC_DT_OPS_FLAG_REDUCE);
 
@@ -137,7 +159,7 @@ static void every_choice(void)
         unsigned line = 0;
         for (unsigned i = 0; i < matrix_size; i++) {
             if (matrix[i].number % rounds == round) {
-                write_rules(file, &line, &matrix[i]);
+                write_rules(file, &line, &matrix[i], topology);
             }
         }
         world_t world = world_open((world_options_t){0});
@@ -149,6 +171,7 @@ static void every_choice(void)
         world_close(&world);
     }
     ucc_dt_destroy(user.handle);
+    free(topology);
 }
 
 static const char *each_choice_is_logged_once(const char *output)
@@ -168,9 +191,9 @@ static const char *each_choice_is_logged_once(const char *output)
 
 int main(int argc, char **argv)
 {
-    static const scenario_t scenario = {ON_ITS_OWN(every_choice), .ranks = {"23478", "", "23478"},
-                                        .settings = "UCC_TL_MV2_LOG_LEVEL=info",
-                                        .judge = each_choice_is_logged_once};
+    static const scenario_t scenario = {
+        ON_ITS_OWN(every_choice), .ranks = {"23478", "", "23478", "", "6", "5"},
+        .settings = "UCC_TL_MV2_LOG_LEVEL=info", .judge = each_choice_is_logged_once};
 
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         for (size_t i = 0; i < mv2_algorithm_count(collective); i++) {

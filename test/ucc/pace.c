@@ -75,33 +75,68 @@ static void ranks_leave_in_any_order(void)
     }
 }
 
-static void abandon(team_t *team, uint64_t count)
+static call_t *start_impatiently(team_t *team, spec_t spec)
 {
-    call_t *call = call_new(
-        team, (spec_t){UCC_COLL_TYPE_ALLTOALL, count, .flags = UCC_COLL_ARGS_FLAG_TIMEOUT});
+    spec.flags = UCC_COLL_ARGS_FLAG_TIMEOUT;
+    call_t *call = call_new(team, spec);
     call->args.timeout = 0.01;
-    REQUIRE_STATUS(call_wait(call_start(call)), UCC_ERR_TIMED_OUT);
-    call_free(call);
+    return call_start(call);
 }
 
-/* The last rank never makes the call. Under a sanitizer, this shows that its buffers are let go. */
+/* The buffers then hold other data, as they might if they had been freed. */
+static call_t *give_up(team_t *team, spec_t spec)
+{
+    call_t *call = start_impatiently(team, spec);
+    const ucc_status_t status = call_wait(call);
+
+    /* A scatter may end without one of its receivers. */
+    REQUIRE(status == UCC_ERR_TIMED_OUT ||
+            (status == UCC_OK && spec.collective == UCC_COLL_TYPE_SCATTER));
+    REQUIRE_OK(ucc_collective_finalize(call->request));
+    call->request = NULL;
+    call_refill(call);
+    return call;
+}
+
+/* The last rank comes when the others have given up. It must neither read nor write their buffers:
+ * it gets the data that they had at the time, or an error. */
+static void come_too_late(team_t *world, spec_t spec)
+{
+    const spec_t barrier = {.collective = UCC_COLL_TYPE_BARRIER};
+    team_t team = team_create(world->context, team_by_map(everyone()));
+    const bool late = team.rank + 1 == team.size;
+
+    exercise(&team, 2);
+    call_t *call = late ? NULL : give_up(&team, spec);
+    call_run(world, barrier);
+    if (late) {
+        call = start_impatiently(&team, spec);
+        if (call_wait(call) == UCC_OK) {
+            call_check(call);
+        }
+    }
+    call_run(world, barrier);
+    exercise(world, 8);
+    if (!late) {
+        side_check(call->output, call->text, "abandoned output");
+    }
+    call_free(call);
+    team_destroy(&team);
+}
+
 static void timed_out_call_is_let_go(team_t *world)
 {
     for (uint64_t count = 1; count < 100000; count *= 40) {
-        team_t team = team_create(world->context, team_by_map(everyone()));
-        exercise(&team, 2);
-        if (team.rank + 1 < team.size) {
-            abandon(&team, count);
+        FOR_EACH_COLLECTIVE (collective, UCC_COLL_TYPE_ALLTOALL | UCC_COLL_TYPE_SCATTER) {
+            come_too_late(world, (spec_t){collective, .count = count});
         }
-        exercise(world, 8);
-        team_destroy(&team);
     }
 }
 
-/* UCC itself may report a timeout. */
-static const char *only_timeouts(const char *output)
+/* UCC reports each timeout, and UCX the messages that nobody took. */
+static const char *no_errors(const char *output)
 {
-    return lines_matching(output, ".") == lines_matching(output, "timeout|Timeout|timed out")
+    return lines_matching(output, ".") == lines_matching(output, "UCC  WARN  timeout|UCX  WARN")
                ? NULL
                : "Something other than a timeout was reported";
 }
@@ -112,9 +147,8 @@ int main(int argc, char **argv)
         {ON_WORLD(far_ahead_of_a_sleeper), .ranks = {"24", "3", "3"}},
         {ON_WORLD(full_ring_holds_up_no_other_team), .ranks = {"3", "3", "3", "3"},
          .needs_these_ranks = true},
-        {ON_ITS_OWN(ranks_leave_in_any_order), .ranks = {"24", "", "3", "3"}},
-        {ON_WORLD(timed_out_call_is_let_go), .ranks = {"23", "3", "23", "2"},
-         .judge = only_timeouts},
+        {ON_ITS_OWN(ranks_leave_in_any_order), .ranks = {"24", "", "3", "3", "4"}},
+        {ON_WORLD(timed_out_call_is_let_go), .ranks = {"23", "3", "23", "2"}, .judge = no_errors},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
 }

@@ -214,11 +214,11 @@ static void triggered(team_t *team)
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
-        {ON_WORLD(many_in_flight), .ranks = {"1238", "4", "25", "3"}},
+        {ON_WORLD(many_in_flight), .ranks = {"1238", "4", "25", "3", "4"}},
         {ON_WORLD(matched_by_init), .ranks = {"25", "3", "3"}},
         {ON_WORLD(matched_by_post), .ranks = {"25", "", "3"}},
         {ON_WORLD(matched_by_tag), .ranks = {"127", "3", "4"}},
-        {ON_WORLD(persistent), .ranks = {"1236", "4", "24", "2"}},
+        {ON_WORLD(persistent), .ranks = {"1236", "4", "24", "2", "", "5"}},
         {ON_WORLD(never_posted), .ranks = {"3", "", "2"}},
         {ON_WORLD(callback_once_per_post), .ranks = {"13", "", "2"}},
         {ON_WORLD(callback_finalizes), .ranks = {"124", "", "3"}},

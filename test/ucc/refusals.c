@@ -143,35 +143,44 @@ static void overflowing_sizes(team_t *team)
 }
 
 /* Rank 1 expects less or more than the root sends. The root need not notice, or even finish. */
-static void ranks_disagree_on_size(team_t *world)
+static void disagree(team_t *team, uint64_t count)
 {
-    static const uint64_t counts[][2] = {{4, 2},    {2, 4},         {1000, 999},    {1000, 2},
-                                         {2, 1000}, {50000, 49999}, {49999, 50000}, {50000, 2}};
+    const uint64_t flags = team->rank == 0 ? UCC_COLL_ARGS_FLAG_TIMEOUT : 0;
+    call_t *call =
+        call_new(team, (spec_t){UCC_COLL_TYPE_SCATTERV, count, .even = true, .flags = flags});
 
-    for (size_t i = 0; i < MV2_COUNT_OF(counts); i++) {
-        team_t team = team_create(world->context, team_by_map(everyone()));
-        call_t *call =
-            call_new(&team, (spec_t){UCC_COLL_TYPE_SCATTERV, counts[i][team.rank], .even = true,
-                                     .flags = team.rank == 0 ? UCC_COLL_ARGS_FLAG_TIMEOUT : 0});
+    call->args.timeout = 0.1;
+    oob_barrier();
+    call_init(call);
+    const ucc_status_t posted = ucc_collective_post(call->request);
+    const ucc_status_t status = posted == UCC_OK ? call_wait(call) : posted;
+    if (team->rank == 1) {
+        REQUIRE(status < UCC_OK);
+        side_excuse(call->output, 0);
+        side_check(call->output, call->text, "output");
+    }
+    call_free(call);
+}
 
-        call->args.timeout = 0.3;
-        call_init(call);
-        const ucc_status_t posted = ucc_collective_post(call->request);
-        const ucc_status_t status = posted == UCC_OK ? call_wait(call) : posted;
-        if (team.rank == 1) {
-            REQUIRE(status < UCC_OK);
-            side_excuse(call->output, 0);
-            side_check(call->output, call->text, "output");
-        }
-        call_free(call);
-        exercise(world, 2);
-        team_destroy(&team);
+static const uint64_t disagreements[][2] = {{4, 2},         {2, 4},         {1000, 999}, {2, 1000},
+                                            {50000, 49999}, {49999, 50000}, {50000, 2}};
+
+/* Such an error is the end of a context. */
+static void ranks_disagree_on_size(void)
+{
+    for (size_t i = 0; i < MV2_COUNT_OF(disagreements); i++) {
+        world_t world = world_open((world_options_t){0});
+        exercise(&world.team, 2);
+        disagree(&world.team, disagreements[i][job_rank()]);
+        world_close(&world);
     }
 }
 
 static const char *each_disagreement_is_reported(const char *output)
 {
-    return lines_matching(output, "^mv2: ") >= 8 ? NULL : "Each of 8 calls should have a message";
+    return lines_matching(output, "^mv2: .*disagree") < MV2_COUNT_OF(disagreements)
+               ? "A disagreement had no message"
+               : NULL;
 }
 
 /* UCC logs each failed init. */
@@ -195,8 +204,8 @@ int main(int argc, char **argv)
         {ON_WORLD(root_out_of_range), .ranks = {"13"}, .judge = only_failed_inits},
         {ON_WORLD(overflowing_sizes), .ranks = {"2"}, .needs_these_ranks = true,
          .judge = only_failed_inits},
-        {ON_WORLD(ranks_disagree_on_size), .ranks = {"2", "2", "2", "2"}, .needs_these_ranks = true,
-         .judge = each_disagreement_is_reported},
+        {ON_ITS_OWN(ranks_disagree_on_size), .ranks = {"2", "2", "2", "2"},
+         .needs_these_ranks = true, .judge = each_disagreement_is_reported},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
 }

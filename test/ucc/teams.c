@@ -188,9 +188,9 @@ static void two_contexts(team_t *first)
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
-        {ON_WORLD(every_kind_of_map), .ranks = {"1258", "", "4"}},
+        {ON_WORLD(every_kind_of_map), .ranks = {"1258", "", "4", "", "5"}},
         {ON_WORLD(subsets_by_oob), .ranks = {"37", "4", "5"}},
-        {ON_WORLD(twins_pair_by_id), .ranks = {"25", "", "3"}},
+        {ON_WORLD(twins_pair_by_id), .ranks = {"25", "", "3", "", "4"}},
         {ON_WORLD(twins_pair_by_order), .ranks = {"25", "", "3"}},
         {ON_WORLD(many_teams), .ranks = {"24", "", "3"}},
         {ON_WORLD(destroyed_with_a_call_pending), .ranks = {"24", "3", "3"}},

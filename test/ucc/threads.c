@@ -98,7 +98,7 @@ static void other_threads_make_progress(team_t *team)
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
-        {ON_WORLD(a_team_for_each_thread), .ranks = {"124", "3", "3", "2"},
+        {ON_WORLD(a_team_for_each_thread), .ranks = {"124", "3", "3", "2", "3"},
          .options.threads = UCC_THREAD_MULTIPLE},
         {ON_WORLD(other_threads_make_progress), .ranks = {"23", "2", "2"},
          .options.threads = UCC_THREAD_MULTIPLE},

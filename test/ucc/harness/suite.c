@@ -11,15 +11,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nodes.h"
+
 enum { MAX_TESTS = 1024, JOB_SECONDS = 60, FULL_JOB_SECONDS = 600 };
 
 static const struct {
-    const char *name, *settings;
+    const char *name, *settings, *layout;
 } transports[TRANSPORT_COUNT] = {
-    [SHM] = {"shm", ""},
-    [NO_CMA] = {"no_cma", "UCC_TL_MV2_CMA=n"},
-    [UCX] = {"ucx", "UCC_TL_MV2_SHM=n"},
-    [TCP] = {"tcp", "UCC_TL_MV2_SHM=n UCX_TLS=tcp,self"},
+    [SHM] = {"shm", "", NULL},
+    [NO_CMA] = {"no_cma", "UCC_TL_MV2_CMA=n", NULL},
+    [UCX] = {"ucx", "UCC_TL_MV2_SHM=n", NULL},
+    [TCP] = {"tcp", "UCC_TL_MV2_SHM=n UCX_TLS=tcp,self", NULL},
+    [PAIRS] = {"pairs", "", "aabbccdd"},
+    [SCATTERED] = {"scattered", "", "abbacbac"},
 };
 
 typedef struct test {
@@ -58,6 +62,7 @@ static void run_rank(const void *argument)
 
     job_set("UCC_TLS=mv2 UCX_NET_DEVICES=lo");
     job_set(transports[test->transport].settings);
+    nodes_pretend(transports[test->transport].layout);
     job_set(scenario->settings != NULL ? scenario->settings : "");
     if (scenario->on_its_own != NULL) {
         scenario->on_its_own();

@@ -11,7 +11,8 @@
 #include "base/numbers.h"
 #include "world.h"
 
-typedef enum transport { SHM, NO_CMA, UCX, TCP, TRANSPORT_COUNT } transport_t;
+/* The last two have several nodes: of two consecutive ranks each, and uneven and interleaved. */
+typedef enum transport { SHM, NO_CMA, UCX, TCP, PAIRS, SCATTERED, TRANSPORT_COUNT } transport_t;
 
 typedef struct scenario {
     const char *name;
