@@ -10,7 +10,7 @@ function(mv2_unit_test name)
 endfunction()
 
 include_directories(.)
-foreach(module plan prover algos select engine tools)
+foreach(module plan prover algos select transport engine ucc_tl tools)
   add_subdirectory(unit/${module})
 endforeach()
 add_subdirectory(ucc)

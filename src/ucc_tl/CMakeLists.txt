@@ -1,9 +1,10 @@
-add_library(mv2_pairing STATIC pairing.c)
-target_link_libraries(mv2_pairing PUBLIC mv2_base ucx::ucs)
+# What can be tested without UCC.
+add_library(mv2_bookkeeping STATIC log.c pairing.c plan_cache.c)
+target_link_libraries(mv2_bookkeeping PUBLIC mv2_select ucx::ucs)
 
-add_library(ucc_tl_mv2 MODULE address.c agreement.c arguments.c context.c datatypes.c join.c log.c members.c
-                              plan_cache.c plugin.c roster.c task.c team.c)
-target_link_libraries(ucc_tl_mv2 PRIVATE mv2_pairing mv2_select mv2_engine ucc::ucc
+add_library(ucc_tl_mv2 MODULE address.c agreement.c arguments.c context.c datatypes.c join.c members.c
+                              plugin.c roster.c task.c team.c)
+target_link_libraries(ucc_tl_mv2 PRIVATE mv2_bookkeeping mv2_engine ucc::ucc
                                          Threads::Threads)
 set_target_properties(ucc_tl_mv2 PROPERTIES INSTALL_RPATH "$ORIGIN/.."
                                             INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,0 +1,1 @@
+mv2_unit_test(shm SOURCES shm.c LIBRARIES mv2_transport)

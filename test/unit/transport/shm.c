@@ -1,0 +1,343 @@
+/* The shared-memory transport, with all ranks in one process, so that a test decides who runs. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "transport/link.h"
+
+enum { RANKS = 6, WINDOW = 65536, MAX_MESSAGES = 512, ROUNDS = 20000, GUARD = 0xee };
+
+/* Above any kernel's limit, so it names no process. */
+#define NO_SUCH_PID INT32_MAX
+
+typedef struct message {
+    uint32_t from, to;
+    uint32_t sending, receiving;
+    mv2_transfer_t send, receive;
+    char *source, *target;
+} message_t;
+
+static struct {
+    char *arena;
+    mv2_shm_t *ranks[RANKS];
+    mv2_error_t failures[RANKS];
+    message_t messages[MAX_MESSAGES];
+    size_t count;
+} node;
+
+static mv2_link_t *link_of(uint32_t rank, uint32_t peer)
+{
+    return &node.ranks[rank]->links[peer];
+}
+
+static void open_node(int32_t pid)
+{
+    memset(&node, 0, sizeof node);
+    node.arena = mmap(NULL, RANKS * mv2_shm_region_bytes(RANKS, WINDOW), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        node.ranks[rank] = mv2_shm_create(node.arena, RANKS, rank, WINDOW, &node.failures[rank]);
+        for (uint32_t peer = 0; peer < RANKS; peer++) {
+            mv2_shm_connect(node.ranks[rank], peer, pid);
+        }
+    }
+}
+
+static int close_node(void **state)
+{
+    (void)state;
+    for (size_t index = 0; index < node.count; index++) {
+        free(node.messages[index].source);
+        free(node.messages[index].target);
+    }
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        mv2_shm_destroy(node.ranks[rank]);
+    }
+    return munmap(node.arena, RANKS * mv2_shm_region_bytes(RANKS, WINDOW));
+}
+
+static message_t *new_message(uint32_t from, uint32_t to, uint64_t tag, uint64_t length)
+{
+    message_t *message = &node.messages[node.count++];
+    *message =
+        (message_t){from, to, 1, 1, .source = malloc(length + 1), .target = malloc(length + 1)};
+    for (uint64_t at = 0; at < length; at++) {
+        message->source[at] = (char)(at * 7 + at / 251 + node.count);
+    }
+    memset(message->target, GUARD, length + 1);
+    message->send = (mv2_transfer_t){
+        .tag = tag, .data = message->source, .length = length, .pending = &message->sending};
+    message->receive = (mv2_transfer_t){
+        .tag = tag, .data = message->target, .length = length, .pending = &message->receiving};
+    return message;
+}
+
+static message_t *start_send(message_t *message)
+{
+    mv2_link_t *link = link_of(message->from, message->to);
+    if (mv2_link_try_send(link, message->send.tag, message->send.data, message->send.length)) {
+        message->sending = 0;
+    } else {
+        mv2_link_send(link, &message->send);
+    }
+    return message;
+}
+
+static message_t *start_receive(message_t *message)
+{
+    mv2_link_receive(link_of(message->to, message->from), &message->receive);
+    return message;
+}
+
+/* Lets the ranks whose bits are set run until none of them moves. */
+static void settle(unsigned awake)
+{
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            moved |= (awake >> rank & 1) && mv2_shm_progress(node.ranks[rank]);
+        }
+    }
+}
+
+static void assert_delivered(const message_t *message)
+{
+    const uint64_t length = message->receive.length;
+    assert_string_equal(node.failures[message->to].text, "");
+    assert_int_equal(message->sending, 0);
+    assert_int_equal(message->receiving, 0);
+    assert_true(memcmp(message->target, message->source, length) == 0);
+    assert_int_equal((unsigned char)message->target[length], GUARD);
+}
+
+static uint64_t draw(uint64_t *seed, uint64_t below)
+{
+    *seed = mv2_hash(*seed, 1);
+    return *seed % below;
+}
+
+/* Sends start in order and receives in any, while ranks run at random. */
+static void run_random_traffic(uint64_t seed)
+{
+    static const uint64_t lengths[] = {0,
+                                       1,
+                                       MV2_CELL_BYTES,
+                                       MV2_CELL_BYTES + 1,
+                                       MV2_SLOT_BYTES,
+                                       MV2_SLOT_BYTES + 1,
+                                       MV2_EAGER_BYTES,
+                                       MV2_EAGER_BYTES + 1,
+                                       300001};
+    bool received[MAX_MESSAGES] = {false};
+    while (node.count < MAX_MESSAGES) {
+        const uint32_t from = (uint32_t)draw(&seed, 3);
+        const uint32_t to = (from + 1 + (uint32_t)draw(&seed, 2)) % 3;
+        message_t *message =
+            new_message(from, to, node.count, lengths[draw(&seed, MV2_COUNT_OF(lengths))]);
+        message->send.busy = draw(&seed, 2);
+        message->receive.busy = draw(&seed, 2);
+        message->send.guarded = draw(&seed, 8) == 0;
+        message->receive.guarded = draw(&seed, 8) == 0;
+    }
+    size_t sent = 0;
+    for (unsigned round = 0; round < ROUNDS || sent < MAX_MESSAGES; round++) {
+        const size_t index = draw(&seed, MAX_MESSAGES);
+        if (draw(&seed, 8) == 0 && sent < MAX_MESSAGES) {
+            start_send(&node.messages[sent++]);
+        } else if (draw(&seed, 8) == 0 && !received[index]) {
+            received[index] = start_receive(&node.messages[index]);
+        }
+        mv2_shm_progress(node.ranks[draw(&seed, 3)]);
+    }
+    for (size_t index = 0; index < MAX_MESSAGES; index++) {
+        if (!received[index]) {
+            start_receive(&node.messages[index]);
+        }
+    }
+    settle(~0U);
+    for (size_t index = 0; index < MAX_MESSAGES; index++) {
+        assert_delivered(&node.messages[index]);
+    }
+}
+
+static void random_traffic_with_direct_copies(void **state)
+{
+    (void)state;
+    open_node(getpid());
+    run_random_traffic(1);
+}
+
+static void random_traffic_through_slots(void **state)
+{
+    (void)state;
+    open_node(0);
+    run_random_traffic(2);
+}
+
+static void random_traffic_when_the_kernel_refuses_copies(void **state)
+{
+    (void)state;
+    open_node(NO_SUCH_PID);
+    run_random_traffic(3);
+}
+
+static void cell_numbers_wrap(void **state)
+{
+    (void)state;
+    open_node(getpid());
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        for (uint32_t peer = 0; peer < 3; peer++) {
+            mv2_link_t *link = link_of(rank, peer);
+            link->sent = link->acknowledged = link->received = UINT32_MAX - 100;
+            *link->receipt = link->received;
+        }
+    }
+    run_random_traffic(4);
+    assert_true(link_of(0, 1)->sent < UINT32_MAX / 2);
+}
+
+static void equal_tags_keep_their_order(void **state)
+{
+    (void)state;
+    open_node(getpid());
+    for (uint64_t index = 0; index < 100; index++) {
+        start_send(new_message(0, 1, 7, index % 3 == 0 ? 100000 : index * 150));
+    }
+    start_receive(start_send(new_message(0, 1, 8, 8)));
+    settle(~0U);
+    for (size_t index = 0; index < 100; index++) {
+        start_receive(&node.messages[index]);
+    }
+    settle(~0U);
+    for (size_t index = 0; index < node.count; index++) {
+        assert_delivered(&node.messages[index]);
+    }
+}
+
+static void sleepers_that_hold_every_slot_stop_nobody_else(void **state)
+{
+    (void)state;
+    open_node(0);
+    for (uint32_t index = 0; index < MV2_SLOT_COUNT; index++) {
+        start_send(new_message(0, 2 + index % (RANKS - 2), index, MV2_SLOT_BYTES));
+    }
+    assert_int_equal(node.ranks[0]->free_count, 0);
+    const message_t *message = start_receive(start_send(new_message(0, 1, 0, 100000)));
+    settle(3);
+    assert_delivered(message);
+}
+
+static void a_sender_far_ahead_piles_little_up(void **state)
+{
+    (void)state;
+    open_node(0);
+    message_t *awaited = start_receive(new_message(0, 1, 0, 8));
+    while (node.count < MAX_MESSAGES) {
+        start_send(new_message(0, 1, node.count, MV2_SLOT_BYTES));
+        settle(3);
+    }
+    start_send(awaited);
+    settle(3);
+    assert_delivered(awaited);
+    assert_true(link_of(1, 0)->early_bytes < MV2_MIB);
+
+    for (size_t index = 1; index < node.count; index++) {
+        start_receive(&node.messages[index]);
+        settle(3);
+        assert_delivered(&node.messages[index]);
+    }
+    assert_int_equal(link_of(1, 0)->early_bytes, 0);
+}
+
+static void a_publish_is_copied_once(void **state)
+{
+    (void)state;
+    open_node(0);
+    const char *shared = new_message(0, 1, 0, 5000)->source;
+    mv2_shm_begin_publish(node.ranks[0], shared, 5000);
+    for (uint32_t reader = 1; reader < RANKS; reader++) {
+        message_t *message = new_message(0, reader, 0, 5000);
+        memcpy(message->source, shared, 5000);
+        start_receive(start_send(message));
+    }
+    mv2_shm_end_publish(node.ranks[0]);
+    settle(~0U);
+    for (size_t index = 1; index < node.count; index++) {
+        assert_delivered(&node.messages[index]);
+    }
+    assert_int_equal(mv2_shm_staged_bytes(node.ranks[0]), 5000);
+}
+
+static void the_window_is_read_in_place_and_held_until_then(void **state)
+{
+    (void)state;
+    open_node(0);
+    message_t *message = new_message(1, 0, 0, 5000);
+    message->send.data = memcpy(node.ranks[1]->window, message->source, 5000);
+    start_send(message);
+    settle(~0U);
+    assert_int_equal(message->sending, 1);
+    start_receive(message);
+    settle(~0U);
+    assert_delivered(message);
+    assert_int_equal(mv2_shm_staged_bytes(node.ranks[1]), 0);
+}
+
+static void a_wrong_length_fails_and_overruns_nothing(void **state)
+{
+    static const uint64_t lengths[][2] = {{9, 8}, {8, 9}, {9000, 8192}, {100001, 100000}};
+    for (size_t index = 0; index < MV2_COUNT_OF(lengths); index++) {
+        open_node(getpid());
+        message_t *message = new_message(0, 1, 0, mv2_max(lengths[index][0], lengths[index][1]));
+        message->send.length = lengths[index][0];
+        message->receive.length = lengths[index][1];
+        start_receive(start_send(message));
+        mv2_shm_progress(node.ranks[1]);
+        assert_non_null(strstr(node.failures[1].text, "disagree"));
+        assert_int_equal(message->receiving, 1);
+        assert_int_equal((unsigned char)message->target[message->receive.length], GUARD);
+        close_node(state);
+    }
+}
+
+static void an_abandoned_receive_is_left_alone(void **state)
+{
+    (void)state;
+    open_node(0);
+    message_t *message = new_message(0, 1, 0, 100000);
+    message->receive.guarded = true;
+    start_receive(start_send(message));
+    settle(2);
+    mv2_link_abandon(link_of(1, 0), &message->receive);
+    const message_t *next = start_receive(start_send(new_message(0, 1, 1, 100000)));
+    settle(3);
+    assert_delivered(next);
+    assert_int_equal((unsigned char)message->target[0], GUARD);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(random_traffic_with_direct_copies, close_node),
+        cmocka_unit_test_teardown(random_traffic_through_slots, close_node),
+        cmocka_unit_test_teardown(random_traffic_when_the_kernel_refuses_copies, close_node),
+        cmocka_unit_test_teardown(cell_numbers_wrap, close_node),
+        cmocka_unit_test_teardown(equal_tags_keep_their_order, close_node),
+        cmocka_unit_test_teardown(sleepers_that_hold_every_slot_stop_nobody_else, close_node),
+        cmocka_unit_test_teardown(a_sender_far_ahead_piles_little_up, close_node),
+        cmocka_unit_test_teardown(a_publish_is_copied_once, close_node),
+        cmocka_unit_test_teardown(the_window_is_read_in_place_and_held_until_then, close_node),
+        cmocka_unit_test(a_wrong_length_fails_and_overruns_nothing),
+        cmocka_unit_test_teardown(an_abandoned_receive_is_left_alone, close_node),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
