@@ -24,8 +24,8 @@ void mv2_engine_release(mv2_engine_t *engine)
 {
     mv2_shm_destroy(engine->shm);
     for (mv2_flight_t *flight = engine->abandoned; flight != NULL; flight = flight->next) {
-        if (flight->late_target != NULL && flight->late_target != flight->transfer.data) {
-            mv2_scratch_give(&engine->scratch, flight->transfer.data);
+        if (flight->detour != NULL) {
+            mv2_scratch_give(&engine->scratch, flight->detour);
         }
     }
     free_flights(engine->abandoned);

@@ -19,9 +19,9 @@ typedef struct mv2_flight {
     mv2_transfer_t transfer;
     struct mv2_flight *next;
     mv2_link_t *link;
-    /* Set if the message is reduced only once it is whole. `transfer.data` then is this very
-     * place, or else borrowed scratch. */
-    char *late_target;
+    char *detour;      /* borrowed scratch space that stands in for the plan's span */
+    char *late_target; /* where the message goes once it is whole */
+    bool reduces_late; /* with `transfer.own`, on its way there */
 } mv2_flight_t;
 
 /* Starts out zeroed; its owner opens the transports. */

@@ -6,6 +6,7 @@
 #include "plan/cursor.h"
 
 typedef struct mv2_lane {
+    uint64_t tag;
     uint32_t pending;          /* transfers that have not ended */
     const mv2_step_t *blocked; /* the step at which it stands, if that could not be passed */
     mv2_flight_t *flights;     /* started since the last wait */
@@ -19,8 +20,7 @@ typedef struct mv2_run {
     const mv2_plan_t *plan;
     mv2_peer_t *const *peers; /* by team rank */
     char *buffers[MV2_BUFFER_COUNT];
-    /* Alike on all ranks. Runs in flight at once are at least MV2_MAX_LANES apart. */
-    uint64_t tag;
+    uint64_t tag; /* see mv2_run_tag() */
     bool guarded; /* it may be abandoned */
     mv2_reduction_t reduction;
 
@@ -28,6 +28,17 @@ typedef struct mv2_run {
     char *displaced_scratch; /* its own, while it has the window instead */
     mv2_lane_t lanes[MV2_MAX_LANES];
 } mv2_run_t;
+
+/* The tags of runs with different numbers stay apart in every lane, grants included. */
+#define MV2_RUN_NUMBERS (UINT64_C(1) << 56)
+#define MV2_GRANT_OFFSET (MV2_RUN_NUMBERS * MV2_MAX_LANES)
+_Static_assert(MV2_MAX_LANES <= UINT64_MAX / 2 / MV2_RUN_NUMBERS, "tags must not wrap");
+
+/* `key` is random, and like `number` is the same on all ranks. */
+static inline uint64_t mv2_run_tag(uint64_t key, uint64_t number)
+{
+    return key + number * MV2_MAX_LANES;
+}
 
 /* Goes as far as it can without polling. */
 void mv2_run_start(mv2_run_t *run);
@@ -41,8 +52,7 @@ static inline bool mv2_run_ended(const mv2_run_t *run)
     return run->running == 0;
 }
 
-/* Gives up a run that has not ended. What it has sent cannot be taken back, and a transfer that
- * UCX has begun goes on using its buffer. */
+/* Gives up a run that has not ended. Only a guarded run's buffers are certainly free after this. */
 void mv2_run_abandon(mv2_run_t *run);
 
 #endif

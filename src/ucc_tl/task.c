@@ -8,9 +8,9 @@
 /* A poll of the queue moves this much at most, so that other tasks get their turn. */
 enum { MOVES_PER_TURN = 64 };
 
-/* Calls are numbered in three series, which lie far apart among a team's tags. */
-#define PERSISTENT_SERIES (UINT64_C(1) << 60)
-#define TAGGED_SERIES (UINT64_C(1) << 61)
+/* Calls are numbered in three series, which lie far apart. */
+#define PERSISTENT_SERIES (MV2_RUN_NUMBERS / 2)
+#define TAGGED_SERIES (MV2_RUN_NUMBERS / 4 * 3)
 
 typedef struct mv2_task {
     struct mv2_abi_coll_task super;
@@ -45,7 +45,7 @@ static inline bool step(mv2_task_t *task)
         return mv2_join_progress(&team->roster->join, &team->joiner);
     }
     task->started = true;
-    task->run.tag = team->joiner.key + task->number * MV2_MAX_LANES;
+    task->run.tag = mv2_run_tag(team->joiner.key, task->number);
     mv2_run_start(&task->run);
     return true;
 }
@@ -162,8 +162,7 @@ static ucc_status_t finalize(struct mv2_abi_coll_task *base)
 
     mv2_lock(context);
     if (task->started && !mv2_run_ended(&task->run)) {
-        /* It has failed or timed out. UCX may go on using its scratch space, so it is not reused.
-         */
+        /* It has failed or timed out. UCX may still use its scratch space, so that is kept. */
         mv2_run_abandon(&task->run);
         task->next_spare = context->abandoned_tasks;
         context->abandoned_tasks = task;
