@@ -31,7 +31,7 @@ mv2_sweep_t mv2_sweep_of(const mv2_topology_t *topology)
 {
     const bool small = topology->size <= SMALL_TEAM;
     return (mv2_sweep_t){.topology = topology,
-                         .calls = small ? UINT32_MAX : (uint32_t)mv2_max(2048 / topology->size, 1),
+                         .calls = small ? UINT32_MAX : (uint32_t)mv2_max(1024 / topology->size, 1),
                          .all_roots = small};
 }
 

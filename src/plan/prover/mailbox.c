@@ -1,7 +1,5 @@
 #include "plan/prover/mailbox.h"
 
-#include "base/hash.h"
-
 static mv2_post_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
 {
     return &mailbox->posts.items[number - 1];
@@ -9,16 +7,18 @@ static mv2_post_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
 
 static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_post_t *post)
 {
-    const uint64_t hash = mv2_hash(post->sender, post->receiver * MV2_MAX_LANES + post->lane);
-    return &mailbox->buckets[hash & (mailbox->bucket_count - 1)];
+    /* A rank's senders are neighbours here, which spares the cache. */
+    const size_t channel = (post->receiver + post->lane) * mailbox->row + post->sender;
+    return &mailbox->buckets[channel & (mailbox->bucket_count - 1)];
 }
 
 bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks)
 {
-    /* Enough for every pair of ranks to have a message waiting, up to a thousand ranks. */
-    enum { MAX_BUCKETS = 1 << 18 };
+    /* Enough for every pair of ranks to have a message waiting, up to 1024 ranks. */
+    enum { MAX_BUCKETS = 1 << 20 };
+    mailbox->row = ranks | 1U;
     mailbox->bucket_count = 1;
-    while (mailbox->bucket_count < MAX_BUCKETS && mailbox->bucket_count * 4 / ranks < ranks) {
+    while (mailbox->bucket_count < MAX_BUCKETS && mailbox->bucket_count / ranks < ranks) {
         mailbox->bucket_count *= 2;
     }
     mailbox->buckets = calloc(mailbox->bucket_count, sizeof *mailbox->buckets);

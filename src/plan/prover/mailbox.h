@@ -33,6 +33,7 @@ typedef struct mv2_mailbox {
     uint32_t first_free;
     mv2_queue_t *buckets;
     size_t bucket_count;
+    size_t row; /* the buckets from one receiver to the next; odd, so that rows wrap round evenly */
 } mv2_mailbox_t;
 
 /* `mailbox` is zeroed, and must be released whatever the result. */

@@ -1,4 +1,5 @@
 /* mv2_info: what mv2 has, what it would choose and do, and whether it is in use. */
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -104,6 +105,10 @@ int main(int argc, char **argv)
     if (fflush(stdout) != 0 || ferror(stdout)) {
         mv2_fail(&error, "cannot write the output (%s)", strerror(errno));
         status = MV2_EXIT_NO;
+    }
+    /* The message quotes arguments, and stays one line whatever they hold. */
+    for (char *at = error.text; *at != '\0'; at++) {
+        *at = (char)(iscntrl((unsigned char)*at) ? '?' : *at);
     }
     if (mv2_failed(&error)) {
         fprintf(stderr, "mv2_info: %s\n", error.text);

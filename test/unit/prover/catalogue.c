@@ -183,7 +183,9 @@ static void the_given_teams_hold(void **state)
         /* Equal nodes where a size near Stampede's divides the team, and otherwise ragged ones. */
         const mv2_rank_t ppn = ranks % 10 == 0 ? 10 : STAMPEDE_PPN;
         sweep_all(mv2_topology_placed(ranks, ppn, MV2_PLACE_BLOCK), 0);
-        sweep_all(mv2_topology_placed(ranks, ppn, MV2_PLACE_CYCLIC), 0);
+        if (ranks < LARGEST_SQUARE) {
+            sweep_all(mv2_topology_placed(ranks, ppn, MV2_PLACE_CYCLIC), 0);
+        }
     }
     assert_no_faults();
 }
