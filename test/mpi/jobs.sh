@@ -16,10 +16,14 @@ fail() {
 
 # Both take the arguments of launch.sh, and leave all output in $log.
 job_passes() {
-    "$here/launch.sh" "$@" >"$log" 2>&1 && return
-    local status=$?
-    ((status != 77)) || { cat "$log" && exit 77; }
-    fail "the job ended with status $status: $*"
+    local status=0
+    "$here/launch.sh" "$@" >"$log" 2>&1 || status=$?
+    if ((status == 77)); then # ci/nodes.sh cannot run here.
+        cat "$log"
+        exit "$status"
+    fi
+    ((status == 0)) || fail "the job ended with status $status: $*"
+    expect 0 ' (ERROR|WARN|Error:) '
 }
 
 job_fails() {
