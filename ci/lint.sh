@@ -24,7 +24,8 @@ check '.*\.py' mypy --strict --ignore-missing-imports --cache-dir "$tree/mypy"
 
 batches=(--max-args 4 --max-procs "$(nproc)")
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
-check '.*\.c' clang-tidy --quiet -p "$tree" --extra-arg=-fno-caret-diagnostics
+check '.*\.c' clang-tidy --quiet -p "$tree" --extra-arg=-fno-caret-diagnostics \
+    --extra-arg=-Wno-ignored-optimization-argument
 
 if ((${#failed[@]} > 0)); then
     echo "lint: failed: ${failed[*]}" >&2

@@ -4,12 +4,6 @@
 
 #include "engine/run.h"
 
-static inline char *mv2_span_address(const mv2_run_t *run, mv2_span_t span)
-{
-    /* MPI_BOTTOM makes a null buffer legal, to which C may not add. */
-    return (char *)((uintptr_t)run->buffers[span.buffer] + (uintptr_t)span.offset);
-}
-
 /* Each adds to the lane's `pending` whatever it cannot end at once. */
 void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv2_rank_t peer);
 void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step);

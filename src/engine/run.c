@@ -4,6 +4,10 @@
 
 #include "base/numbers.h"
 #include "engine/flight.h"
+#include "engine/sprint.h"
+
+/* About as long as a peer takes that is only slightly behind. */
+enum { SPRINT_POLLS = 4096 };
 
 /* A local step pauses this often to poll, so that peers do not wait for it. */
 #define LOCAL_PIECE (16 * MV2_KIB)
@@ -134,7 +138,8 @@ static inline bool advance_lanes(mv2_run_t *run)
     return moved;
 }
 
-void mv2_run_start(mv2_run_t *run)
+/* Lane 0 starts at `first`. */
+__attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step_t *first)
 {
     const uint32_t lanes = run->plan->lane_count;
     run->running = (1U << lanes) - 1;
@@ -151,11 +156,25 @@ void mv2_run_start(mv2_run_t *run)
             memset(lane->awaits, 0, sizeof lane->awaits);
         }
         mv2_cursor_start(&lane->cursor, run->plan, index);
+        lane->cursor.next = index == 0 ? first : lane->cursor.next;
         lane->blocked = mv2_cursor_next(&lane->cursor);
     }
     if (!mv2_failed(&run->engine->failure)) {
         advance_lanes(run);
     }
+}
+
+void mv2_run_start(mv2_run_t *run, bool may_linger)
+{
+    const mv2_engine_t *engine = run->engine;
+    const mv2_step_t *step = run->plan->steps;
+    if (run->plan->lane_count == 1 && !run->plan->shares_scratch && !mv2_failed(&engine->failure)) {
+        step = mv2_sprint(run, may_linger && !engine->crowded ? SPRINT_POLLS : 0);
+        if (step->op == MV2_OP_STOP) {
+            return;
+        }
+    }
+    start_lanes(run, step);
 }
 
 bool mv2_run_progress(mv2_run_t *run)

@@ -1,4 +1,4 @@
-/* One execution of a plan. Nothing here waits. */
+/* One execution of a plan. */
 #ifndef MV2_ENGINE_RUN_H
 #define MV2_ENGINE_RUN_H
 
@@ -29,6 +29,12 @@ typedef struct mv2_run {
     mv2_lane_t lanes[MV2_MAX_LANES];
 } mv2_run_t;
 
+static inline char *mv2_span_address(const mv2_run_t *run, mv2_span_t span)
+{
+    /* MPI_BOTTOM makes a null buffer legal, to which C may not add. */
+    return (char *)((uintptr_t)run->buffers[span.buffer] + (uintptr_t)span.offset);
+}
+
 /* The tags of runs with different numbers stay apart in every lane, grants included. */
 #define MV2_RUN_NUMBERS (UINT64_C(1) << 56)
 #define MV2_GRANT_OFFSET (MV2_RUN_NUMBERS * MV2_MAX_LANES)
@@ -40,8 +46,8 @@ static inline uint64_t mv2_run_tag(uint64_t key, uint64_t number)
     return key + number * MV2_MAX_LANES;
 }
 
-/* Goes as far as it can without polling. */
-void mv2_run_start(mv2_run_t *run);
+/* Goes as far as it can. If it `may_linger`, it waits some microseconds for a short message. */
+void mv2_run_start(mv2_run_t *run, bool may_linger);
 
 /* Polls the transports once, and goes on as far as it can. True if anything moved. */
 bool mv2_run_progress(mv2_run_t *run);

@@ -258,6 +258,20 @@ static void flag_busy_steps(mv2_plan_t *plan)
     }
 }
 
+static void flag_steps_before_sends(mv2_plan_t *plan)
+{
+    bool sends_follow = false;
+    for (uint32_t at = plan->step_count; at-- > 0;) {
+        mv2_step_t *step = &plan->steps[at];
+        step->sends_follow = sends_follow;
+        if (step->op == MV2_OP_WAIT || step->op == MV2_OP_STOP) {
+            sends_follow = false;
+        } else if (step->op == MV2_OP_SEND || step->op == MV2_OP_PUBLISH || step->repeated) {
+            sends_follow = true;
+        }
+    }
+}
+
 mv2_plan_t *mv2_builder_finish(mv2_builder_t *plan, const char **error)
 {
     end_lane(plan);
@@ -272,6 +286,7 @@ mv2_plan_t *mv2_builder_finish(mv2_builder_t *plan, const char **error)
         memcpy(built->lane_start, plan->lane_start, sizeof built->lane_start);
         memcpy(built->steps, plan->steps, step_bytes);
         flag_busy_steps(built);
+        flag_steps_before_sends(built);
     } else {
         *error = plan->error != NULL ? plan->error : "out of memory";
     }

@@ -28,6 +28,11 @@ mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid);
 /* Sends a message at once if it can, with no transfer to track. */
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length);
 
+/* The bytes of the link's next message, if it is the one described and comes within `polls` more
+ * looks, and if no receive has a claim before it. They stay until they are consumed. */
+const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls);
+void mv2_link_consume(mv2_link_t *link);
+
 /* Either may end the transfer before it returns. */
 void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer);
 void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer);

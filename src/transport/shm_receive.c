@@ -119,11 +119,16 @@ static void take_addressed(mv2_link_t *link, const mv2_cell_t *cell, const char 
     }
 }
 
+static const char *body_of(const mv2_link_t *link, const mv2_cell_t *cell)
+{
+    return cell->envelope.length <= MV2_CELL_BYTES
+               ? cell->bytes
+               : link->peer_slots + (size_t)cell->slot * MV2_SLOT_BYTES;
+}
+
 static void take(mv2_link_t *link, const mv2_cell_t *cell)
 {
-    const char *body = cell->envelope.length <= MV2_CELL_BYTES
-                           ? cell->bytes
-                           : link->peer_slots + (size_t)cell->slot * MV2_SLOT_BYTES;
+    const char *body = body_of(link, cell);
     if (cell->envelope.kind > MV2_CELL_OFFER) {
         take_addressed(link, cell, body);
         return;
@@ -137,18 +142,49 @@ static void take(mv2_link_t *link, const mv2_cell_t *cell)
     set_aside(link, cell, body);
 }
 
+static const mv2_cell_t *next_cell(const mv2_link_t *link)
+{
+    return &link->in[link->received & link->cell_mask];
+}
+
+static bool has_come(const mv2_link_t *link, const mv2_cell_t *cell)
+{
+    /* Acquire: the cell and its slot are read only after its stamp. */
+    return atomic_load_explicit(&cell->stamp, memory_order_acquire) == link->received + 1;
+}
+
+const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls)
+{
+    const mv2_cell_t *cell = next_cell(link);
+    if (length > MV2_SLOT_BYTES || link->expected.head != NULL || link->early != NULL) {
+        return NULL;
+    }
+    while (!has_come(link, cell)) {
+        /* Lingering is for ranks that have nothing else under way. */
+        if (polls-- == 0 || link->shm->active != NULL) {
+            return NULL;
+        }
+    }
+    const mv2_envelope_t whole = {MV2_CELL_EAGER, true, (uint16_t)length};
+    const bool wanted = cell->tag == tag && memcmp(&cell->envelope, &whole, sizeof whole) == 0;
+    return wanted ? body_of(link, cell) : NULL;
+}
+
+void mv2_link_consume(mv2_link_t *link)
+{
+    link->received++;
+    write_receipt(link);
+}
+
 bool mv2_link_read(mv2_link_t *link)
 {
     unsigned cells = 0;
-    do {
-        const mv2_cell_t *cell = &link->in[link->received & link->cell_mask];
-        /* Acquire: the cell and its slot are read only after its stamp. */
-        if (atomic_load_explicit(&cell->stamp, memory_order_acquire) != link->received + 1) {
+    while (has_come(link, next_cell(link))) {
+        take(link, next_cell(link));
+        mv2_link_consume(link);
+        if (++cells == CELLS_PER_TURN || !mv2_link_wants_input(link)) {
             break;
         }
-        take(link, cell);
-        link->received++;
-        write_receipt(link);
-    } while (++cells < CELLS_PER_TURN && mv2_link_wants_input(link));
+    }
     return cells > 0;
 }

@@ -1,6 +1,7 @@
 /* The sending side of a link: cells, the slots that they name, and the outbox. */
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/numbers.h"
 #include "transport/link.h"
 
@@ -15,7 +16,7 @@ void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot)
 }
 
 /* The receipt is read only when something has run out, so that it costs one miss in many calls. */
-static void read_receipt(mv2_link_t *link)
+__attribute__((noinline)) static void read_receipt(mv2_link_t *link)
 {
     /* Acquire: the peer has finished reading what is now written over. */
     const uint64_t receipt = atomic_load_explicit(link->peer_receipt, memory_order_acquire);
@@ -89,15 +90,11 @@ void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelop
     atomic_store_explicit(&cell->stamp, ++link->sent, memory_order_release);
 }
 
-/* Puts a piece into the claimed cell, or into a slot that the cell names. `slot` may hold the
- * piece already, and then passes to the cell. */
-static bool load_cell(mv2_link_t *link, mv2_cell_t *cell, const void *data, uint64_t length,
-                      uint16_t slot)
+/* Has the claimed cell name a slot with the piece. `slot` may hold the piece already, and then
+ * passes to the cell. */
+__attribute__((noinline)) static bool lend_slot(mv2_link_t *link, mv2_cell_t *cell,
+                                                const void *data, uint64_t length, uint16_t slot)
 {
-    if (length <= MV2_CELL_BYTES) {
-        memcpy(cell->bytes, data, length);
-        return true;
-    }
     slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length);
     if (slot == MV2_NO_SLOT) {
         return false;
@@ -110,12 +107,14 @@ static bool load_cell(mv2_link_t *link, mv2_cell_t *cell, const void *data, uint
 
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
 {
-    if (length > MV2_SLOT_BYTES || link->outbox.head != NULL || link->congested ||
-        mv2_is_read_in_place(link->shm, data, length)) {
+    mv2_cell_t *cell = link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
+    if (cell == NULL) {
         return false;
     }
-    mv2_cell_t *cell = mv2_link_claim(link);
-    if (cell == NULL || !load_cell(link, cell, data, length, share_published(link->shm))) {
+    if (length <= MV2_CELL_BYTES) {
+        mv2_copy_bytes(cell->bytes, data, length);
+    } else if (length > MV2_SLOT_BYTES || mv2_is_read_in_place(link->shm, data, length) ||
+               !lend_slot(link, cell, data, length, share_published(link->shm))) {
         return false;
     }
     mv2_link_post(link, cell, tag, (mv2_envelope_t){MV2_CELL_EAGER, true, (uint16_t)length});
@@ -130,13 +129,15 @@ static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
     }
     const char *data = send->data + send->done;
     uint64_t length = mv2_min(send->length - send->done, MV2_SLOT_BYTES);
-    if (!load_cell(link, cell, data, length, send->slot)) {
+    if (length > MV2_CELL_BYTES && !lend_slot(link, cell, data, length, send->slot)) {
         if (link->slots_lent > 0) {
             return false; /* This very peer will free a slot. */
         }
         /* Other peers hold every slot, and may be asleep: go on through the cells alone. */
         length = MV2_COMBINE_UNIT;
-        load_cell(link, cell, data, length, MV2_NO_SLOT);
+    }
+    if (length <= MV2_CELL_BYTES) {
+        mv2_copy_bytes(cell->bytes, data, length);
     }
     send->done += length;
 

@@ -11,3 +11,11 @@ set_target_properties(ucc_tl_mv2 PROPERTIES INSTALL_RPATH "$ORIGIN/.."
 
 # UCC loads its components from the folder `ucc` beside libucc.
 install(TARGETS ucc_tl_mv2 LIBRARY DESTINATION lib/ucc)
+
+# A small call crosses several modules, and every instruction of it shows.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_inline_across_files)
+if(can_inline_across_files AND NOT MV2_SANITIZE)
+  set_target_properties(ucc_tl_mv2 mv2_bookkeeping mv2_engine mv2_transport
+                        PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()

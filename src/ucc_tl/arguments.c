@@ -192,7 +192,8 @@ static void read_varying(reader_t *reader, mv2_request_t *request, bool is_root)
 }
 
 ucc_status_t mv2_read_arguments(const mv2_team_t *team, const ucc_coll_args_t *args,
-                                mv2_request_t *request, mv2_run_t *run, const char **reason)
+                                mv2_request_t *request, mv2_reduction_t *reduction,
+                                const char **reason)
 {
     reader_t reader = {.args = args, .context = mv2_context_of(team), .roster = team->roster};
     const mv2_collective_t collective = mv2_collective_of(args);
@@ -216,16 +217,13 @@ ucc_status_t mv2_read_arguments(const mv2_team_t *team, const ucc_coll_args_t *a
     } else {
         read_uniform(&reader, request, is_root);
     }
-    run->buffers[MV2_SRC] = args->src.info.buffer;
-    run->buffers[MV2_DST] = args->dst.info.buffer;
-    run->reduction.divide = NULL;
+    reduction->divide = NULL;
 
     if (traits->reduces && reader.status == UCC_OK) {
-        const char *obstacle =
-            mv2_find_reduction(reader.context, reader.type, args->op, &run->reduction);
+        const char *obstacle = mv2_find_reduction(reader.context, reader.type, args->op, reduction);
         object(&reader, obstacle != NULL, UCC_ERR_NOT_SUPPORTED, obstacle);
         request->element = mv2_datatype_size(reader.type);
-        request->commutative = run->reduction.combine != NULL;
+        request->commutative = reduction->combine != NULL;
     }
     *reason = reader.reason;
     return reader.status;

@@ -1,4 +1,4 @@
-/* From UCC's arguments to a request, buffers and a reduction. */
+/* From UCC's arguments to a request and a reduction. */
 #ifndef MV2_UCC_TL_ARGUMENTS_H
 #define MV2_UCC_TL_ARGUMENTS_H
 
@@ -10,11 +10,12 @@ static inline mv2_collective_t mv2_collective_of(const ucc_coll_args_t *args)
 }
 
 /* Fills in the request, whose extents last until the next such call for the team's members, and the
- * run's buffers and reduction. It reads no argument that means nothing on this rank.
+ * reduction. It reads no argument that means nothing on this rank.
  *
  * UCC_ERR_NOT_SUPPORTED declines the call, and UCC_ERR_INVALID_PARAM is the caller's mistake.
  * Either comes with a `*reason`. */
 ucc_status_t mv2_read_arguments(const mv2_team_t *team, const ucc_coll_args_t *args,
-                                mv2_request_t *request, mv2_run_t *run, const char **reason);
+                                mv2_request_t *request, mv2_reduction_t *reduction,
+                                const char **reason);
 
 #endif

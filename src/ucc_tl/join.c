@@ -76,7 +76,7 @@ static mv2_relay_t *start_relay(mv2_join_t *join, const mv2_plan_t *plan,
                                    .buffers[MV2_DST] = (char *)&relay->announcement,
                                    .tag = join->tag},
                            .announcement = announcement};
-    mv2_run_start(&relay->run);
+    mv2_run_start(&relay->run, false);
     return relay;
 }
 

@@ -53,6 +53,18 @@ void mv2_plan_shelf_clear(mv2_plan_shelf_t *shelf);
 /* The plan stays until it is put back. On failure: NULL, and the cause in `*error`. */
 mv2_cached_plan_t *mv2_plan_get(mv2_plan_shelf_t *shelf, const mv2_request_t *request,
                                 const char **error);
+
+/* Gets the collective's last plan again. NULL if the cache has let it go. */
+static inline mv2_cached_plan_t *mv2_plan_get_latest(mv2_plan_shelf_t *shelf,
+                                                     mv2_collective_t collective)
+{
+    mv2_cached_plan_t *cached = shelf->latest[collective];
+    if (cached != NULL) {
+        cached->users++;
+    }
+    return cached;
+}
+
 void mv2_plan_put(mv2_cached_plan_t *cached);
 
 #endif

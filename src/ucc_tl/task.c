@@ -34,6 +34,13 @@ static const char *name_of(const ucc_coll_args_t *args)
     return mv2_collectives[mv2_collective_of(args)].name;
 }
 
+static inline void start(mv2_task_t *task, bool eager)
+{
+    task->started = true;
+    task->run.tag = mv2_run_tag(team_of(task)->joiner.key, task->number);
+    mv2_run_start(&task->run, eager);
+}
+
 /* True if anything moved. */
 static inline bool step(mv2_task_t *task)
 {
@@ -44,31 +51,34 @@ static inline bool step(mv2_task_t *task)
     if (!team->joiner.joined) {
         return mv2_join_progress(&team->roster->join, &team->joiner);
     }
-    task->started = true;
-    task->run.tag = mv2_run_tag(team->joiner.key, task->number);
-    mv2_run_start(&task->run);
+    start(task, false);
     return true;
 }
 
-static inline void finish_average(const mv2_task_t *task)
+/* False while the run has not ended. */
+static inline bool finish(const mv2_task_t *task)
 {
     const mv2_run_t *run = &task->run;
-    const mv2_span_t result = task->cached->result;
-    if (run->reduction.divide != NULL && result.length > 0) {
-        run->reduction.divide(run->buffers[result.buffer] + result.offset, result.length,
+    if (!task->started || !mv2_run_ended(run)) {
+        return false;
+    }
+    if (run->reduction.divide != NULL) {
+        const mv2_span_t result = task->cached->result;
+        run->reduction.divide(mv2_span_address(run, result), result.length,
                               team_of(task)->roster->size);
     }
+    return true;
 }
 
 /* Runs the task, with the context locked, while it moves. If `eager`, it also waits a little. */
-static inline ucc_status_t drive(mv2_context_t *context, mv2_task_t *task, bool eager)
+__attribute__((noinline)) static ucc_status_t drive(mv2_context_t *context, mv2_task_t *task,
+                                                    bool eager)
 {
     mv2_engine_t *engine = &context->engine;
     for (unsigned moves = 0; eager || moves < MOVES_PER_TURN; moves++) {
         if (step(task)) {
             engine->idle_polls = 0;
-            if (task->started && mv2_run_ended(&task->run)) {
-                finish_average(task);
+            if (finish(task)) {
                 return UCC_OK;
             }
             continue;
@@ -120,7 +130,11 @@ static ucc_status_t post(struct mv2_abi_coll_task *base)
         task->number = team->calls++;
     }
     task->started = false;
-    task->outcome = drive(context, task, eager);
+    context->engine.idle_polls = 0;
+    if (team->joiner.joined) {
+        start(task, eager);
+    }
+    task->outcome = finish(task) ? UCC_OK : drive(context, task, eager);
     mv2_unlock(context);
 
     if (task->outcome == UCC_OK && completes_simply(base)) {
@@ -202,12 +216,12 @@ static inline void number_call(mv2_team_t *team, mv2_task_t *task, const ucc_col
     }
 }
 
-static inline ucc_status_t prepare(mv2_team_t *team, mv2_task_t *task, const ucc_coll_args_t *args,
-                                   const char **reason)
+__attribute__((noinline)) static ucc_status_t
+read_call(mv2_team_t *team, mv2_task_t *task, const ucc_coll_args_t *args, const char **reason)
 {
-    mv2_run_t *run = &task->run;
     mv2_request_t request;
-    const ucc_status_t status = mv2_read_arguments(team, args, &request, run, reason);
+    const ucc_status_t status =
+        mv2_read_arguments(team, args, &request, &task->run.reduction, reason);
     if (status != UCC_OK) {
         return status;
     }
@@ -215,6 +229,30 @@ static inline ucc_status_t prepare(mv2_team_t *team, mv2_task_t *task, const ucc
     if (task->cached == NULL) {
         return UCC_ERR_NO_RESOURCE;
     }
+    mv2_remember(&team->roster->last_calls[request.collective], args,
+                 mv2_collectives[request.collective].varying, &task->run.reduction);
+    return UCC_OK;
+}
+
+static inline ucc_status_t prepare(mv2_team_t *team, mv2_task_t *task, const ucc_coll_args_t *args,
+                                   const char **reason)
+{
+    const mv2_collective_t collective = mv2_collective_of(args);
+    const mv2_last_call_t *last = &team->roster->last_calls[collective];
+    mv2_run_t *run = &task->run;
+
+    task->cached =
+        mv2_repeats(last, args) ? mv2_plan_get_latest(&team->roster->plans, collective) : NULL;
+    if (task->cached != NULL) {
+        run->reduction = last->reduction;
+    } else {
+        const ucc_status_t status = read_call(team, task, args, reason);
+        if (status != UCC_OK) {
+            return status;
+        }
+    }
+    run->buffers[MV2_SRC] = args->src.info.buffer;
+    run->buffers[MV2_DST] = args->dst.info.buffer;
     run->plan = task->cached->plan;
     run->buffers[MV2_SCRATCH] =
         run->plan->scratch_bytes <= sizeof task->small_scratch
