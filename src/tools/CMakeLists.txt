@@ -1,8 +1,6 @@
 add_library(mv2_sweep STATIC sweep.c trial.c)
 target_link_libraries(mv2_sweep PUBLIC mv2_algos mv2_prover)
 
-add_library(mv2_json STATIC json.c)
-
 add_executable(mv2_info
   info/algorithms.c info/answer.c info/check.c info/check_open_mpi.c info/check_ucc.c
   info/explain.c info/findings.c info/listing.c info/main.c info/options.c info/plan.c

@@ -2,8 +2,8 @@
 #ifndef MV2_TOOLS_INFO_FINDINGS_H
 #define MV2_TOOLS_INFO_FINDINGS_H
 
+#include "base/json.h"
 #include "tools/info/programs.h"
-#include "tools/json.h"
 
 typedef enum mv2_grade { MV2_FINE, MV2_DOUBTFUL, MV2_PROBLEM } mv2_grade_t;
 

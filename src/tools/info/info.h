@@ -2,8 +2,8 @@
 #ifndef MV2_TOOLS_INFO_INFO_H
 #define MV2_TOOLS_INFO_INFO_H
 
+#include "base/json.h"
 #include "select/select.h"
-#include "tools/json.h"
 
 typedef enum mv2_exit { MV2_EXIT_YES, MV2_EXIT_NO, MV2_EXIT_USAGE } mv2_exit_t;
 

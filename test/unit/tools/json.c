@@ -1,6 +1,6 @@
 #include <cmocka.h>
 
-#include "tools/json.h"
+#include "base/json.h"
 
 static char written[256];
 
