@@ -1,6 +1,7 @@
 #include "tools/sweep.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/numbers.h"
 #include "tools/shuffle.h"
@@ -16,7 +17,7 @@ static const size_case_t sizes[] = {
     {8, 0, 0, 0},      /* nothing */
     {8, 3, 4, 0},      /* a little for each rank, and a remainder */
     {1, 1, 0, 0},      /* one byte */
-    {12, 1, 1, 0},     /* fewer elements than ranks */
+    {12, 1, 1, 29},    /* fewer elements than ranks, and segments that would cut them */
     {1, 201, 2, 23},   /* many odd segments */
     {12, 2051, 0, 0},  /* three segments of 8 KiB, and a short tail */
     {8, 70001, 0, 0},  /* blocks that go in pieces of 256 KiB */
@@ -92,9 +93,14 @@ static mv2_trial_t numbered_call(mv2_trial_t trial, const variety_t *variety, ui
 static void record_fault(mv2_verdict_t *verdict, const mv2_trial_t *trial, const char *fault)
 {
     static const char *const spreads[] = {"", ", uneven blocks", ", scattered blocks"};
-    mv2_fail(&verdict->fault, "%" PRIu64 " bytes in elements of %" PRIu64 ", root %u%s%s%s: %s",
-             trial->bytes, trial->element, trial->root, trial->in_place ? ", in place" : "",
-             trial->commutative ? "" : ", not commutative", spreads[trial->spread], fault);
+    char segment[48] = "";
+    if (trial->choice.segment != verdict->choice.segment) {
+        snprintf(segment, sizeof segment, ", segment=%" PRIu64, trial->choice.segment);
+    }
+    mv2_fail(&verdict->fault, "%" PRIu64 " bytes in elements of %" PRIu64 "%s, root %u%s%s%s: %s",
+             trial->bytes, trial->element, segment, trial->root,
+             trial->in_place ? ", in place" : "", trial->commutative ? "" : ", not commutative",
+             spreads[trial->spread], fault);
 }
 
 /* Returns whether the choice fits the call. */
@@ -145,7 +151,12 @@ static void try_choice(const mv2_sweep_t *sweep, mv2_collective_t collective, mv
 
     for (uint32_t place = 0; place < calls && verdict.proofs < sweep->calls; place++) {
         const uint32_t number = mv2_shuffled(place, calls, base.seed);
-        fits |= try_call(numbered_call(base, &variety, number), &verdict);
+        mv2_trial_t trial = numbered_call(base, &variety, number);
+        if (place == 0 && ranks > SMALL_TEAM) {
+            trial.choice = choice;
+            set_size(&trial, &sizes[SMALL_SIZE]); /* It may be the only call: let all take part. */
+        }
+        fits |= try_call(trial, &verdict);
     }
     const bool all_roots = fits && sweep->all_roots && mv2_collectives[collective].rooted;
     for (mv2_rank_t root = 0; all_roots && root < ranks; root++) {

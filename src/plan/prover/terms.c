@@ -141,7 +141,7 @@ bool mv2_terms_check(mv2_terms_t *terms, uint32_t term, mv2_error_t *fault)
     if (term >= terms->ranks && sum_at(terms, term)->complete) {
         return true;
     }
-    tally_t tally = {.seen = calloc(terms->ranks, sizeof *tally.seen), .fault = fault};
+    tally_t tally = {.seen = calloc(mv2_max(terms->ranks, 1), sizeof *tally.seen), .fault = fault};
     bool complete = tally.seen != NULL && count_operands(terms, term, &tally);
     for (mv2_rank_t rank = 0; complete && rank < terms->ranks; rank++) {
         complete = tally.seen[rank] ||

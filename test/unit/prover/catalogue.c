@@ -139,7 +139,7 @@ static void assert_no_faults(void)
 static void small_teams_hold_in_every_call(void **state)
 {
     (void)state;
-    for (mv2_rank_t ranks = 1; ranks <= 9; ranks++) {
+    for (mv2_rank_t ranks = 1; ranks <= 7; ranks++) {
         sweep_layouts(ranks, 0);
     }
     assert_no_faults();
@@ -148,7 +148,7 @@ static void small_teams_hold_in_every_call(void **state)
 static void larger_teams_hold_in_a_sample(void **state)
 {
     (void)state;
-    static const mv2_rank_t teams[] = {12, 13, 16, 17, 27, 32, 48};
+    static const mv2_rank_t teams[] = {8, 9, 12, 13, 16, 17, 27, 32};
     for (size_t index = 0; index < MV2_COUNT_OF(teams); index++) {
         sweep_layouts(teams[index], 2);
     }

@@ -84,7 +84,8 @@ static void prove_succeeds_only_if_all_is_proven(void **state)
     assert_prints("reduce_scatterv  cyclic");
     assert_prints("Every plan holds");
     run_info("", "prove barrier:pairwise --ranks 4096 --ppn 16 --layout block --json", 0);
-    assert_prints("\"proofs\": 1, \"fault\": null}], \"proofs\": 1, \"holds\": true}\n");
+    assert_prints("\"segment\": null, \"proofs\": 1, \"fault\": null}");
+    assert_prints("\"holds\": true}\n");
     run_info("", "prove barrier:linear --ranks 4096", 1);
     assert_prints("NOT PROVEN: barrier linear: too large");
     run_info("", "prove allgatherv:pair --ranks 6", 1);
