@@ -5,6 +5,7 @@
 
 #include "transport/cross_memory.h"
 #include "transport/put.h"
+#include "ucc_tl/misspelt.h"
 
 /* What each rank has found it can do. */
 typedef struct finding {
@@ -236,6 +237,7 @@ static void pass_on_warnings(const mv2_context_t *context)
     for (size_t index = 0; (warning = mv2_tuning_warning(context->tuning, index)); index++) {
         mv2_say("%s", warning);
     }
+    mv2_warn_of_misspelt_settings(((const struct mv2_abi_tl_lib *)context->super.super.lib)->iface);
 }
 
 ucc_status_t mv2_agree(mv2_context_t *context)

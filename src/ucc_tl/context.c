@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "ucc_tl/agreement.h"
+#include "ucc_tl/report.h"
 #include "ucc_tl/task.h"
 
 ucc_status_t mv2_context_fail(mv2_context_t *context, ucc_status_t status, const char *action,
@@ -43,6 +44,7 @@ static void set_up(mv2_context_t *context, const struct mv2_abi_base_context_par
     address->digests[MV2_SETTING_TUNE] = mv2_hash_text(0, tune);
     address->digests[MV2_SETTING_SHM] = context->use_shm;
 
+    mv2_report_open(context, config);
     context->tuning = mv2_tuning_load(config->tuning, tune, &context->setup_error);
     if (context->tuning != NULL) {
         address->digests[MV2_SETTING_TUNING] = mv2_tuning_digest(context->tuning);
@@ -58,6 +60,7 @@ static void set_up(mv2_context_t *context, const struct mv2_abi_base_context_par
 
     mv2_plan_cache_init(&context->plans, context->tuning,
                         mv2_logs(context, MV2_ABI_LOG_LEVEL_INFO) ? &context->said : NULL);
+    context->plans.summary = context->summary;
     context->rosters.engine = engine;
     context->rosters.cache = &context->plans;
 }
@@ -135,12 +138,16 @@ void mv2_context_destroy(struct mv2_abi_base_context *base)
     if (mv2_logs(context, MV2_ABI_LOG_LEVEL_DEBUG)) {
         log_counts(context);
     }
+    if (context->serving && context->report != NULL) {
+        mv2_report_deliver(context);
+    }
     if (context->serving) {
         ucc_context_progress_deregister(base->ucc_context, serve_peers, context);
     }
     withdraw_arena(context);
     mv2_rosters_release(&context->rosters);
     mv2_net_close(&context->engine.net);
+    mv2_report_free(context->report);
     mv2_tasks_release(context);
     mv2_plan_cache_release(&context->plans);
     mv2_engine_release(&context->engine);

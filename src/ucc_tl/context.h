@@ -9,7 +9,8 @@
 
 typedef struct mv2_context_config {
     struct mv2_abi_tl_context_config super;
-    char *tuning;
+    char *tuning, *report;
+    double report_wait;
     int shm, cma, puts;
 } mv2_context_config_t;
 
@@ -33,6 +34,8 @@ typedef struct mv2_context {
     char *private_window; /* for a rank that has no arena */
     mv2_tuning_t *tuning;
     mv2_said_t said;
+    struct mv2_report *report; /* NULL unless one is wanted */
+    mv2_summary_t *summary;    /* the report's */
     mv2_members_t members;
     mv2_rosters_t rosters;
     mv2_plan_cache_t plans;

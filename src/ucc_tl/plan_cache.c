@@ -140,6 +140,9 @@ static mv2_cached_plan_t *build(mv2_plan_shelf_t *shelf, const mv2_request_t *re
         free(plan);
         return NULL;
     }
+    if (cache->summary != NULL) {
+        cached->charge = mv2_charge_for(cache->summary, &team, &call, &decision.choice);
+    }
     cached->plan = plan;
     cached->result = mv2_dst(&call);
     cached->shelf = shelf;

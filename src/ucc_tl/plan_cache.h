@@ -6,6 +6,7 @@
 
 #include "select/select.h"
 #include "ucc_tl/log.h"
+#include "ucc_tl/report_summary.h"
 
 enum { MV2_PLAN_BUCKETS = 1024 };
 
@@ -16,6 +17,7 @@ typedef struct mv2_cached_plan {
     mv2_plan_t *plan;
     mv2_span_t result; /* of a reduction, on this rank */
     uint32_t users;    /* tasks, and the cache while it holds it */
+    mv2_charge_t charge;
     uint64_t bytes;
     mv2_plan_shelf_t *shelf;
     ucs_list_link_t by_hash, by_age, by_shelf;
@@ -25,7 +27,8 @@ typedef struct mv2_cached_plan {
 /* One for each context. */
 typedef struct mv2_plan_cache {
     const mv2_tuning_t *tuning;
-    mv2_said_t *log; /* NULL unless choices are to be logged */
+    mv2_said_t *log;        /* NULL unless choices are to be logged */
+    mv2_summary_t *summary; /* NULL unless calls are to be reported */
     mv2_builder_t builder;
     uint64_t bytes;
     ucs_list_link_t by_age;

@@ -31,6 +31,12 @@ static ucs_config_field_t context_settings[] = {
      offsetof(mv2_context_config_t, cma), UCS_CONFIG_TYPE_BOOL},
     {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.",
      offsetof(mv2_context_config_t, puts), UCS_CONFIG_TYPE_BOOL},
+    {"REPORT", "n",
+     "Report the job's calls, bytes and time at its end: \"y\" for a table on stderr, or a path\n"
+     "that ends in .json.",
+     offsetof(mv2_context_config_t, report), UCS_CONFIG_TYPE_STRING},
+    {"REPORT_WAIT", "60s", "How long a rank that has finished waits for the others' reports.",
+     offsetof(mv2_context_config_t, report_wait), UCS_CONFIG_TYPE_TIME},
     {NULL},
 };
 

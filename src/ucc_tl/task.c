@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "ucc_tl/arguments.h"
 
@@ -19,6 +20,7 @@ typedef struct mv2_task {
     bool numbered_at_post;
     bool started;
     ucc_status_t outcome; /* known before UCC is told, if the queue must complete it */
+    uint64_t posted_at;   /* for the job report only */
     struct mv2_task *next_spare;
     mv2_run_t run;
     _Alignas(max_align_t) char small_scratch[128];
@@ -39,6 +41,11 @@ static inline void start(mv2_task_t *task, bool eager)
     task->started = true;
     task->run.tag = mv2_run_tag(team_of(task)->joiner.key, task->number);
     mv2_run_start(&task->run, eager);
+}
+
+static inline bool is_reported(const mv2_task_t *task)
+{
+    return __builtin_expect(task->cached->charge.tally != NULL, 0);
 }
 
 /* True if anything moved. */
@@ -66,6 +73,9 @@ static inline bool finish(const mv2_task_t *task)
         const mv2_span_t result = task->cached->result;
         run->reduction.divide(mv2_span_address(run, result), result.length,
                               team_of(task)->roster->size);
+    }
+    if (is_reported(task)) {
+        mv2_charge_apply(&task->cached->charge, task->posted_at);
     }
     return true;
 }
@@ -125,6 +135,9 @@ static ucc_status_t post(struct mv2_abi_coll_task *base)
     /* Open MPI sets the hint on blocking calls, which have nothing better to do than wait. */
     const bool eager = base->bargs.args.flags & UCC_COLL_ARGS_HINT_OPTIMIZE_LATENCY;
 
+    if (is_reported(task)) {
+        task->posted_at = mv2_nanoseconds();
+    }
     mv2_lock(context);
     if (task->numbered_at_post) {
         task->number = team->calls++;
@@ -277,7 +290,12 @@ __attribute__((cold)) static void turn_down(const mv2_team_t *team, const ucc_co
     mv2_context_t *context = mv2_context_of(team);
     if (status != UCC_ERR_NOT_SUPPORTED) {
         mv2_context_fail(context, status, name_of(args), reason);
-    } else if (team->roster->rank == 0 && mv2_logs(context, MV2_ABI_LOG_LEVEL_INFO)) {
+        return;
+    }
+    if (team->roster->rank == 0 && context->summary != NULL) {
+        mv2_summary_decline(context->summary, mv2_collective_of(args), reason);
+    }
+    if (team->roster->rank == 0 && mv2_logs(context, MV2_ABI_LOG_LEVEL_INFO)) {
         mv2_say_once(&context->said, mv2_hash_text(args->coll_type, reason), "declined %s: %s",
                      name_of(args), reason);
     }
