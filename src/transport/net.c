@@ -138,6 +138,10 @@ bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint)
     endpoint->next = net->connected;
     net->connected = endpoint;
     net->counts.endpoints++;
+    if (net->watcher.show != NULL && !endpoint->same_machine) {
+        net->watcher.show(net->watcher.argument, endpoint->handle);
+        net->watcher.show = NULL;
+    }
     return true;
 }
 

@@ -34,6 +34,12 @@ typedef struct mv2_net_counts {
     uint64_t put_out, put_in;
 } mv2_net_counts_t;
 
+/* Is shown the first endpoint that leads to another machine. */
+typedef struct mv2_net_watcher {
+    void (*show)(void *argument, ucp_ep_h endpoint);
+    void *argument;
+} mv2_net_watcher_t;
+
 typedef struct mv2_net {
     uint32_t outstanding; /* transfers that have not ended */
     bool used, can_put;
@@ -47,6 +53,7 @@ typedef struct mv2_net {
     mv2_transfer_t *errands; /* all that were ever made */
     struct mv2_errand *spare_errands;
     mv2_window_t window;
+    mv2_net_watcher_t watcher; /* its owner may set one */
 } mv2_net_t;
 
 /* Otherwise it records that UCX cannot do `action`, and why. */

@@ -4,8 +4,8 @@ target_link_libraries(mv2_bookkeeping PUBLIC mv2_select ucx::ucs)
 
 add_library(ucc_tl_mv2 MODULE address.c agreement.c arguments.c context.c datatypes.c join.c members.c
                               misspelt.c plugin.c report.c report_gather.c report_write.c roster.c
-                              task.c team.c)
-target_link_libraries(ucc_tl_mv2 PRIVATE mv2_bookkeeping mv2_engine mv2_json ucc::ucc
+                              route.c task.c team.c)
+target_link_libraries(ucc_tl_mv2 PRIVATE mv2_bookkeeping mv2_engine mv2_fabric mv2_json ucc::ucc
                                          Threads::Threads)
 set_target_properties(ucc_tl_mv2 PROPERTIES INSTALL_RPATH "$ORIGIN/.."
                                             INSTALL_RPATH_USE_LINK_PATH ON)

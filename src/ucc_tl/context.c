@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "ucc_tl/agreement.h"
 #include "ucc_tl/report.h"
+#include "ucc_tl/route.h"
 #include "ucc_tl/task.h"
 
 ucc_status_t mv2_context_fail(mv2_context_t *context, ucc_status_t status, const char *action,
@@ -51,6 +52,7 @@ static void set_up(mv2_context_t *context, const struct mv2_abi_base_context_par
         mv2_net_open(&engine->net, (size_t)params->estimated_num_eps,
                      (size_t)params->estimated_num_ppn, &engine->failure, &context->setup_error);
         address->net_length = (uint32_t)engine->net.address_length;
+        mv2_route_watch(context);
     }
     context->super.super.score_str = strdup(tune);
     if (context->super.super.score_str == NULL) {

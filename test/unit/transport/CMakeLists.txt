@@ -1,1 +1,2 @@
 mv2_unit_test(shm SOURCES shm.c LIBRARIES mv2_transport)
+mv2_unit_test(fabric SOURCES fabric.c LIBRARIES mv2_fabric)

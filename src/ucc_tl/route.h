@@ -1,0 +1,11 @@
+/* Tells the user what carries the job's traffic between machines, and if something better lies
+ * idle. Rank 0 speaks for the job, when it first connects to another machine. */
+#ifndef MV2_UCC_TL_ROUTE_H
+#define MV2_UCC_TL_ROUTE_H
+
+#include "ucc_tl/context.h"
+
+/* After the context's UCX is open. */
+void mv2_route_watch(mv2_context_t *context);
+
+#endif
