@@ -6,6 +6,7 @@ add_library(mv2_harness STATIC harness/call.c harness/data.c harness/drive.c har
 target_link_libraries(mv2_harness PUBLIC mv2_kernels mv2_plan ucc::ucc cmocka::cmocka
                       Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(mv2_harness PUBLIC SKIPPED=${skipped})
+target_sources(mv2_harness INTERFACE harness/sanitizer.c) # Nothing would draw it from an archive.
 
 foreach(name collectives datatypes forced huge pace posting refusals settings teams threads)
   add_executable(test_ucc_${name} ${name}.c)

@@ -14,10 +14,12 @@ typedef struct worker {
     team_t team;
 } worker_t;
 
-static void start_workers(worker_t *workers, const team_t *world, void *(*work)(void *))
+/* Worker i gets `teams[i % count]`. */
+static void start_workers(worker_t *workers, const team_t *teams, unsigned count,
+                          void *(*work)(void *))
 {
     for (unsigned i = 0; i < THREADS; i++) {
-        workers[i] = (worker_t){.index = i, .team = *world};
+        workers[i] = (worker_t){.index = i, .team = teams[i % count]};
         REQUIRE(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0);
     }
 }
@@ -29,25 +31,51 @@ static void join_workers(const worker_t *workers)
     }
 }
 
-/* The teams have the same members, and ranks create them in whatever order their threads run. */
-static void *use_own_teams(void *argument)
+/* The teams have the same members, and calls that tell them apart. */
+static team_t create_for(unsigned index, const team_t *world, unsigned round)
 {
-    const worker_t *worker = argument;
+    team_t team = team_create(world->context, with_id(team_by_map(everyone()), 1 + index));
+    team.calls = (uint64_t)CALLS * (THREADS * round + index);
+    return team;
+}
 
-    for (unsigned round = 0; round < 4; round++) {
-        team_t team =
-            team_create(worker->team.context, with_id(team_by_map(everyone()), 1 + worker->index));
-        team.calls = (uint64_t)CALLS * (THREADS * round + worker->index);
-        exercise(&team, CALLS / 4);
-        team_destroy(&team);
-    }
+static void *use_team(void *argument)
+{
+    worker_t *worker = argument;
+    exercise(&worker->team, CALLS);
+    team_destroy(&worker->team);
     return NULL;
 }
 
 static void a_team_for_each_thread(team_t *world)
 {
     worker_t workers[THREADS];
-    start_workers(workers, world, use_own_teams);
+    team_t teams[THREADS];
+
+    for (unsigned i = 0; i < THREADS; i++) {
+        teams[i] = create_for(i, world, 0);
+    }
+    start_workers(workers, teams, THREADS, use_team);
+    join_workers(workers);
+}
+
+static void *create_and_use_teams(void *argument)
+{
+    const worker_t *worker = argument;
+
+    for (unsigned round = 0; round < 4; round++) {
+        team_t team = create_for(worker->index, &worker->team, round);
+        exercise(&team, CALLS / 4);
+        team_destroy(&team);
+    }
+    return NULL;
+}
+
+/* Each rank creates, uses and destroys the teams in whatever order its threads happen to run. */
+static void threads_create_teams(team_t *world)
+{
+    worker_t workers[THREADS];
+    start_workers(workers, world, 1, create_and_use_teams);
     join_workers(workers);
 }
 
@@ -76,7 +104,7 @@ static void other_threads_make_progress(team_t *team)
     atomic_bool ended[CALLS] = {false};
     const unsigned window = 5;
 
-    start_workers(workers, team, drive_context);
+    start_workers(workers, team, 1, drive_context);
     for (unsigned i = 0; i < CALLS + window; i++) {
         if (i < CALLS) {
             calls[i] = call_new(team, any_spec(team, 30000));
@@ -98,7 +126,9 @@ static void other_threads_make_progress(team_t *team)
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
-        {ON_WORLD(a_team_for_each_thread), .ranks = {"124", "3", "3", "2", "3"},
+        {ON_WORLD(a_team_for_each_thread), .ranks = {"14", "3", "3", "2", "3"},
+         .options.threads = UCC_THREAD_MULTIPLE},
+        {ON_WORLD(threads_create_teams), .ranks = {"124", "3", "3", "2", "3"},
          .options.threads = UCC_THREAD_MULTIPLE},
         {ON_WORLD(other_threads_make_progress), .ranks = {"23", "2", "2"},
          .options.threads = UCC_THREAD_MULTIPLE},

@@ -9,10 +9,9 @@
 
 ucc_status_t call_try_init(call_t *call)
 {
-    ucc_coll_req_h request = NULL;
-    const ucc_status_t status = ucc_collective_init(&call->args, &request, call->team->handle);
+    const ucc_status_t status =
+        ucc_collective_init(&call->args, &call->request, call->team->handle);
 
-    call->request = status == UCC_OK ? request : NULL;
     memset(call->arrays, 0xff, sizeof call->arrays);
     return status;
 }
