@@ -18,7 +18,7 @@ enum {
     MV2_SLOT_COUNT = 128,
     MV2_NO_SLOT = MV2_SLOT_COUNT,
     /* Longer messages wait for their receive. */
-    MV2_EAGER_BYTES = 16384,
+    MV2_EAGER_BYTES = 65536,
 };
 
 typedef enum mv2_cell_kind {
@@ -96,6 +96,9 @@ struct mv2_link {
     uint32_t sent, acknowledged;
     uint32_t slots_lent;
     bool congested;
+    bool far, measures; /* see streaming.h */
+    bool sent_much;     /* since the receipt was last read, so the distance matters */
+    bool seemed_far;    /* at the last measurement */
     mv2_transfer_queue_t outbox;
 
     const mv2_cell_t *in;

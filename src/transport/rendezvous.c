@@ -17,9 +17,6 @@ enum { MAX_COPIERS = 8 };
 /* One system call copies no more, so that progress returns to its caller now and then. */
 #define COPY_STEP (16 * MV2_MIB)
 
-/* Below this, a second system call costs more than sharing the work saves. */
-#define SHARED_COPY_BYTES (64 * MV2_KIB)
-
 #define SPLIT_ALIGNMENT (4 * MV2_KIB)
 
 static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag,
@@ -76,12 +73,7 @@ static uint64_t receiver_share(const mv2_transfer_t *receive, const mv2_handshak
     if (receive->guarded || offer->busy) {
         return receive->length;
     }
-    if (receive->busy) {
-        return 0;
-    }
-    return receive->length < SHARED_COPY_BYTES
-               ? receive->length
-               : mv2_whole_units(receive->length / 2, SPLIT_ALIGNMENT);
+    return receive->busy ? 0 : mv2_whole_units(receive->length / 2, SPLIT_ALIGNMENT);
 }
 
 void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer)
@@ -160,7 +152,8 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         handshake.in_window = transfer->in_window;
         if (transfer->in_window) {
             handshake.address = (uint64_t)(transfer->data - link->shm->window);
-        } else if (link->pid != 0 && !transfer->guarded && transfer->length > MV2_EAGER_BYTES) {
+        } else if (link->pid != 0 && !link->far && !transfer->guarded &&
+                   transfer->length > MV2_EAGER_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
         handshake.extent = transfer->length;

@@ -85,7 +85,7 @@ void mv2_shm_destroy(mv2_shm_t *shm)
     free(shm);
 }
 
-mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid)
+mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_streaming_t streaming)
 {
     mv2_link_t *link = &shm->links[peer];
     *link = (mv2_link_t){
@@ -100,6 +100,8 @@ mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid)
         .peer_copiers = in_region(shm, peer, copiers_offset()),
         .early_tail = &link->early,
         .pid = pid,
+        .measures = streaming == MV2_STREAM_IF_FAR,
+        .far = streaming == MV2_STREAM_ALWAYS,
     };
     mv2_queue_init(&link->outbox);
     mv2_queue_init(&link->expected);

@@ -7,6 +7,7 @@
 #define MV2_TRANSPORT_SHM_H
 
 #include "base/error.h"
+#include "transport/streaming.h"
 #include "transport/transfer.h"
 
 typedef struct mv2_shm mv2_shm_t;
@@ -23,7 +24,7 @@ mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t wi
 void mv2_shm_destroy(mv2_shm_t *shm);
 
 /* The link to a rank of the node. `pid` is 0 unless the two may copy each other's memory. */
-mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid);
+mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_streaming_t streaming);
 
 /* Sends a message at once if it can, with no transfer to track. */
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length);

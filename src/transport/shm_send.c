@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "transport/link.h"
 
@@ -15,11 +16,34 @@ void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot)
     }
 }
 
+static uint64_t load_receipt(const mv2_link_t *link)
+{
+    /* Acquire: the peer has finished reading what is now written over. */
+    return atomic_load_explicit(link->peer_receipt, memory_order_acquire);
+}
+
+/* A receipt that has changed comes from the peer's cache, so its delay tells the distance. Two
+ * readings in a row must agree, as an interrupt may spoil one. */
+static uint64_t load_receipt_and_measure(mv2_link_t *link)
+{
+    const uint64_t idle = mv2_nanoseconds();
+    const uint64_t before = mv2_nanoseconds();
+    const uint64_t receipt = load_receipt(link);
+    const uint64_t after = mv2_nanoseconds();
+    if ((uint32_t)receipt != link->acknowledged) {
+        const bool seems_far = after - before > before - idle + MV2_FAR_NANOSECONDS;
+        link->far = seems_far == link->seemed_far ? seems_far : link->far;
+        link->seemed_far = seems_far;
+    }
+    return receipt;
+}
+
 /* The receipt is read only when something has run out, so that it costs one miss in many calls. */
 __attribute__((noinline)) static void read_receipt(mv2_link_t *link)
 {
-    /* Acquire: the peer has finished reading what is now written over. */
-    const uint64_t receipt = atomic_load_explicit(link->peer_receipt, memory_order_acquire);
+    const bool measure = link->measures && link->sent_much;
+    const uint64_t receipt = measure ? load_receipt_and_measure(link) : load_receipt(link);
+    link->sent_much = false;
     link->congested = (receipt & MV2_CONGESTED) != 0;
     for (; link->acknowledged != (uint32_t)receipt; link->acknowledged++) {
         const uint16_t slot = link->slot_in_cell[link->acknowledged & link->cell_mask];
@@ -29,7 +53,7 @@ __attribute__((noinline)) static void read_receipt(mv2_link_t *link)
 }
 
 /* A slot that holds these bytes, with one user, or MV2_NO_SLOT. */
-static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length)
+static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, bool far)
 {
     if (shm->free_count == 0) {
         for (uint32_t peer = 0; peer < shm->ranks; peer++) {
@@ -44,7 +68,12 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length)
     const uint16_t slot = shm->free_slots[--shm->free_count];
     shm->slot_users[slot] = 1;
     shm->staged_bytes += length;
-    memcpy(shm->slots + (size_t)slot * MV2_SLOT_BYTES, data, length);
+    char *target = shm->slots + (size_t)slot * MV2_SLOT_BYTES;
+    if (far && length >= MV2_STREAMING_BYTES) {
+        mv2_stream(target, data, length);
+    } else {
+        memcpy(target, data, length);
+    }
     return slot;
 }
 
@@ -52,7 +81,7 @@ void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
 {
     if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES &&
         !mv2_is_read_in_place(shm, data, length)) {
-        shm->published = fill_slot(shm, data, length);
+        shm->published = fill_slot(shm, data, length, false);
     }
 }
 
@@ -95,13 +124,14 @@ void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelop
 __attribute__((noinline)) static bool lend_slot(mv2_link_t *link, mv2_cell_t *cell,
                                                 const void *data, uint64_t length, uint16_t slot)
 {
-    slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length);
+    slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length, link->far);
     if (slot == MV2_NO_SLOT) {
         return false;
     }
     cell->slot = slot;
     link->slot_in_cell[link->sent & link->cell_mask] = slot;
     link->slots_lent++;
+    link->sent_much |= length >= MV2_STREAMING_BYTES;
     return true;
 }
 
@@ -187,6 +217,10 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
     transfer->in_window = mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
     transfer->stage = transfer->length <= MV2_EAGER_BYTES && !transfer->in_window ? MV2_STAGE_EAGER
                                                                                   : MV2_STAGE_OFFER;
+    if (transfer->stage == MV2_STAGE_OFFER && link->measures) {
+        link->sent_much = true;
+        read_receipt(link);
+    }
     transfer->done = 0;
     transfer->slot = share_published(link->shm);
     mv2_queue_append(&link->outbox, transfer);

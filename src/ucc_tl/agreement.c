@@ -180,6 +180,16 @@ static void warn_of_shortcoming(const assembly_t *assembly)
     }
 }
 
+static mv2_streaming_t streaming_of(const mv2_context_t *context)
+{
+    if (context->streaming != UCS_CONFIG_AUTO) {
+        return context->streaming == UCS_CONFIG_ON ? MV2_STREAM_ALWAYS : MV2_STREAM_NEVER;
+    }
+    /* Ranks that take turns on the cores are at no lasting distance. */
+    return mv2_streaming_can_pay() && !context->engine.crowded ? MV2_STREAM_IF_FAR
+                                                               : MV2_STREAM_NEVER;
+}
+
 static bool connect_members(const assembly_t *assembly)
 {
     mv2_context_t *context = assembly->context;
@@ -204,8 +214,9 @@ static bool connect_members(const assembly_t *assembly)
             continue;
         }
         if (other != own && own->arena == MV2_ARENA_MAPPED && other->arena == MV2_ARENA_MAPPED) {
-            member->peer.link = mv2_shm_connect(
-                context->engine.shm, place, own->copies && other->copies ? address.host.pid : 0);
+            member->peer.link = mv2_shm_connect(context->engine.shm, place,
+                                                own->copies && other->copies ? address.host.pid : 0,
+                                                streaming_of(context));
         }
         place++;
     }

@@ -86,6 +86,7 @@ ucc_status_t mv2_context_create(const struct mv2_abi_base_context_params *params
     context->use_shm = settings->shm;
     context->use_cma = settings->cma;
     context->use_puts = settings->puts;
+    context->streaming = settings->streaming;
     context->kernels = mv2_kernels_at(0);
     if (params->params.mask & UCC_CONTEXT_PARAM_FIELD_OOB) {
         context->oob = params->params.oob;

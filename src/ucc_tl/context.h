@@ -12,6 +12,7 @@ typedef struct mv2_context_config {
     char *tuning, *report;
     double report_wait;
     int shm, cma, puts;
+    ucs_on_off_auto_value_t streaming;
 } mv2_context_config_t;
 
 typedef struct mv2_context {
@@ -21,6 +22,7 @@ typedef struct mv2_context {
      * success, so under it an error ends the job. Some of its arguments differ in meaning too. */
     bool under_open_mpi;
     bool use_shm, use_cma, use_puts;
+    ucs_on_off_auto_value_t streaming;
     bool serving; /* its creation is complete */
     struct mv2_task *spare_tasks, *abandoned_tasks;
     const mv2_kernels_t *kernels;

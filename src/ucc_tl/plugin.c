@@ -29,6 +29,10 @@ static ucs_config_field_t context_settings[] = {
      offsetof(mv2_context_config_t, shm), UCS_CONFIG_TYPE_BOOL},
     {"CMA", "y", "Copy long messages directly between processes, where the kernel allows it.",
      offsetof(mv2_context_config_t, cma), UCS_CONFIG_TYPE_BOOL},
+    {"STREAMING", "auto",
+     "Write shared memory with stores that bypass the cache. \"auto\" does so on AMD processors,\n"
+     "for as long as the reader's core is measured to be on another die.",
+     offsetof(mv2_context_config_t, streaming), UCS_CONFIG_TYPE_ON_OFF_AUTO},
     {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.",
      offsetof(mv2_context_config_t, puts), UCS_CONFIG_TYPE_BOOL},
     {"REPORT", "n",

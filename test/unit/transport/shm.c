@@ -47,7 +47,8 @@ static void open_node(int32_t pid)
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         node.ranks[rank] = mv2_shm_create(node.arena, RANKS, rank, WINDOW, &node.failures[rank]);
         for (uint32_t peer = 0; peer < RANKS; peer++) {
-            mv2_shm_connect(node.ranks[rank], peer, pid);
+            mv2_shm_connect(node.ranks[rank], peer, pid,
+                            peer == 2 ? MV2_STREAM_ALWAYS : MV2_STREAM_NEVER);
         }
     }
 }
@@ -125,7 +126,7 @@ static uint64_t draw(uint64_t *seed, uint64_t below)
     return *seed % below;
 }
 
-/* Sends start in order and receives in any, while ranks run at random. */
+/* Sends start in order and receives in any, while ranks run at random. Rank 2 counts as far. */
 static void run_random_traffic(uint64_t seed)
 {
     static const uint64_t lengths[] = {0,

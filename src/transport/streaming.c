@@ -1,0 +1,41 @@
+#include "transport/streaming.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+
+#include <emmintrin.h>
+
+bool mv2_streaming_can_pay(void)
+{
+    return __builtin_cpu_is("amd");
+}
+
+void mv2_stream(char *target, const char *source, uint64_t length)
+{
+    enum { LINE = 64 };
+    uint64_t at = 0;
+    for (; at + LINE <= length; at += LINE) {
+#pragma GCC unroll 4
+        for (uint64_t part = at; part < at + LINE; part += sizeof(__m128i)) {
+            _mm_stream_si128((__m128i *)(void *)(target + part),
+                             _mm_loadu_si128((const __m128i *)(const void *)(source + part)));
+        }
+    }
+    memcpy(target + at, source + at, length - at);
+    _mm_sfence();
+}
+
+#else
+
+bool mv2_streaming_can_pay(void)
+{
+    return false;
+}
+
+void mv2_stream(char *target, const char *source, uint64_t length)
+{
+    memcpy(target, source, length);
+}
+
+#endif
