@@ -129,6 +129,7 @@ struct mv2_shm {
     uint32_t free_count;
     uint16_t free_slots[MV2_SLOT_COUNT];
     uint32_t slot_users[MV2_SLOT_COUNT];
+    bool publishing;
     uint16_t published; /* the slot that sends now share, or MV2_NO_SLOT */
 
     mv2_link_t links[];

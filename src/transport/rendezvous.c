@@ -153,7 +153,7 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         if (transfer->in_window) {
             handshake.address = (uint64_t)(transfer->data - link->shm->window);
         } else if (link->pid != 0 && !link->far && !transfer->guarded &&
-                   transfer->length > MV2_EAGER_BYTES) {
+                   transfer->length > MV2_SLOT_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
         handshake.extent = transfer->length;

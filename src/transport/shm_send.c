@@ -79,6 +79,7 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, boo
 
 void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
 {
+    shm->publishing = true;
     if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES &&
         !mv2_is_read_in_place(shm, data, length)) {
         shm->published = fill_slot(shm, data, length, false);
@@ -89,6 +90,7 @@ void mv2_shm_end_publish(mv2_shm_t *shm)
 {
     mv2_shm_drop_slot(shm, shm->published);
     shm->published = MV2_NO_SLOT;
+    shm->publishing = false;
 }
 
 static uint16_t share_published(mv2_shm_t *shm)
@@ -210,13 +212,19 @@ bool mv2_link_write(mv2_link_t *link)
     return steps > 0;
 }
 
+static bool waits_for_receive(const mv2_link_t *link, const mv2_transfer_t *send)
+{
+    /* Rather than be given a copy each, many readers fetch their own. */
+    const bool fetched = link->shm->publishing && link->pid != 0;
+    return send->in_window || send->length > (fetched ? MV2_SLOT_BYTES : MV2_EAGER_BYTES);
+}
+
 void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
 {
     transfer->sending = true;
     transfer->copy_failed = false;
     transfer->in_window = mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
-    transfer->stage = transfer->length <= MV2_EAGER_BYTES && !transfer->in_window ? MV2_STAGE_EAGER
-                                                                                  : MV2_STAGE_OFFER;
+    transfer->stage = waits_for_receive(link, transfer) ? MV2_STAGE_OFFER : MV2_STAGE_EAGER;
     if (transfer->stage == MV2_STAGE_OFFER && link->measures) {
         link->sent_much = true;
         read_receipt(link);
