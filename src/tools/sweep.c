@@ -152,7 +152,7 @@ static void try_choice(const mv2_sweep_t *sweep, mv2_collective_t collective, mv
     for (uint32_t place = 0; place < calls && verdict.proofs < sweep->calls; place++) {
         const uint32_t number = mv2_shuffled(place, calls, base.seed);
         mv2_trial_t trial = numbered_call(base, &variety, number);
-        if (place == 0 && ranks > SMALL_TEAM) {
+        if (!fits && ranks > SMALL_TEAM) {
             trial.choice = choice;
             set_size(&trial, &sizes[SMALL_SIZE]); /* It may be the only call: let all take part. */
         }

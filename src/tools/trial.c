@@ -148,11 +148,12 @@ mv2_plan_t *mv2_trial_plan(mv2_trial_t *trial, mv2_rank_t rank, mv2_error_t *err
     return plan;
 }
 
-double mv2_plan_length(const mv2_plan_t *plan)
+/* Adds up a measure of each step, with repeats unrolled. */
+static double unrolled_sum(const mv2_plan_t *plan, double (*measure)(const mv2_step_t *step))
 {
     double slices = 1;
     double segments = 0; /* outside their repeat */
-    double length = 0;
+    double sum = 0;
     for (uint32_t at = 0; at < plan->step_count; at++) {
         const mv2_step_t *step = &plan->steps[at];
         if (step->op == MV2_OP_REPEAT_SLICES) {
@@ -160,14 +161,37 @@ double mv2_plan_length(const mv2_plan_t *plan)
         } else if (step->op == MV2_OP_REPEAT_SEGMENTS) {
             segments = (double)mv2_max(step->repeat.turns, 1);
         } else if (step->op != MV2_OP_END_REPEAT) {
-            length += segments > 0 ? slices * segments : slices;
+            sum += measure(step) * (segments > 0 ? slices * segments : slices);
         } else if (segments > 0) {
             segments = 0;
         } else {
             slices = 1;
         }
     }
-    return length;
+    return sum;
+}
+
+static double one(const mv2_step_t *step)
+{
+    (void)step;
+    return 1;
+}
+
+static double strided_pieces(const mv2_step_t *step)
+{
+    return step->op == MV2_OP_COPY_STRIDED ? (double)step->strided.count : 0;
+}
+
+double mv2_plan_length(const mv2_plan_t *plan)
+{
+    return unrolled_sum(plan, one);
+}
+
+/* The prover keeps what each piece holds, and where lanes could race, also who touched it. */
+static double bytes_in_proof(const mv2_plan_t *plan)
+{
+    const double piece_bytes = plan->lane_count > 1 ? 64 : 16;
+    return (double)mv2_plan_bytes(plan) + piece_bytes * unrolled_sum(plan, strided_pieces);
 }
 
 bool mv2_trial_is_provable(mv2_trial_t *trial)
@@ -189,7 +213,7 @@ bool mv2_trial_is_provable(mv2_trial_t *trial)
         mv2_plan_t *plan =
             mv2_trial_plan(trial, mv2_shuffled(sample, ranks, 0), &left_to_the_proof);
         if (plan != NULL) {
-            bytes += weight * (double)mv2_plan_bytes(plan);
+            bytes += weight * bytes_in_proof(plan);
             steps += weight * mv2_plan_length(plan);
         }
         free(plan);
