@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* The bytes in the character at `text`, or 0 if it is not well-formed UTF-8. */
 static unsigned character_length(const unsigned char *text)
@@ -101,6 +102,15 @@ void mv2_json_number(mv2_json_t *json, const char *key, uint64_t value)
 void mv2_json_signed(mv2_json_t *json, const char *key, int64_t value)
 {
     fprintf(begin_value(json, key), "%" PRId64, value);
+}
+
+void mv2_json_real(mv2_json_t *json, const char *key, double value)
+{
+    if (isfinite(value)) {
+        fprintf(begin_value(json, key), "%.6g", value);
+    } else {
+        mv2_json_text(json, key, NULL);
+    }
 }
 
 void mv2_json_optional(mv2_json_t *json, const char *key, uint64_t value)

@@ -26,6 +26,9 @@ void mv2_json_bool(mv2_json_t *json, const char *key, bool value);
 void mv2_json_number(mv2_json_t *json, const char *key, uint64_t value);
 void mv2_json_signed(mv2_json_t *json, const char *key, int64_t value);
 
+/* To six digits; null if it is not finite. The locale must be "C". */
+void mv2_json_real(mv2_json_t *json, const char *key, double value);
+
 /* null for 0. */
 void mv2_json_optional(mv2_json_t *json, const char *key, uint64_t value);
 

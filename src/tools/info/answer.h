@@ -28,9 +28,4 @@ const char *mv2_layout_name(const mv2_topology_t *topology);
 /* The members that name a choice. One without an algorithm is "none". */
 void mv2_json_choice(mv2_json_t *json, const mv2_choice_t *choice);
 
-static inline const char *mv2_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 #endif

@@ -4,8 +4,7 @@
 
 #include "base/json.h"
 #include "select/select.h"
-
-typedef enum mv2_exit { MV2_EXIT_YES, MV2_EXIT_NO, MV2_EXIT_USAGE } mv2_exit_t;
+#include "tools/arguments.h"
 
 typedef enum mv2_option {
     MV2_OPTION_COLLECTIVE, /* the one argument that has no name */

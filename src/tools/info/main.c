@@ -1,6 +1,4 @@
 /* mv2_info: what mv2 has, what it would choose and do, and whether it is in use. */
-#include <ctype.h>
-#include <errno.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -64,21 +62,13 @@ static const mv2_command_t commands[] = {
     {"check", mv2_info_check, MV2_OPTION(JSON), 0, 0},
 };
 
-static bool has_word(char **words, const char *word)
-{
-    while (*words != NULL && strcmp(*words, word) != 0) {
-        words++;
-    }
-    return *words != NULL;
-}
-
 static mv2_exit_t run(char **words, mv2_error_t *error)
 {
-    if (has_word(words, "--help") || has_word(words, "-h")) {
+    if (mv2_has_word(words, "--help") || mv2_has_word(words, "-h")) {
         fputs(help, stdout);
         return MV2_EXIT_YES;
     }
-    if (has_word(words, "--version")) {
+    if (mv2_has_word(words, "--version")) {
         puts("mv2_info " MV2_VERSION);
         return MV2_EXIT_YES;
     }
@@ -101,17 +91,7 @@ static mv2_exit_t run(char **words, mv2_error_t *error)
 int main(int argc, char **argv)
 {
     mv2_error_t error = {0};
-    mv2_exit_t status = run(argv + (argc > 0), &error);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        mv2_fail(&error, "cannot write the output (%s)", strerror(errno));
-        status = MV2_EXIT_NO;
-    }
-    /* The message quotes arguments, and stays one line whatever they hold. */
-    for (char *at = error.text; *at != '\0'; at++) {
-        *at = (char)(iscntrl((unsigned char)*at) ? '?' : *at);
-    }
-    if (mv2_failed(&error)) {
-        fprintf(stderr, "mv2_info: %s\n", error.text);
-    }
+    const mv2_exit_t status = mv2_flush_output(run(argv + (argc > 0), &error), &error);
+    mv2_complain("mv2_info", &error);
     return (int)status;
 }

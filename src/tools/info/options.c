@@ -1,14 +1,10 @@
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
 #include "select/words.h"
 #include "tools/info/info.h"
 
-static const struct {
-    const char *name;
-    bool is_flag;
-} known[MV2_OPTION_COUNT] = {
+static const mv2_syntax_t known[MV2_OPTION_COUNT] = {
     [MV2_OPTION_COLLECTIVE] = {"a collective", false},
     [MV2_OPTION_RANKS] = {"--ranks", false},
     [MV2_OPTION_PPN] = {"--ppn", false},
@@ -25,75 +21,11 @@ static const struct {
     [MV2_OPTION_JSON] = {"--json", true},
 };
 
-/* Each option's text, or NULL if it was not given. */
-typedef struct texts {
-    const char *of[MV2_OPTION_COUNT];
-} texts_t;
-
-static bool starts_word(const char *text, size_t length, const char *word)
-{
-    return strlen(word) == length && strncasecmp(text, word, length) == 0;
-}
-
-/* MV2_OPTION_COUNT if there is none. */
-static mv2_option_t option_in(const char *word)
-{
-    mv2_option_t option = MV2_OPTION_COLLECTIVE;
-    while (word[0] == '-' && option < MV2_OPTION_COUNT &&
-           !starts_word(word, strcspn(word, "="), known[option].name)) {
-        option++;
-    }
-    return option;
-}
-
-static bool sort_words(const mv2_command_t *command, char **words, texts_t *texts,
-                       mv2_error_t *error)
-{
-    for (; *words != NULL; words++) {
-        const mv2_option_t option = option_in(*words);
-        const char *equals = strchr(*words, '=');
-        if (!(command->takes >> option & 1) ||
-            (option == MV2_OPTION_COLLECTIVE && texts->of[option] != NULL)) {
-            return mv2_fail(error, "%s does not take '%s'; see --help", command->name, *words);
-        }
-        if (known[option].is_flag && equals != NULL) {
-            return mv2_fail(error, "%s takes no value", known[option].name);
-        }
-        if (option == MV2_OPTION_COLLECTIVE || known[option].is_flag) {
-            texts->of[option] = *words;
-        } else {
-            texts->of[option] = equals != NULL ? equals + 1 : *++words;
-        }
-        if (texts->of[option] == NULL) {
-            return mv2_fail(error, "%s needs a value", known[option].name);
-        }
-    }
-    return true;
-}
-
-static bool parse_size(const char *text, uint64_t *value)
-{
-    char lower[32] = "";
-    for (size_t at = 0; at + 1 < sizeof lower && text[at] != '\0'; at++) {
-        lower[at] = mv2_lower(text[at]);
-    }
-    return strlen(text) < sizeof lower && mv2_parse_size(lower, value);
-}
-
-static bool read_number(const texts_t *texts, mv2_option_t option, uint64_t least, uint64_t most,
-                        uint64_t *value, mv2_error_t *error)
-{
-    const char *text = texts->of[option];
-    return text == NULL || (parse_size(text, value) && *value >= least && *value <= most) ||
-           mv2_fail(error, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    known[option].name, least, most, text);
-}
-
-static bool read_rank(const texts_t *texts, mv2_option_t option, mv2_rank_t least, mv2_rank_t most,
-                      mv2_rank_t *rank, mv2_error_t *error)
+static bool read_rank(const mv2_arguments_t *texts, mv2_option_t option, mv2_rank_t least,
+                      mv2_rank_t most, mv2_rank_t *rank, mv2_error_t *error)
 {
     uint64_t value = *rank;
-    const bool valid = read_number(texts, option, least, most, &value, error);
+    const bool valid = mv2_read_number(texts, option, least, most, &value, error);
     *rank = (mv2_rank_t)value;
     return valid;
 }
@@ -111,17 +43,11 @@ static bool read_layout(const char *text, mv2_options_t *options, mv2_error_t *e
 
 static bool read_collective(const char *text, mv2_options_t *options, mv2_error_t *error)
 {
-    const size_t length = strcspn(text, ":");
-    mv2_names_t names = {0};
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
-        if (starts_word(text, length, mv2_collectives[collective].name)) {
-            options->collective = collective;
-            return true;
-        }
-        mv2_names_add(&names, mv2_collectives[collective].name);
-    }
-    return mv2_fail(error, "there is no collective '%.*s'; choose from %s", (int)length, text,
-                    names.text);
+    unsigned index = 0;
+    const bool valid = mv2_read_name(MV2_MENU("collective", mv2_collectives), text,
+                                     strcspn(text, ":"), &index, error);
+    options->collective = (mv2_collective_t)index;
+    return valid;
 }
 
 static bool read_algorithm(const char *text, mv2_options_t *options, mv2_error_t *error)
@@ -139,7 +65,7 @@ static bool read_algorithm(const char *text, mv2_options_t *options, mv2_error_t
 }
 
 /* COLLECTIVE, COLLECTIVE:ALGORITHM, or the former with --algorithm. */
-static bool read_subject(const texts_t *texts, mv2_options_t *options, mv2_error_t *error)
+static bool read_subject(const mv2_arguments_t *texts, mv2_options_t *options, mv2_error_t *error)
 {
     const char *subject = texts->of[MV2_OPTION_COLLECTIVE];
     const char *algorithm = texts->of[MV2_OPTION_ALGORITHM];
@@ -158,8 +84,8 @@ static bool read_subject(const texts_t *texts, mv2_options_t *options, mv2_error
 bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t *options,
                        mv2_error_t *error)
 {
-    texts_t texts = {0};
-    if (!sort_words(command, words, &texts, error)) {
+    mv2_arguments_t texts = {.command = command->name, .syntax = known, .takes = command->takes};
+    if (!mv2_sort_words(&texts, words, error)) {
         return false;
     }
     *options = (mv2_options_t){.ranks = 1, .type_size = 1, .tuning = texts.of[MV2_OPTION_TUNING]};
@@ -178,7 +104,8 @@ bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t
     return read_rank(&texts, MV2_OPTION_PPN, 1, MV2_MAX_RANKS, &options->ppn, error) &&
            read_rank(&texts, MV2_OPTION_ROOT, 0, options->ranks - 1, &options->root, error) &&
            read_rank(&texts, MV2_OPTION_RANK, 0, options->ranks - 1, &options->rank, error) &&
-           read_number(&texts, MV2_OPTION_BYTES, 0, MV2_MAX_BYTES, &options->bytes, error) &&
-           read_number(&texts, MV2_OPTION_TYPE_SIZE, 1, UINT32_MAX, &options->type_size, error) &&
+           mv2_read_number(&texts, MV2_OPTION_BYTES, 0, MV2_MAX_BYTES, &options->bytes, error) &&
+           mv2_read_number(&texts, MV2_OPTION_TYPE_SIZE, 1, UINT32_MAX, &options->type_size,
+                           error) &&
            read_layout(texts.of[MV2_OPTION_LAYOUT], options, error);
 }

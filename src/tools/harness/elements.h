@@ -1,0 +1,43 @@
+/* Datatypes and operations, and data for them whose reduction is exact in any order. */
+#ifndef MV2_TOOLS_HARNESS_ELEMENTS_H
+#define MV2_TOOLS_HARNESS_ELEMENTS_H
+
+#include <ucc/api/ucc.h>
+
+#include "plan/topology.h"
+
+typedef struct mv2_datatype {
+    const char *name;
+    ucc_datatype_t ucc;
+    uint8_t bytes;
+    bool is_float;
+} mv2_datatype_t;
+
+typedef struct mv2_operator {
+    const char *name;
+    ucc_reduction_op_t ucc;
+    bool takes_floats;
+} mv2_operator_t;
+
+/* The first of each is the default. */
+extern const mv2_datatype_t mv2_datatypes[10];
+extern const mv2_operator_t mv2_operators[10];
+
+/* Data repeats after this many elements: a prime, so that misplaced segments show. */
+enum { MV2_PERIOD = 1021 };
+
+/* Every rank's input is the same cycle of elements, begun at a place of its own. */
+typedef struct mv2_pattern {
+    char input[MV2_PERIOD * sizeof(double)];
+    char reduced[MV2_PERIOD * sizeof(double)]; /* over all ranks; in step with rank 0's input */
+} mv2_pattern_t;
+
+static inline uint64_t mv2_phase_of(mv2_rank_t rank)
+{
+    return (uint64_t)rank * 389;
+}
+
+void mv2_pattern_make(mv2_pattern_t *pattern, const mv2_datatype_t *type,
+                      const mv2_operator_t *operation, mv2_rank_t ranks);
+
+#endif

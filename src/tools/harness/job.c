@@ -1,0 +1,150 @@
+#include "tools/harness/job.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "tools/harness/launcher.h"
+#include "tools/harness/memory.h"
+#include "transport/host.h"
+
+typedef struct introduction {
+    mv2_host_t host;
+    uint64_t arguments; /* their digest */
+    uint64_t started;
+    uint64_t memory;
+    bool allows_puts;
+} introduction_t;
+
+static bool is_set(const char *variable, bool by_default)
+{
+    const char *text = getenv(variable);
+    if (text == NULL || *text == '\0') {
+        return by_default;
+    }
+    return strchr("1yYtT", *text) != NULL || strcasecmp(text, "on") == 0;
+}
+
+static bool is_first_of_machine(const introduction_t *all, mv2_rank_t rank)
+{
+    mv2_rank_t first = rank;
+    while (first > 0 && all[first - 1].host.machine != all[rank].host.machine) {
+        first--;
+    }
+    return first == 0;
+}
+
+static void survey_machine(mv2_job_t *job, const introduction_t *all, mv2_rank_t first)
+{
+    cpu_set_t cores = all[first].host.cores;
+    unsigned tenants = 1;
+    for (mv2_rank_t rank = first + 1; rank < job->size; rank++) {
+        if (all[rank].host.machine == all[first].host.machine) {
+            CPU_OR(&cores, &cores, &all[rank].host.cores);
+            tenants++;
+        }
+    }
+    job->crowded |= tenants > (unsigned)CPU_COUNT(&cores);
+    job->rank_memory = mv2_min(job->rank_memory, all[first].memory / tenants);
+}
+
+static bool meet(mv2_job_t *job, introduction_t *own, mv2_error_t *error)
+{
+    introduction_t *all = MV2_NEW(introduction_t, job->size);
+    uint64_t *nodes = MV2_NEW(uint64_t, job->size);
+    bool all_allow_puts = true;
+
+    mv2_host_describe(&own->host);
+    own->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    own->allows_puts = is_set("UCC_TL_MV2_PUTS", true);
+    mv2_launcher_allgather(own, all, sizeof *own);
+    for (mv2_rank_t rank = 0; rank < job->size; rank++) {
+        all_allow_puts &= all[rank].allows_puts;
+        nodes[rank] = all[rank].host.node;
+        job->epoch = mv2_max(job->epoch, all[rank].started);
+        if (is_first_of_machine(all, rank)) {
+            survey_machine(job, all, rank);
+        }
+        if (all[rank].arguments != all[0].arguments) {
+            mv2_fail(error, "ranks 0 and %u were given different arguments", rank);
+        }
+    }
+    job->topology = mv2_needed(mv2_topology_from_labels(nodes, job->size));
+    job->topology->lacks_puts = job->topology->nodes == 1 || !all_allow_puts;
+    free(nodes);
+    free(all);
+    return !mv2_failed(error);
+}
+
+static mv2_exit_t answer(const mv2_tool_t *tool, const mv2_job_t *job, char **words,
+                         mv2_error_t *error)
+{
+    const bool wants_help = mv2_has_word(words, "--help") || mv2_has_word(words, "-h");
+    if (!wants_help && !mv2_has_word(words, "--version")) {
+        return tool->run(job, words, error);
+    }
+    if (job->rank == 0 && wants_help) {
+        fputs(tool->help, stdout);
+    } else if (job->rank == 0) {
+        printf("%s " MV2_VERSION "\n", tool->name);
+    }
+    return MV2_EXIT_YES;
+}
+
+int mv2_job_run(const mv2_tool_t *tool, char **words)
+{
+    introduction_t own = {.started = mv2_nanoseconds()};
+    /* Open MPI's launcher may know of rivals that a rank cannot see, as in other containers. */
+    mv2_job_t job = {.crowded = is_set("OMPI_MCA_mpi_yield_when_idle", false),
+                     .rank_memory = UINT64_MAX};
+    mv2_error_t error = {0};
+
+    for (char **word = words; *word != NULL; word++) {
+        own.arguments = mv2_hash_text(own.arguments, *word);
+    }
+    mv2_launcher_connect(&job.rank, &job.size);
+    mv2_exit_t status =
+        meet(&job, &own, &error) ? answer(tool, &job, words, &error) : MV2_EXIT_USAGE;
+    status = mv2_flush_output(status, &error);
+    if (job.rank == 0) {
+        mv2_complain(tool->name, &error);
+    }
+    mv2_launcher_disconnect();
+    free(job.topology);
+    return (int)status;
+}
+
+bool mv2_job_agrees(const mv2_job_t *job, mv2_error_t *error)
+{
+    const bool own = mv2_failed(error);
+    bool *failed = MV2_NEW(bool, job->size);
+    mv2_rank_t first = 0;
+
+    mv2_launcher_allgather(&own, failed, sizeof own);
+    while (first < job->size && !failed[first]) {
+        first++;
+    }
+    free(failed);
+    if (first == job->size) {
+        return true;
+    }
+    char *text = mv2_launcher_broadcast(error->text, first);
+    *error = (mv2_error_t){0};
+    if (first == 0) {
+        mv2_fail(error, "%s", text);
+    } else {
+        mv2_fail(error, "rank %u: %s", first, text);
+    }
+    free(text);
+    return false;
+}
+
+char *mv2_job_share(const mv2_job_t *job, char *text, mv2_error_t *error)
+{
+    char *shared = mv2_job_agrees(job, error) ? mv2_launcher_broadcast(text, 0) : NULL;
+    free(text);
+    return shared;
+}

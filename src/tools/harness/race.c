@@ -1,0 +1,155 @@
+#include "tools/harness/race.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "tools/harness/launcher.h"
+#include "tools/harness/memory.h"
+#include "tools/shuffle.h"
+
+/* Bursts are cut short to keep a round within this, since conditions may change at any time. */
+#define ROUND_TIME (2 * MV2_MILLISECOND)
+
+bool mv2_race_fits(const mv2_job_t *job, const mv2_exercise_t *exercise, mv2_error_t *error)
+{
+    /* The other half is left to the layers' scratch space, and to the system. */
+    const uint64_t bytes = mv2_workload_bytes(exercise, job->size);
+    return bytes <= job->rank_memory / 2 ||
+           mv2_fail(error,
+                    "%s of %s bytes needs %" PRIu64 " MiB on a rank, but half of a rank's share "
+                    "of the memory is %" PRIu64 " MiB",
+                    mv2_collectives[exercise->collective].name,
+                    mv2_size_text(mv2_exercise_bytes(exercise, job->size)).text, bytes / MV2_MIB,
+                    job->rank_memory / 2 / MV2_MIB);
+}
+
+static void enter(mv2_race_t *race, mv2_runner_t *runner, const mv2_contender_t *contender)
+{
+    ucc_coll_req_h request = NULL;
+    const ucc_status_t status =
+        ucc_collective_init(&race->workload->args, &request, contender->team);
+    const bool declines = status == UCC_ERR_NOT_SUPPORTED || status == UCC_ERR_NOT_IMPLEMENTED;
+    if (status != UCC_OK && !declines) {
+        mv2_launcher_abort(contender->layer, ucc_status_string(status));
+    }
+    /* The ranks that accepted have counted the call, so none of their later ones would match. */
+    if (mv2_referee_max(race->referee, declines) && mv2_referee_max(race->referee, !declines) &&
+        declines) {
+        mv2_launcher_abort(contender->layer, "it declined a call that other ranks accepted");
+    }
+    *runner = (mv2_runner_t){.contender = contender,
+                             .outcome = declines ? MV2_DECLINED : MV2_RAN,
+                             .times = MV2_NEW(double, race->max_calls),
+                             .times_slowest = MV2_NEW(uint32_t, contender->job->size)};
+    if (!declines && race->workload->exercise.persistent) {
+        runner->request = request;
+    } else if (!declines) {
+        ucc_collective_finalize(request);
+    }
+}
+
+static mv2_lap_t run_lap(mv2_race_t *race, mv2_runner_t *runner)
+{
+    mv2_workload_rewrite(race->workload);
+    const uint64_t start = mv2_referee_start(race->referee);
+    if (runner->request != NULL) {
+        mv2_contender_run(runner->contender, runner->request, NULL);
+    } else {
+        mv2_contender_call(runner->contender, &race->workload->args, NULL);
+    }
+    /* Checking any sooner would take a core, or cache lines, from the ranks that are not done. */
+    const mv2_lap_t lap = mv2_referee_stop(race->referee, start, runner->contender);
+    runner->saw_wrong |= !mv2_workload_is_right(race->workload);
+    return lap;
+}
+
+/* In a new order each time, so that no runner always follows the same one. */
+static void take_turns(mv2_race_t *race, size_t untimed, size_t timed)
+{
+    const uint64_t began = race->referee->clock;
+    for (uint32_t place = 0; place < race->runner_count; place++) {
+        mv2_runner_t *runner =
+            &race->runners[mv2_shuffled(place, (uint32_t)race->runner_count, race->calls)];
+        for (size_t call = 0; runner->outcome != MV2_DECLINED && call < untimed + timed; call++) {
+            const mv2_lap_t lap = run_lap(race, runner);
+            if (call >= untimed) {
+                runner->times[race->calls + call - untimed] = (double)mv2_max(lap.time, 1) / 1e3;
+                runner->times_slowest[lap.rank]++;
+            }
+        }
+    }
+    race->calls += timed;
+    race->round_cost = mv2_referee_now(race->referee) - began;
+}
+
+mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
+                          const mv2_contender_t *contenders, size_t count, size_t warm_up,
+                          size_t max_calls)
+{
+    const mv2_job_t *job = referee->channel.job;
+    mv2_race_t race = {.referee = referee,
+                       .workload = mv2_workload_create(exercise, job->rank, job->size),
+                       .runners = MV2_NEW(mv2_runner_t, count),
+                       .runner_count = count,
+                       .max_calls = max_calls};
+    for (size_t index = 0; index < count; index++) {
+        enter(&race, &race.runners[index], &contenders[index]);
+    }
+    uint64_t least_cost = warm_up > 0 ? UINT64_MAX : ROUND_TIME;
+    mv2_referee_now(referee);
+    for (size_t call = 0; call < warm_up; call++) {
+        take_turns(&race, 1, 0);
+        least_cost = mv2_min(least_cost, race.round_cost + 1);
+    }
+    race.burst = mv2_min(mv2_max(ROUND_TIME / least_cost, 1), MV2_MAX_BURST);
+    return race;
+}
+
+void mv2_race_round(mv2_race_t *race)
+{
+    /* The others have pushed a runner's own state out of the caches, which a short call shows. */
+    const bool settles = race->runner_count > 1 && race->burst > 1;
+    take_turns(race, settles, mv2_min(race->burst, race->max_calls - race->calls));
+}
+
+bool mv2_race_judge(mv2_race_t *race, mv2_error_t *error)
+{
+    const mv2_workload_t *workload = race->workload;
+    bool all_right = true;
+    for (size_t index = 0; index < race->runner_count; index++) {
+        mv2_runner_t *runner = &race->runners[index];
+        const uint64_t witness =
+            mv2_referee_max(race->referee, runner->saw_wrong ? workload->rank + 1 : 0);
+        if (witness > 0) {
+            runner->outcome = MV2_WRONG;
+            all_right = mv2_fail(error,
+                                 "wrong result on rank %" PRIu64
+                                 " from the layer %s, in %s of %" PRIu64 " bytes",
+                                 witness - 1, runner->contender->layer,
+                                 mv2_collectives[workload->exercise.collective].name,
+                                 mv2_exercise_bytes(&workload->exercise, workload->ranks));
+        }
+    }
+    return all_right;
+}
+
+mv2_ratio_t mv2_race_ratio(const mv2_race_t *race, size_t runner)
+{
+    return mv2_compare(race->runners[runner].times, race->runners[0].times, race->calls,
+                       race->burst);
+}
+
+void mv2_race_release(mv2_race_t *race)
+{
+    for (size_t index = 0; index < race->runner_count; index++) {
+        const mv2_runner_t *runner = &race->runners[index];
+        if (runner->request != NULL) {
+            ucc_collective_finalize(runner->request);
+        }
+        free(runner->times);
+        free(runner->times_slowest);
+    }
+    free(race->runners);
+    mv2_workload_destroy(race->workload);
+}

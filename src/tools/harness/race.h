@@ -1,0 +1,52 @@
+/* Times one exercise on several contenders, which take turns so that all meet the same conditions.
+ * All ranks call every function, and end up with the same results. */
+#ifndef MV2_TOOLS_HARNESS_RACE_H
+#define MV2_TOOLS_HARNESS_RACE_H
+
+#include "tools/harness/referee.h"
+#include "tools/harness/statistics.h"
+#include "tools/harness/workload.h"
+
+typedef enum mv2_outcome { MV2_RAN, MV2_DECLINED, MV2_WRONG } mv2_outcome_t;
+
+typedef struct mv2_runner {
+    const mv2_contender_t *contender;
+    mv2_outcome_t outcome;   /* MV2_WRONG is known only once the race is judged */
+    double *times;           /* of each call's slowest rank, in microseconds */
+    uint32_t *times_slowest; /* by rank */
+    ucc_coll_req_h request;  /* if persistent */
+    bool saw_wrong;          /* on this rank */
+} mv2_runner_t;
+
+typedef struct mv2_race {
+    mv2_referee_t *referee;
+    mv2_workload_t *workload;
+    mv2_runner_t *runners;
+    size_t runner_count;
+    size_t calls, max_calls; /* timed, of each runner that has not declined */
+    size_t burst;            /* a runner's timed calls in one round */
+    uint64_t round_cost;     /* the last round's nanoseconds, with all that is not timed */
+} mv2_race_t;
+
+enum { MV2_MAX_BURST = 8 };
+
+/* Whether the machines have the memory for it. */
+bool mv2_race_fits(const mv2_job_t *job, const mv2_exercise_t *exercise, mv2_error_t *error);
+
+/* Finds out who declines, and gives the others `warm_up` calls each. */
+mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
+                          const mv2_contender_t *contenders, size_t count, size_t warm_up,
+                          size_t max_calls);
+
+/* One more burst of each runner, while `calls` is below `max_calls`. */
+void mv2_race_round(mv2_race_t *race);
+
+/* Settles the outcomes. False if a result was wrong. */
+bool mv2_race_judge(mv2_race_t *race, mv2_error_t *error);
+
+/* A runner's time over the first one's. Both have run. */
+mv2_ratio_t mv2_race_ratio(const mv2_race_t *race, size_t runner);
+
+void mv2_race_release(mv2_race_t *race);
+
+#endif

@@ -1,0 +1,205 @@
+#include "tools/harness/workload.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "tools/harness/memory.h"
+
+enum { PAGE_BYTES = 4096 };
+
+enum {
+    SENDS_TO_EACH = 1 << 0, /* the input has a block for each rank */
+    HEARS_FROM_EACH = 1 << 1,
+    ROOT_SENDS = 1 << 2, /* and no other rank */
+    ROOT_HEARS = 1 << 3,
+};
+
+static const uint8_t shapes[MV2_COLLECTIVE_COUNT] = {
+    [MV2_ALLGATHER] = HEARS_FROM_EACH,
+    [MV2_ALLGATHERV] = HEARS_FROM_EACH,
+    [MV2_ALLTOALL] = SENDS_TO_EACH | HEARS_FROM_EACH,
+    [MV2_ALLTOALLV] = SENDS_TO_EACH | HEARS_FROM_EACH,
+    [MV2_BCAST] = ROOT_SENDS,
+    [MV2_GATHER] = HEARS_FROM_EACH | ROOT_HEARS,
+    [MV2_GATHERV] = HEARS_FROM_EACH | ROOT_HEARS,
+    [MV2_REDUCE] = ROOT_HEARS,
+    [MV2_REDUCE_SCATTER] = SENDS_TO_EACH,
+    [MV2_REDUCE_SCATTERV] = SENDS_TO_EACH,
+    [MV2_SCATTER] = SENDS_TO_EACH | ROOT_SENDS,
+    [MV2_SCATTERV] = SENDS_TO_EACH | ROOT_SENDS,
+};
+
+static bool has(const mv2_exercise_t *exercise, unsigned trait)
+{
+    return shapes[exercise->collective] & trait;
+}
+
+/* `side` is SENDS_TO_EACH for the input, and HEARS_FROM_EACH for the output. */
+static uint64_t side_bytes(const mv2_exercise_t *exercise, unsigned side, mv2_rank_t ranks)
+{
+    return exercise->block * (has(exercise, side) ? ranks : 1);
+}
+
+uint64_t mv2_workload_bytes(const mv2_exercise_t *exercise, mv2_rank_t ranks)
+{
+    return side_bytes(exercise, SENDS_TO_EACH, ranks) +
+           side_bytes(exercise, HEARS_FROM_EACH, ranks);
+}
+
+static char *new_buffer(uint64_t bytes)
+{
+    bytes = mv2_round_up(bytes + 1, PAGE_BYTES);
+    return memset(mv2_needed(aligned_alloc(PAGE_BYTES, bytes)), 0xee, bytes);
+}
+
+/* Returns whether this rank's call is in place. */
+static bool place_sides(mv2_workload_t *workload)
+{
+    const mv2_exercise_t *exercise = &workload->exercise;
+    const bool is_root =
+        !mv2_collectives[exercise->collective].rooted || workload->rank == exercise->root;
+    const bool sends = is_root || !has(exercise, ROOT_SENDS);
+    const bool hears = is_root || !has(exercise, ROOT_HEARS);
+    const bool in_place = is_root && exercise->in_place;
+    const uint64_t input = sends ? side_bytes(exercise, SENDS_TO_EACH, workload->ranks) : 0;
+    const uint64_t output = hears ? side_bytes(exercise, HEARS_FROM_EACH, workload->ranks) : 0;
+    /* In place, the shorter side is this rank's block of the longer. */
+    const uint64_t own = in_place ? workload->rank * exercise->block : 0;
+    const bool shared = in_place || exercise->collective == MV2_BCAST;
+
+    workload->buffers[0] = new_buffer(shared ? mv2_max(input, output) : input);
+    workload->buffers[1] = shared ? workload->buffers[0] : new_buffer(output);
+    workload->input = sends ? workload->buffers[0] + (input < output ? own : 0) : NULL;
+    workload->output = hears ? workload->buffers[1] + (output < input ? own : 0) : NULL;
+    return in_place;
+}
+
+static ucc_coll_buffer_info_t uniform_side(const mv2_workload_t *workload, size_t buffer,
+                                           unsigned side)
+{
+    const mv2_datatype_t *type = workload->exercise.type;
+    const uint64_t count = side_bytes(&workload->exercise, side, workload->ranks) / type->bytes;
+    return (ucc_coll_buffer_info_t){workload->buffers[buffer], count, type->ucc,
+                                    UCC_MEMORY_TYPE_HOST};
+}
+
+static ucc_coll_buffer_info_v_t varying_side(const mv2_workload_t *workload, size_t buffer)
+{
+    return (ucc_coll_buffer_info_v_t){workload->buffers[buffer], workload->counts,
+                                      workload->counts + workload->ranks,
+                                      workload->exercise.type->ucc, UCC_MEMORY_TYPE_HOST};
+}
+
+static void describe_blocks(mv2_workload_t *workload)
+{
+    const mv2_exercise_t *exercise = &workload->exercise;
+    const bool reduces = mv2_collectives[exercise->collective].reduces;
+    ucc_coll_args_t *args = &workload->args;
+
+    workload->counts = MV2_NEW(uint64_t, 2 * workload->ranks);
+    for (mv2_rank_t rank = 0; rank < workload->ranks; rank++) {
+        workload->counts[rank] = exercise->block / exercise->type->bytes;
+        workload->counts[workload->ranks + rank] = rank * workload->counts[rank];
+    }
+    args->flags |= UCC_COLL_ARGS_FLAG_COUNT_64BIT | UCC_COLL_ARGS_FLAG_DISPLACEMENTS_64BIT;
+    if (has(exercise, SENDS_TO_EACH) && !reduces) {
+        args->src.info_v = varying_side(workload, 0);
+    }
+    if (has(exercise, HEARS_FROM_EACH) || reduces) {
+        args->dst.info_v = varying_side(workload, 1);
+    }
+}
+
+mv2_workload_t *mv2_workload_create(const mv2_exercise_t *exercise, mv2_rank_t rank,
+                                    mv2_rank_t ranks)
+{
+    mv2_workload_t *workload = MV2_NEW(mv2_workload_t, 1);
+    *workload = (mv2_workload_t){.exercise = *exercise, .rank = rank, .ranks = ranks};
+    mv2_pattern_make(&workload->pattern, exercise->type, exercise->operation, ranks);
+
+    const bool in_place = place_sides(workload);
+    const bool dst_holds_input = in_place && exercise->collective == MV2_REDUCE_SCATTER;
+    workload->args = (ucc_coll_args_t){
+        .mask = UCC_COLL_ARGS_FIELD_FLAGS,
+        /* Open MPI gives the hint with every blocking call. */
+        .flags = UCC_COLL_ARGS_HINT_OPTIMIZE_LATENCY |
+                 (in_place ? UCC_COLL_ARGS_FLAG_IN_PLACE : 0) |
+                 (exercise->persistent ? UCC_COLL_ARGS_FLAG_PERSISTENT : 0),
+        .coll_type = (ucc_coll_type_t)(1 << exercise->collective),
+        .op = exercise->operation->ucc,
+        .root = exercise->root,
+        .src.info = uniform_side(workload, 0, SENDS_TO_EACH),
+        .dst.info = uniform_side(workload, 1, dst_holds_input ? SENDS_TO_EACH : HEARS_FROM_EACH),
+    };
+    if (mv2_collectives[exercise->collective].varying) {
+        describe_blocks(workload);
+    }
+    return workload;
+}
+
+void mv2_workload_destroy(mv2_workload_t *workload)
+{
+    if (workload->buffers[1] != workload->buffers[0]) {
+        free(workload->buffers[1]);
+    }
+    free(workload->buffers[0]);
+    free(workload->counts);
+    free(workload);
+}
+
+/* Of the cycle, from `offset` bytes into the input of `sender` on: where it starts, and how many of
+ * the `wanted` bytes come before it wraps. */
+static mv2_extent_t stretch(const mv2_workload_t *workload, mv2_rank_t sender, uint64_t offset,
+                            uint64_t wanted)
+{
+    const uint64_t element = workload->exercise.type->bytes;
+    const uint64_t cycle = MV2_PERIOD * element;
+    const uint64_t start = ((mv2_phase_of(sender) + workload->turn) * element + offset) % cycle;
+    return (mv2_extent_t){(int64_t)start, mv2_min(wanted, cycle - start)};
+}
+
+void mv2_workload_rewrite(mv2_workload_t *workload)
+{
+    const uint64_t bytes = side_bytes(&workload->exercise, SENDS_TO_EACH, workload->ranks);
+    workload->turn++;
+    for (uint64_t done = 0; workload->input != NULL && done < bytes;) {
+        const mv2_extent_t piece = stretch(workload, workload->rank, done, bytes - done);
+        memcpy(workload->input + done, workload->pattern.input + piece.offset, piece.length);
+        done += piece.length;
+    }
+}
+
+static bool block_is_right(const mv2_workload_t *workload, const char *block, mv2_rank_t sender)
+{
+    const mv2_exercise_t *exercise = &workload->exercise;
+    const bool reduces = mv2_collectives[exercise->collective].reduces;
+    const char *cycle = reduces ? workload->pattern.reduced : workload->pattern.input;
+    const uint64_t origin = has(exercise, SENDS_TO_EACH) ? workload->rank * exercise->block : 0;
+
+    for (uint64_t done = 0; done < exercise->block;) {
+        const mv2_extent_t piece =
+            stretch(workload, reduces ? 0 : sender, origin + done, exercise->block - done);
+        if (memcmp(block + done, cycle + piece.offset, piece.length) != 0) {
+            return false;
+        }
+        done += piece.length;
+    }
+    return true;
+}
+
+bool mv2_workload_is_right(const mv2_workload_t *workload)
+{
+    const mv2_exercise_t *exercise = &workload->exercise;
+    if (workload->output == NULL) {
+        return true;
+    }
+    if (!has(exercise, HEARS_FROM_EACH)) {
+        return block_is_right(workload, workload->output, exercise->root);
+    }
+    mv2_rank_t sender = 0;
+    while (sender < workload->ranks &&
+           block_is_right(workload, workload->output + sender * exercise->block, sender)) {
+        sender++;
+    }
+    return sender == workload->ranks;
+}

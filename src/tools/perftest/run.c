@@ -1,0 +1,180 @@
+#include "tools/perftest/run.h"
+
+#include "base/clock.h"
+#include "tools/perftest/records.h"
+#include "tools/perftest/table.h"
+
+/* Without -n, each runner gets this long, within these numbers of calls. */
+#define MOMENT (100 * MV2_MILLISECOND)
+enum { FEWEST_CALLS = 10, MOST_CALLS = 10000 };
+
+typedef struct driver {
+    const mv2_job_t *job;
+    const mv2_style_t *style;
+    const char *referee_layer;
+    mv2_referee_t referee;
+    mv2_json_t json;
+    size_t tables;
+    mv2_error_t wrong; /* the first wrong result */
+} driver_t;
+
+/* One collective of one test. */
+typedef struct series {
+    const mv2_test_t *test;
+    mv2_lineup_t lineup;
+    mv2_exercise_t exercises[MV2_MAX_SIZES];
+    size_t exercise_count;
+} series_t;
+
+typedef bool visit_fn(driver_t *driver, const series_t *series, mv2_error_t *error);
+
+static bool visit_series(driver_t *driver, const mv2_test_t *test, visit_fn *visit,
+                         mv2_error_t *error)
+{
+    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+        series_t series = {.test = test};
+        series.exercise_count = mv2_exercises_of(test->model, collective, test->sizes,
+                                                 driver->job->size, series.exercises);
+        if ((test->collectives >> collective & 1) &&
+            !(mv2_lineup_make(&series.lineup, test, collective, error) &&
+              visit(driver, &series, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_series(driver_t *driver, const series_t *series, mv2_error_t *error)
+{
+    for (size_t index = 0; index < series->lineup.count; index++) {
+        const mv2_entry_t *entry = &series->lineup.entries[index];
+        if (!mv2_layer_is_installed(entry->layer, error) ||
+            !mv2_rules_check(mv2_entry_rules(entry, series->test), false, error)) {
+            return false;
+        }
+        driver->referee_layer = mv2_entry_is_own(entry) ? MV2_OWN_LAYER : driver->referee_layer;
+    }
+    return mv2_race_fits(driver->job, &series->exercises[series->exercise_count - 1], error);
+}
+
+static void report(driver_t *driver, const series_t *series, const mv2_race_t *race,
+                   size_t reported, bool is_final)
+{
+    const mv2_style_t *style = driver->style;
+    const size_t count = race->runner_count;
+    const bool shows_interim = !style->final_only && (style->format == MV2_CSV ||
+                                                      (style->format == MV2_TABLE && count == 1));
+    mv2_result_t results[MV2_MAX_ENTRIES];
+    if (driver->job->rank != 0 || !(is_final || shows_interim)) {
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        results[index] = (mv2_result_t){.test = series->test->name,
+                                        .entry = &series->lineup.entries[index],
+                                        .is_final = is_final};
+        mv2_result_fill(&results[index], race, index, reported, style->percentile);
+        if (style->format == MV2_CSV) {
+            mv2_csv_add(stdout, &results[index]);
+        } else if (style->format == MV2_JSON) {
+            mv2_records_add(&driver->json, &results[index]);
+        }
+    }
+    if (style->format == MV2_TABLE) {
+        mv2_table_add(results, count);
+    }
+    fflush(stdout);
+}
+
+static void measure(driver_t *driver, const series_t *series, const mv2_exercise_t *exercise,
+                    const mv2_contender_t *contenders)
+{
+    const mv2_test_t *test = series->test;
+    const uint64_t *clock = &driver->referee.clock;
+    mv2_race_t race =
+        mv2_race_start(&driver->referee, exercise, contenders, series->lineup.count, test->warm_up,
+                       test->iterations > 0 ? test->iterations : MOST_CALLS);
+    const uint64_t end = test->iterations > 0 ? UINT64_MAX : *clock + race.runner_count * MOMENT;
+    uint64_t next_report = *clock + MV2_SECOND;
+    size_t reported = 0;
+
+    while (race.calls < race.max_calls && (race.calls < FEWEST_CALLS || *clock < end)) {
+        if (*clock >= next_report && race.calls > reported) {
+            report(driver, series, &race, reported, false);
+            reported = race.calls;
+            next_report = *clock + MV2_SECOND;
+        }
+        mv2_race_round(&race);
+    }
+    mv2_race_judge(&race, &driver->wrong);
+    report(driver, series, &race, reported, true);
+    mv2_race_release(&race);
+}
+
+static bool run_series(driver_t *driver, const series_t *series, mv2_error_t *error)
+{
+    const mv2_lineup_t *lineup = &series->lineup;
+    mv2_contender_t contenders[MV2_MAX_ENTRIES];
+    size_t opened = 0;
+
+    while (opened < lineup->count &&
+           mv2_contender_open(&contenders[opened], driver->job, lineup->entries[opened].layer,
+                              mv2_entry_rules(&lineup->entries[opened], series->test), error)) {
+        opened++;
+    }
+    const bool ready = opened == lineup->count;
+    if (ready && driver->job->rank == 0 && driver->style->format == MV2_TABLE) {
+        fputs(driver->tables++ > 0 ? "\n" : "", stdout);
+        mv2_table_begin(series->test, series->exercises, driver->job->topology, lineup,
+                        driver->style->percentile);
+    }
+    for (size_t index = 0; ready && index < series->exercise_count; index++) {
+        measure(driver, series, &series->exercises[index], contenders);
+    }
+    while (opened > 0) {
+        mv2_contender_close(&contenders[--opened]);
+    }
+    return ready;
+}
+
+static bool check_tests(driver_t *driver, const char *batch, const mv2_test_t *tests, size_t count,
+                        mv2_error_t *error)
+{
+    for (const mv2_test_t *test = tests; test < tests + count && !mv2_failed(error); test++) {
+        mv2_error_t fault = {0};
+        if (!visit_series(driver, test, check_series, batch != NULL ? &fault : error) &&
+            batch != NULL) {
+            mv2_fail(error, "%s:%u: %s", batch, test->line, fault.text);
+        }
+    }
+    return mv2_job_agrees(driver->job, error);
+}
+
+mv2_exit_t mv2_run_tests(const mv2_job_t *job, const mv2_command_line_t *line,
+                         const mv2_test_t *tests, size_t count, mv2_error_t *error)
+{
+    const mv2_style_t *style = &line->style;
+    driver_t driver = {
+        .job = job, .style = style, .referee_layer = "ucp", .json = {.file = stdout}};
+    if (!check_tests(&driver, line->batch, tests, count, error)) {
+        return MV2_EXIT_USAGE;
+    }
+    if (!mv2_referee_open(&driver.referee, job, driver.referee_layer, error)) {
+        return MV2_EXIT_NO;
+    }
+    if (job->rank == 0 && style->format == MV2_CSV) {
+        mv2_csv_begin(stdout, style->percentile);
+    } else if (job->rank == 0 && style->format == MV2_JSON) {
+        mv2_records_begin(&driver.json, job->topology, style->percentile);
+    }
+    for (size_t index = 0; index < count && !mv2_failed(error); index++) {
+        visit_series(&driver, &tests[index], run_series, error);
+    }
+    if (job->rank == 0 && style->format == MV2_JSON) {
+        mv2_records_end(&driver.json);
+    }
+    mv2_referee_close(&driver.referee);
+    if (mv2_failed(&driver.wrong)) {
+        *error = driver.wrong;
+    }
+    return mv2_failed(error) ? MV2_EXIT_NO : MV2_EXIT_YES;
+}

@@ -1,0 +1,37 @@
+/* What is to be tuned: a cell for each collective and size, with the choices that could serve it.
+ */
+#ifndef MV2_TOOLS_TUNE_CELLS_H
+#define MV2_TOOLS_TUNE_CELLS_H
+
+#include "tools/harness/exercise.h"
+#include "tools/harness/statistics.h"
+
+typedef struct mv2_candidate {
+    mv2_choice_t choice;
+    mv2_ratio_t ratio; /* of its time to that of `before`; infinite until it is measured */
+} mv2_candidate_t;
+
+typedef struct mv2_cell {
+    mv2_exercise_t exercise;
+    uint64_t bytes;
+    mv2_choice_t before, after;
+    mv2_candidate_t *candidates; /* still in the running; never `before` */
+    size_t candidate_count;
+    bool decided;   /* by measurement */
+    double speedup; /* of `after`, as last measured */
+} mv2_cell_t;
+
+/* By collective, then by size. */
+typedef struct mv2_cells {
+    mv2_cell_t *items;
+    size_t count;
+} mv2_cells_t;
+
+/* The plainest candidates come first, since time may run out. */
+mv2_cells_t mv2_cells_make(uint32_t collectives, mv2_sizes_t sizes, const mv2_topology_t *topology,
+                           const mv2_tuning_t *before);
+void mv2_cells_release(mv2_cells_t *cells);
+
+bool mv2_cell_has_changed(const mv2_cell_t *cell);
+
+#endif

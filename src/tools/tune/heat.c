@@ -1,0 +1,173 @@
+#include "tools/tune/heat.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "tools/harness/memory.h"
+#include "tools/harness/race.h"
+
+#define PROGRESS_INTERVAL (3 * MV2_SECOND)
+enum { WARM_UP = 2 };
+
+typedef struct schedule {
+    mv2_track_t *track;
+    const mv2_heat_t *heat;
+    uint64_t end;                             /* of racing, which leaves time to close */
+    double weight_left;                       /* of the cells that are yet to run */
+    uint64_t next_cost[MV2_COLLECTIVE_COUNT]; /* foreseen, for a call at the next size */
+} schedule_t;
+
+static bool open_contender(mv2_track_t *track, size_t index, mv2_rule_source_t rules,
+                           mv2_error_t *error)
+{
+    const uint64_t began = mv2_referee_now(&track->referee);
+    const bool opened = mv2_contender_open(&track->contenders[index], track->referee.channel.job,
+                                           MV2_OWN_LAYER, rules, error);
+    track->opening_cost = mv2_referee_now(&track->referee) - began;
+    return opened;
+}
+
+bool mv2_track_open(mv2_track_t *track, const mv2_job_t *job, mv2_rule_source_t before,
+                    mv2_error_t *error)
+{
+    *track = (mv2_track_t){0};
+    if (!mv2_referee_open(&track->referee, job, MV2_OWN_LAYER, error)) {
+        return false;
+    }
+    if (!open_contender(track, 0, before, error)) {
+        mv2_referee_close(&track->referee);
+        return false;
+    }
+    return true;
+}
+
+void mv2_track_close(mv2_track_t *track)
+{
+    mv2_contender_close(&track->contenders[0]);
+    mv2_referee_close(&track->referee);
+}
+
+size_t mv2_heat_entries(const mv2_heat_t *heat, const mv2_cell_t *cell)
+{
+    return mv2_min(cell->candidate_count - mv2_min(heat->first, cell->candidate_count),
+                   heat->lanes);
+}
+
+static bool open_lane(mv2_track_t *track, const mv2_heat_t *heat, const mv2_cells_t *cells,
+                      size_t lane, mv2_error_t *error)
+{
+    mv2_draft_t draft;
+    FILE *file = mv2_draft_start(&draft);
+    for (const mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
+        const mv2_collective_traits_t *traits = &mv2_collectives[cell->exercise.collective];
+        if (lane < mv2_heat_entries(heat, cell)) {
+            fprintf(file, "%s * * %s %s\n", traits->name,
+                    traits->sized ? mv2_size_text(cell->bytes).text : "*",
+                    mv2_choice_text(&cell->candidates[heat->first + lane].choice).text);
+        }
+    }
+    char *text = mv2_draft_finish(&draft);
+    const mv2_rule_source_t rules = {.text = heat->rules != NULL ? heat->rules : text};
+    const bool opened = open_contender(track, 1 + lane, rules, error);
+    free(text);
+    return opened;
+}
+
+/* A cell's claim on the time that is left. */
+static double weight_of(const mv2_heat_t *heat, const mv2_cell_t *cell)
+{
+    const size_t entries = mv2_heat_entries(heat, cell);
+    return entries == 0 ? 0 : (double)(1 + entries) * (1 + (double)cell->bytes / (256 << 10));
+}
+
+static void show_progress(mv2_track_t *track, const mv2_heat_t *heat, const mv2_cell_t *cell)
+{
+    const uint64_t clock = track->referee.clock;
+    if (track->referee.channel.job->rank == 0 && clock >= track->next_progress) {
+        fprintf(stderr, "%5.1f s  %s: %s of %s bytes\n", (double)clock / MV2_SECOND, heat->name,
+                mv2_collectives[cell->exercise.collective].name, mv2_size_text(cell->bytes).text);
+        track->next_progress = clock + PROGRESS_INTERVAL;
+    }
+}
+
+static bool race_cell(schedule_t *schedule, mv2_cell_t *cell, mv2_error_t *error)
+{
+    const mv2_heat_t *heat = schedule->heat;
+    mv2_referee_t *referee = &schedule->track->referee;
+    const size_t runners = 1 + mv2_heat_entries(heat, cell);
+    const double share = weight_of(heat, cell) / schedule->weight_left;
+    uint64_t *next_cost = &schedule->next_cost[cell->exercise.collective];
+
+    schedule->weight_left -= weight_of(heat, cell);
+    if (referee->clock + *next_cost * runners * (WARM_UP + heat->min_rounds) >= schedule->end) {
+        *next_cost = mv2_min(2 * *next_cost, schedule->end);
+        return true;
+    }
+    show_progress(schedule->track, heat, cell);
+    const uint64_t fair_end =
+        referee->clock + (uint64_t)(share * (double)(schedule->end - referee->clock));
+    mv2_race_t race = mv2_race_start(referee, &cell->exercise, schedule->track->contenders, runners,
+                                     WARM_UP, heat->max_rounds * MV2_MAX_BURST);
+    size_t rounds = 0;
+    while (rounds < heat->max_rounds &&
+           referee->clock + race.round_cost <
+               (rounds < heat->min_rounds ? schedule->end : mv2_min(fair_end, schedule->end))) {
+        mv2_race_round(&race);
+        rounds++;
+    }
+    *next_cost = 2 * race.round_cost / runners / race.burst;
+
+    const bool right = mv2_race_judge(&race, error);
+    for (size_t index = 1; rounds > 0 && index < runners; index++) {
+        if (race.runners[0].outcome == MV2_RAN && race.runners[index].outcome == MV2_RAN) {
+            cell->candidates[heat->first + index - 1].ratio = mv2_race_ratio(&race, index);
+        }
+    }
+    mv2_race_release(&race);
+    return right;
+}
+
+static bool race_cells(mv2_track_t *track, const mv2_heat_t *heat, mv2_cells_t *cells, uint64_t end,
+                       mv2_error_t *error)
+{
+    schedule_t schedule = {.track = track, .heat = heat, .end = end};
+    for (size_t index = 0; index < cells->count; index++) {
+        schedule.weight_left += weight_of(heat, &cells->items[index]);
+    }
+    track->next_progress = 0;
+    for (uint64_t low = 0, high = 1; low <= MV2_MAX_SIZE; low = high + 1, high *= 2) {
+        for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
+            if (cell->bytes >= low && cell->bytes <= high && mv2_heat_entries(heat, cell) > 0 &&
+                !race_cell(&schedule, cell, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool mv2_heat_run(mv2_track_t *track, const mv2_heat_t *heat, mv2_cells_t *cells,
+                  mv2_error_t *error)
+{
+    mv2_heat_t narrowed = *heat;
+    size_t wanted = 0;
+    for (size_t index = 0; index < cells->count; index++) {
+        wanted = mv2_max(wanted, mv2_heat_entries(heat, &cells->items[index]));
+    }
+    /* With little time, a few lanes that race are worth more than many that only open and close. */
+    narrowed.lanes = 0;
+    while (narrowed.lanes < wanted &&
+           track->referee.clock + (narrowed.lanes + 2) * track->opening_cost < heat->deadline &&
+           open_lane(track, heat, cells, narrowed.lanes, error)) {
+        narrowed.lanes++;
+    }
+    const uint64_t closing_cost = mv2_min(narrowed.lanes * track->opening_cost / 2, heat->deadline);
+    const bool sound = !mv2_failed(error) &&
+                       race_cells(track, &narrowed, cells, heat->deadline - closing_cost, error);
+    for (size_t lane = narrowed.lanes; lane > 0; lane--) {
+        mv2_contender_close(&track->contenders[lane]);
+    }
+    mv2_referee_now(&track->referee);
+    return sound;
+}

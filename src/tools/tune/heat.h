@@ -1,0 +1,41 @@
+/* Races candidates against the rules that the tuner started from, within a deadline.
+ *
+ * A context's rules are fixed, but can name one candidate for every cell. So a heat opens a few
+ * contexts, its lanes, and lane i runs each cell's candidate `first + i`. All ranks take part. */
+#ifndef MV2_TOOLS_TUNE_HEAT_H
+#define MV2_TOOLS_TUNE_HEAT_H
+
+#include "tools/harness/referee.h"
+#include "tools/tune/cells.h"
+
+enum { MV2_MAX_LANES_IN_HEAT = 8 };
+
+/* It must stay where it is. Times are on the referee's clock. */
+typedef struct mv2_track {
+    mv2_referee_t referee;
+    mv2_contender_t contenders[1 + MV2_MAX_LANES_IN_HEAT]; /* the old rules, then the lanes */
+    uint64_t opening_cost;                                 /* of the latest context */
+    uint64_t next_progress;
+} mv2_track_t;
+
+typedef struct mv2_heat {
+    const char *name;
+    size_t first, lanes;
+    const char *rules; /* if set, those of the only lane */
+    size_t min_rounds, max_rounds;
+    uint64_t deadline;
+} mv2_heat_t;
+
+bool mv2_track_open(mv2_track_t *track, const mv2_job_t *job, mv2_rule_source_t before,
+                    mv2_error_t *error);
+void mv2_track_close(mv2_track_t *track);
+
+/* Sets the candidates' ratios, the small cells first; those that it has no time for stay as they
+ * are. A wrong result is an error. */
+bool mv2_heat_run(mv2_track_t *track, const mv2_heat_t *heat, mv2_cells_t *cells,
+                  mv2_error_t *error);
+
+/* How many of a cell's candidates the heat would run. */
+size_t mv2_heat_entries(const mv2_heat_t *heat, const mv2_cell_t *cell);
+
+#endif

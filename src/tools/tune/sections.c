@@ -1,0 +1,140 @@
+#include "tools/tune/sections.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tools/harness/memory.h"
+#include "tools/harness/rules.h"
+#include "tools/tune/merge.h"
+
+/* The cells of one collective. */
+typedef struct section {
+    const mv2_cell_t *first, *end;
+    mv2_collective_t collective;
+    mv2_sizes_t sizes;
+    const mv2_topology_t *topology;
+} section_t;
+
+/* Ranks, nodes and ppn leave one thing open, unless nodes or ppn is 1. */
+static const char *placement_of(const mv2_topology_t *topology)
+{
+    if (topology->nodes == 1 || topology->max_ppn == 1) {
+        return "";
+    }
+    return topology->blocked ? " blocked=yes" : " blocked=no";
+}
+
+/* Such calls want other algorithms than those that were timed. */
+static const char *exclusions_of(mv2_collective_t collective)
+{
+    for (size_t index = 0; index < mv2_algorithm_count(collective); index++) {
+        if (mv2_algorithm_at(collective, index)->needs & MV2_NEEDS_IN_PLACE) {
+            return " in_place=no";
+        }
+    }
+    return mv2_collectives[collective].reduces ? " commutative=yes" : "";
+}
+
+/* Halfway to the next size. */
+static uint64_t upper_bound(uint64_t bytes)
+{
+    return bytes + bytes / 2;
+}
+
+/* The first match wins, so rules need lower bounds only if the smallest sizes were left out. */
+static void describe_sizes(const section_t *section, const mv2_cell_t *from, const mv2_cell_t *end,
+                           char *text, size_t capacity)
+{
+    const bool sized = mv2_collectives[section->collective].sized;
+    const bool has_floor = sized && section->sizes.first > MV2_USUAL_SIZES.first;
+    const bool has_ceiling =
+        sized && (end < section->end || section->sizes.last < MV2_USUAL_SIZES.last);
+    const uint64_t floor =
+        from > section->first ? upper_bound(from[-1].bytes) + 1 : upper_bound(from->bytes / 2) + 1;
+    snprintf(text, capacity, "%s%s%s", has_floor ? mv2_size_text(floor).text : "",
+             has_floor || has_ceiling ? ".." : "*",
+             has_ceiling ? mv2_size_text(upper_bound(end[-1].bytes)).text : "");
+}
+
+static void write_gain(FILE *file, const mv2_cell_t *from, const mv2_cell_t *end)
+{
+    double best = 0;
+    bool decided = false;
+    for (const mv2_cell_t *cell = from; cell < end; cell++) {
+        best = mv2_cell_has_changed(cell) ? fmax(best, cell->speedup) : best;
+        decided |= cell->decided;
+    }
+    if (best > 0) {
+        fprintf(file, " %s%.2fx as fast as before\n", end - from > 1 ? "up to " : "", best);
+    } else {
+        fputs(decided ? " as before\n" : " as before, and not measured\n", file);
+    }
+}
+
+static void write_rule(FILE *file, const section_t *section, const mv2_cell_t *from,
+                       const mv2_cell_t *end)
+{
+    const mv2_topology_t *topology = section->topology;
+    char sizes[64];
+    char conditions[64];
+    describe_sizes(section, from, end, sizes, sizeof sizes);
+    snprintf(conditions, sizeof conditions, "nodes=%u%s%s", topology->nodes, placement_of(topology),
+             exclusions_of(section->collective));
+    fprintf(file, "%s  %u  %u  %-7s %-32s %s  " MV2_RULE_MARK,
+            mv2_collectives[section->collective].name, topology->max_ppn, topology->size, sizes,
+            mv2_choice_text(&from->after).text, conditions);
+    write_gain(file, from, end);
+}
+
+static char *text_of(const section_t *section, const char *origin)
+{
+    const mv2_topology_t *topology = section->topology;
+    const mv2_cell_t *last = section->end - 1;
+    mv2_draft_t draft;
+    FILE *file = mv2_draft_start(&draft);
+
+    fprintf(file, MV2_SECTION_MARK "%s ranks=%u nodes=%u ppn=%u%s: ",
+            mv2_collectives[section->collective].name, topology->size, topology->nodes,
+            topology->max_ppn, placement_of(topology));
+    if (last > section->first) {
+        fprintf(file, "%s to ", mv2_size_text(section->first->bytes).text);
+    }
+    if (last->bytes > 0) {
+        fprintf(file, "%s bytes of %s, ", mv2_size_text(last->bytes).text,
+                last->exercise.type->name);
+    }
+    fprintf(file, "%s\n", origin);
+    for (const mv2_cell_t *from = section->first, *end = from; from <= last; from = end) {
+        while (end <= last && mv2_same_choice(&from->after, &end->after)) {
+            end++;
+        }
+        write_rule(file, section, from, end);
+    }
+    return mv2_draft_finish(&draft);
+}
+
+char *mv2_with_sections(const char *text, const mv2_cells_t *cells, mv2_sizes_t sizes,
+                        const mv2_topology_t *topology, const char *origin)
+{
+    const mv2_cell_t *end = cells->items + cells->count;
+    section_t section = {.end = cells->items, .sizes = sizes, .topology = topology};
+    char *merged = mv2_needed(strdup(text));
+
+    while (section.end < end) {
+        bool decided = false;
+        section.first = section.end;
+        section.collective = section.first->exercise.collective;
+        for (; section.end < end && section.end->exercise.collective == section.collective;
+             section.end++) {
+            decided |= section.end->decided;
+        }
+        if (decided) {
+            char *older = merged;
+            char *rules = text_of(&section, origin);
+            merged = mv2_merge_section(older, rules);
+            free(rules);
+            free(older);
+        }
+    }
+    return merged;
+}

@@ -1,0 +1,77 @@
+#include "tools/tune/summary.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "tools/harness/rules.h"
+
+typedef struct gain {
+    size_t changed, measured;
+    double log_sum;
+} gain_t;
+
+static gain_t gain_of(const mv2_cell_t *from, const mv2_cell_t *end)
+{
+    gain_t gain = {0};
+    for (const mv2_cell_t *cell = from; cell < end; cell++) {
+        gain.changed += mv2_cell_has_changed(cell);
+        if (mv2_cell_has_changed(cell) && isfinite(cell->candidates->ratio.value)) {
+            gain.measured++;
+            gain.log_sum -= log(cell->candidates->ratio.value);
+        }
+    }
+    return gain;
+}
+
+static double geometric_mean(gain_t gain)
+{
+    return exp(gain.log_sum / (double)gain.measured);
+}
+
+static bool same_change(const mv2_cell_t *a, const mv2_cell_t *b)
+{
+    return a->exercise.collective == b->exercise.collective &&
+           mv2_same_choice(&a->before, &b->before) && mv2_same_choice(&a->after, &b->after);
+}
+
+static void print_change(const mv2_cell_t *from, const mv2_cell_t *end)
+{
+    const gain_t gain = gain_of(from, end);
+    char sizes[64];
+    char speedup[32] = "-";
+    snprintf(sizes, sizeof sizes, "%s%s%s", mv2_size_text(from->bytes).text,
+             end - from > 1 ? ".." : "", end - from > 1 ? mv2_size_text(end[-1].bytes).text : "");
+    if (gain.measured > 0) {
+        snprintf(speedup, sizeof speedup, "%.2fx", geometric_mean(gain));
+    }
+    printf("%-15s  %-10s  %8s  %s -> %s\n", mv2_collectives[from->exercise.collective].name, sizes,
+           speedup, mv2_choice_text(&from->before).text, mv2_choice_text(&from->after).text);
+}
+
+void mv2_print_summary(const mv2_cells_t *cells)
+{
+    const mv2_cell_t *last = cells->items + cells->count - 1;
+    const gain_t gain = gain_of(cells->items, last + 1);
+    size_t undecided = 0;
+
+    if (gain.changed > 0) {
+        printf("%-15s  %-10s  %8s  change\n", "collective", "bytes", "speed-up");
+    }
+    for (const mv2_cell_t *from = cells->items, *end = from; from <= last; from = end) {
+        for (; end <= last && same_change(from, end); end++) {
+            undecided += !end->decided;
+        }
+        if (mv2_cell_has_changed(from)) {
+            print_change(from, end);
+        }
+    }
+    printf("%zu of %zu cells changed.", gain.changed, cells->count);
+    if (gain.measured > 0) {
+        printf(" Measured again, %zu of them ran %.2fx as fast as before (geometric mean).",
+               gain.measured, geometric_mean(gain));
+    }
+    putchar('\n');
+    if (undecided > 0) {
+        printf("The budget left no time for %zu cells, which keep their choices.\n", undecided);
+    }
+}

@@ -1,0 +1,9 @@
+#ifndef MV2_TOOLS_TUNE_SUMMARY_H
+#define MV2_TOOLS_TUNE_SUMMARY_H
+
+#include "tools/tune/cells.h"
+
+/* Prints the changes, with their gains if the one candidate of a changed cell has been measured. */
+void mv2_print_summary(const mv2_cells_t *cells);
+
+#endif

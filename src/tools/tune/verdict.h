@@ -1,0 +1,19 @@
+/* From measured candidates to choices. */
+#ifndef MV2_TOOLS_TUNE_VERDICT_H
+#define MV2_TOOLS_TUNE_VERDICT_H
+
+#include "tools/tune/cells.h"
+
+enum { MV2_FINALISTS = 4 };
+
+/* Keeps each cell's fastest candidates, and forgets their ratios: the best of many figures is
+ * partly luck, so the finalists are measured afresh. */
+void mv2_pick_finalists(mv2_cells_t *cells);
+
+/* Sets each cell's `after`. A changed cell keeps that as its one candidate, unmeasured again. */
+void mv2_pick_winners(mv2_cells_t *cells);
+
+/* Takes back each change whose gain a new measurement did not show again. */
+void mv2_confirm_winners(mv2_cells_t *cells);
+
+#endif
