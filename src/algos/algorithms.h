@@ -45,9 +45,14 @@ mv2_build_stage_t mv2_gather_binomial;
 mv2_build_stage_t mv2_scatter_direct;
 mv2_build_stage_t mv2_scatter_binomial;
 
+/* node_ring.c: for the v forms too. */
+mv2_build_stage_t mv2_allgather_node_ring;
+mv2_build_stage_t mv2_reduce_scatter_node_ring;
+
 /* reduce.c: a member that is not the root may offer a `dst`, as room to work in. */
 mv2_build_stage_t mv2_reduce_binomial;
 mv2_build_stage_t mv2_reduce_knomial;
+mv2_build_stage_t mv2_reduce_line;
 mv2_build_stage_t mv2_reduce_redscat_gather;
 mv2_build_stage_t mv2_reduce_shmem;
 
@@ -71,6 +76,7 @@ mv2_build_stage_t mv2_fanin_direct;
 mv2_build_stage_t mv2_fanin_knomial;
 mv2_build_stage_t mv2_fanout_direct;
 mv2_build_stage_t mv2_fanout_knomial;
+mv2_build_levels_t mv2_barrier_two_level;
 
 /* two_level_bcast.c */
 mv2_build_levels_t mv2_bcast_two_level;
@@ -78,12 +84,16 @@ mv2_build_levels_t mv2_bcast_scatter_ring_allgather_shm;
 mv2_build_levels_t mv2_bcast_pipelined;
 
 /* two_level_blocks.c */
-mv2_build_levels_t mv2_allgather_two_level;
 mv2_build_levels_t mv2_gather_two_level;
 mv2_build_levels_t mv2_scatter_two_level;
+
+/* two_level_exchange.c: the first for allgatherv too. */
+mv2_build_levels_t mv2_allgather_two_level;
+mv2_build_levels_t mv2_alltoall_two_level;
 
 /* two_level_reduce.c */
 mv2_build_levels_t mv2_allreduce_two_level;
 mv2_build_levels_t mv2_reduce_two_level;
+mv2_build_levels_t mv2_reduce_scatter_two_level;
 
 #endif

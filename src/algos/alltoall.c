@@ -5,29 +5,19 @@
 
 #define SWAP_SEGMENT (256 * MV2_KIB)
 
-typedef enum { PACK, UNPACK } direction_t;
-
-static void move_pieces(mv2_builder_t *plan, direction_t direction, mv2_pieces_t packed,
-                        mv2_pieces_t spread, uint64_t count)
-{
-    mv2_copy_strided(plan, direction == PACK ? packed : spread, direction == PACK ? spread : packed,
-                     count);
-}
-
 /* Packs or unpacks every second stripe of `work`, from the second on; the last may be short.
  * Returns the part of `buffer` that they fill. */
-static mv2_span_t move_odd_stripes(mv2_builder_t *plan, direction_t direction, mv2_span_t buffer,
-                                   mv2_span_t work, uint64_t stripe)
+static mv2_span_t move_odd_stripes(mv2_builder_t *plan, mv2_direction_t direction,
+                                   mv2_span_t buffer, mv2_span_t work, uint64_t stripe)
 {
     const uint64_t full = work.length / (2 * stripe);
     const uint64_t last_start = mv2_min((2 * full + 1) * stripe, work.length);
     const uint64_t last_length = work.length - last_start;
 
-    move_pieces(plan, direction, (mv2_pieces_t){mv2_part(buffer, 0, stripe), (int64_t)stripe},
-                (mv2_pieces_t){mv2_part(work, stripe, stripe), (int64_t)(2 * stripe)}, full);
-    move_pieces(plan, direction,
-                (mv2_pieces_t){.first = mv2_part(buffer, full * stripe, last_length)},
-                (mv2_pieces_t){.first = mv2_part(work, last_start, last_length)}, 1);
+    mv2_move_pieces(plan, direction, mv2_part(buffer, 0, stripe),
+                    (mv2_pieces_t){mv2_part(work, stripe, stripe), (int64_t)(2 * stripe)}, full);
+    mv2_move_pieces(plan, direction, mv2_part(buffer, full * stripe, last_length),
+                    (mv2_pieces_t){.first = mv2_part(work, last_start, last_length)}, 1);
     return mv2_part(buffer, 0, full * stripe + last_length);
 }
 
@@ -48,11 +38,11 @@ void mv2_alltoall_bruck(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2
              mv2_block_run(&call->src, rank, from_own_on));
     mv2_copy(plan, mv2_block_run(&slots, from_own_on, rank), mv2_block_run(&call->src, 0, rank));
     for (mv2_rank_t hops = 1; hops < group->size; hops *= 2) {
-        const mv2_span_t packed = move_odd_stripes(plan, PACK, outbox, work, hops * block);
+        const mv2_span_t packed = move_odd_stripes(plan, MV2_PACK, outbox, work, hops * block);
         mv2_send(plan, group, mv2_rank_ahead(group, hops), packed);
         mv2_recv(plan, group, mv2_rank_behind(group, hops), mv2_part(inbox, 0, packed.length));
         mv2_wait(plan);
-        move_odd_stripes(plan, UNPACK, inbox, work, hops * block);
+        move_odd_stripes(plan, MV2_UNPACK, inbox, work, hops * block);
     }
     const int64_t forward = (int64_t)block;
     mv2_copy_strided(plan, (mv2_pieces_t){mv2_dst_block(call, rank), -forward},

@@ -2,6 +2,7 @@
 #ifndef MV2_ALGOS_PARTS_H
 #define MV2_ALGOS_PARTS_H
 
+#include "plan/builder.h"
 #include "plan/call.h"
 
 typedef struct mv2_parts {
@@ -36,6 +37,17 @@ static inline mv2_span_t mv2_cut_front(mv2_span_t *rest, uint64_t length)
     const mv2_span_t front = mv2_part(*rest, 0, length);
     *rest = mv2_part(*rest, length, rest->length - length);
     return front;
+}
+
+typedef enum mv2_direction { MV2_PACK, MV2_UNPACK } mv2_direction_t;
+
+/* Copies `count` pieces from `spread` to lie side by side from `packed` on, or the other way. */
+static inline void mv2_move_pieces(mv2_builder_t *plan, mv2_direction_t direction,
+                                   mv2_span_t packed, mv2_pieces_t spread, uint64_t count)
+{
+    const mv2_pieces_t side_by_side = {packed, (int64_t)packed.length};
+    mv2_copy_strided(plan, direction == MV2_PACK ? side_by_side : spread,
+                     direction == MV2_PACK ? spread : side_by_side, count);
 }
 
 #endif

@@ -26,17 +26,22 @@ static const mv2_algorithm_t allgather[] = {
     {"gather_bcast", INTRA, .build = mv2_gather_direct,
      .summary = "gather at the leader, and publish the result in the node",
      .cost = "2 alpha + (p-1 + all ranks) n beta"},
+    {"node_ring", FLAT, .build = mv2_allgather_node_ring,
+     .summary = "a ring through the ranks in node order", .cost = "(p-1)(alpha + n beta)"},
+    {"pipelined_ring", LEADERS, .build = mv2_allgather_ring, .segment = 64 * MV2_KIB,
+     .summary = "two levels with a ring of leaders, on four segments at a time",
+     .cost = "(p-1)(s alpha / 4 + n beta)"},
 };
 
 static const mv2_algorithm_t allgatherv[] = {
-    {"recursive_doubling", FLAT, .build = mv2_allgather_recursive_doubling,
+    {"recursive_doubling", FLAT | LEADERS, .build = mv2_allgather_recursive_doubling,
      .needs = MV2_NEEDS_POWER_OF_TWO, .substitute = "bruck",
      .summary = "swap all that is held, packed, at doubling distances",
      .cost = "log p alpha + (p-1) n beta"},
-    {"bruck", FLAT, .build = mv2_allgather_bruck,
+    {"bruck", FLAT | LEADERS, .build = mv2_allgather_bruck,
      .summary = "append what the rank 2^i ahead holds, then unpack",
      .cost = "log p alpha + (p-1) n beta"},
-    {"ring", FLAT, .build = mv2_allgather_ring,
+    {"ring", FLAT | LEADERS, .build = mv2_allgather_ring,
      .summary = "pass blocks to the next rank, long ones in pieces",
      .cost = "(p-1)(alpha + n beta)"},
     {"gatherv_bcast", FLAT, .build = mv2_allgather_gather_bcast,
@@ -46,8 +51,13 @@ static const mv2_algorithm_t allgatherv[] = {
      .cost = "(p-1)(alpha + n beta)"},
     {"ring_direct", FLAT, .build = mv2_exchange_shifted,
      .summary = "send one's own block to the rank i ahead", .cost = "(p-1)(alpha + n beta)"},
-    {"linear", FLAT, .build = mv2_exchange_linear,
+    {"linear", FLAT | LEADERS, .build = mv2_exchange_linear,
      .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+    {"node_ring", FLAT, .build = mv2_allgather_node_ring,
+     .summary = "a ring through the ranks in node order", .cost = "(p-1)(alpha + n beta)"},
+    {"gather_bcast", INTRA, .build = mv2_gather_direct,
+     .summary = "gather at the leader, and publish the result in the node",
+     .cost = "2 alpha + (p-1 + all ranks) n beta"},
 };
 
 static const mv2_algorithm_t allreduce[] = {
@@ -70,6 +80,16 @@ static const mv2_algorithm_t allreduce[] = {
     {"p2p", INTRA, .build = mv2_reduce_binomial,
      .summary = "a binomial reduce to the leader, which publishes the result",
      .cost = "(1 + log p)(alpha + n beta)"},
+    {"redscat_gather", INTRA, .build = mv2_reduce_redscat_gather,
+     .summary = "all ranks share the reduce to the leader, which publishes the result",
+     .cost = "(1 + 2 log p) alpha + 3 n beta"},
+    {"pipelined_ring", LEADERS, .build = mv2_allreduce_ring, .segment = 256 * MV2_KIB,
+     .summary = "two levels with a ring of leaders, on four segments at a time",
+     .cost = "2 (p-1)(s alpha / 4 + n beta / p)"},
+    {"pipelined_halving", LEADERS, .build = mv2_allreduce_reduce_scatter_allgather,
+     .segment = 256 * MV2_KIB,
+     .summary = "two levels with halving and doubling, on four segments at a time",
+     .cost = "s log p alpha / 2 + 2 n beta (p-1)/p"},
 };
 
 static const mv2_algorithm_t alltoall[] = {
@@ -79,15 +99,18 @@ static const mv2_algorithm_t alltoall[] = {
     {"recursive_doubling", FLAT, .build = mv2_alltoall_recursive_doubling,
      .summary = "allgather all send buffers, and keep one column",
      .cost = "log p alpha + p (p-1) n beta"},
-    {"scatter_dest", FLAT, .build = mv2_exchange_batched,
+    {"scatter_dest", FLAT | LEADERS, .build = mv2_exchange_batched,
      .summary = "exchange with four peers at a time", .cost = "(p-1)(alpha / 4 + n beta)"},
-    {"pairwise", FLAT, .build = mv2_exchange_pairwise,
+    {"pairwise", FLAT | LEADERS, .build = mv2_exchange_pairwise,
      .summary = "exchange with one peer at a time", .cost = "(p-1)(alpha + n beta)"},
     {"inplace", FLAT, .build = mv2_alltoall_inplace, .needs = MV2_NEEDS_IN_PLACE,
      .substitute = "pairwise", .summary = "each pair swaps its blocks, in segments",
      .cost = "p (s alpha + n beta)"},
-    {"linear", FLAT, .build = mv2_exchange_linear,
+    {"linear", FLAT | LEADERS, .build = mv2_exchange_linear,
      .summary = "send to all and receive from all at once", .cost = "alpha + (p-1) n beta"},
+    {"gather_scatter", INTRA, .build = mv2_gather_direct,
+     .summary = "gather the send buffers at the leader, which scatters the results",
+     .cost = "2 alpha + 2 (p-1)(all ranks) n beta"},
 };
 
 static const mv2_algorithm_t alltoallv[] = {
@@ -101,11 +124,15 @@ static const mv2_algorithm_t alltoallv[] = {
 };
 
 static const mv2_algorithm_t barrier[] = {
-    {"pairwise", FLAT, .build = mv2_barrier_pairwise,
+    {"pairwise", FLAT | LEADERS, .build = mv2_barrier_pairwise,
      .summary = "recursive doubling; surplus ranks report and are released", .cost = "log p alpha"},
-    {"dissemination", FLAT, .build = mv2_barrier_dissemination,
+    {"dissemination", FLAT | LEADERS, .build = mv2_barrier_dissemination,
      .summary = "signal the rank 2^i ahead", .cost = "log p alpha"},
-    {"linear", FLAT, .build = mv2_barrier_linear, .summary = "signal all at once", .cost = "alpha"},
+    {"linear", FLAT | LEADERS, .build = mv2_barrier_linear, .summary = "signal all at once",
+     .cost = "alpha"},
+    {"knomial", INTRA, .build = mv2_fanin_knomial, .radix = 8,
+     .summary = "signals up a k-nomial tree to the leader, and later down it",
+     .cost = "2 log_k p alpha"},
 };
 
 static const mv2_algorithm_t bcast[] = {
@@ -157,9 +184,12 @@ static const mv2_algorithm_t gather[] = {
      .cost = "alpha + (p-1) n beta"},
     {"binomial", FLAT | INTRA, .build = mv2_gather_binomial,
      .summary = "whole subtrees go up a binomial tree", .cost = "log p alpha + (p-1) n beta"},
-    {"two_level_direct", LEADERS,
+    {"two_level_direct", LEADERS, .build = mv2_gather_direct,
      .summary = "leaders send their nodes' blocks to the root's leader",
      .cost = "alpha + (p-1) n beta"},
+    {"two_level_binomial", LEADERS, .build = mv2_gather_binomial,
+     .summary = "nodes' blocks go up a binomial tree of leaders",
+     .cost = "log p alpha + (p-1) n beta"},
 };
 
 static const mv2_algorithm_t gatherv[] = {
@@ -175,26 +205,32 @@ static const mv2_algorithm_t reduce[] = {
      .substitute = "binomial", .radix = 4,
      .summary = "up a k-nomial tree, from all children at once",
      .cost = "log_k p (alpha + (k-1) n beta)"},
-    {"redscat_gather", FLAT | LEADERS, .build = mv2_reduce_redscat_gather,
+    {"redscat_gather", FLAT | LEADERS | INTRA, .build = mv2_reduce_redscat_gather,
      .needs = MV2_NEEDS_COMMUTATIVE | MV2_NEEDS_ELEMENTS, .substitute = "binomial",
      .summary = "reduce-scatter by halving, then a binomial gather",
      .cost = "2 log p alpha + 2 n beta (p-1)/p"},
     {"shmem", INTRA, .build = mv2_reduce_shmem, .summary = "the leader combines from shared memory",
      .cost = "alpha + (p-1) n beta"},
+    {"chain", LEADERS, .build = mv2_reduce_line, .segment = 64 * MV2_KIB,
+     .summary = "two levels with a line of leaders, on four segments at a time",
+     .cost = "(p-2 + s)(alpha + n beta / s)"},
+    {"pipelined_halving", LEADERS, .build = mv2_reduce_redscat_gather, .segment = 256 * MV2_KIB,
+     .summary = "two levels with halving and a gather, on four segments at a time",
+     .cost = "s log p alpha / 2 + 2 n beta (p-1)/p"},
 };
 
 static const mv2_algorithm_t reduce_scatter[] = {
     {"basic", FLAT, .build = mv2_reduce_scatter_basic,
      .summary = "a binomial reduce to rank 0, which scatters",
      .cost = "(1 + log p)(alpha + p n beta)"},
-    {"recursive_halving", FLAT, .build = mv2_reduce_scatter_recursive_halving,
+    {"recursive_halving", FLAT | LEADERS, .build = mv2_reduce_scatter_recursive_halving,
      .needs = MV2_NEEDS_COMMUTATIVE, .substitute = "noncommutative",
      .summary = "swap half of what is left, the farthest partner first",
      .cost = "log p alpha + (p-1) n beta"},
-    {"pairwise", FLAT, .build = mv2_reduce_scatter_pairwise, .needs = MV2_NEEDS_COMMUTATIVE,
-     .substitute = "noncommutative", .summary = "send each block to its owner, one at a time",
-     .cost = "(p-1)(alpha + n beta)"},
-    {"ring", FLAT, .build = mv2_reduce_scatter_ring, .needs = MV2_NEEDS_COMMUTATIVE,
+    {"pairwise", FLAT | LEADERS, .build = mv2_reduce_scatter_pairwise,
+     .needs = MV2_NEEDS_COMMUTATIVE, .substitute = "noncommutative",
+     .summary = "send each block to its owner, one at a time", .cost = "(p-1)(alpha + n beta)"},
+    {"ring", FLAT | LEADERS, .build = mv2_reduce_scatter_ring, .needs = MV2_NEEDS_COMMUTATIVE,
      .substitute = "noncommutative", .summary = "each block goes round a ring to its owner",
      .cost = "(p-1)(alpha + n beta)"},
     {"noncommutative", FLAT, .build = mv2_reduce_scatter_noncommutative,
@@ -204,6 +240,19 @@ static const mv2_algorithm_t reduce_scatter[] = {
     {"recursive_doubling", FLAT, .build = mv2_reduce_scatter_recursive_doubling,
      .summary = "swap all blocks but those of one's own subtree, in rank order",
      .cost = "log p (alpha + p n beta)"},
+    {"node_ring", FLAT, .build = mv2_reduce_scatter_node_ring, .needs = MV2_NEEDS_COMMUTATIVE,
+     .substitute = "noncommutative", .summary = "a ring through the ranks in node order",
+     .cost = "(p-1)(alpha + n beta)"},
+    {"pipelined_ring", LEADERS, .build = mv2_reduce_scatter_ring, .segment = 64 * MV2_KIB,
+     .needs = MV2_NEEDS_EQUAL_BLOCKS, .substitute = "ring",
+     .summary = "two levels with a ring of leaders, on four segments at a time",
+     .cost = "(p-1)(s alpha / 4 + n beta)"},
+    {"shmem", INTRA, .build = mv2_reduce_shmem,
+     .summary = "the leader combines from shared memory, and scatters the result",
+     .cost = "2 alpha + (p-1)(1 + all ranks) n beta"},
+    {"p2p", INTRA, .build = mv2_reduce_binomial,
+     .summary = "a binomial reduce to the leader, which scatters the result",
+     .cost = "(1 + log p)(alpha + (all ranks) n beta)"},
 };
 
 static const mv2_algorithm_t scatter[] = {
@@ -224,36 +273,40 @@ static const mv2_algorithm_t scatterv[] = {
      .cost = "alpha + (p-1) n beta"},
 };
 
+static const mv2_two_level_t allgather_form = {0, NULL, "gather_bcast", mv2_allgather_two_level};
+static const mv2_two_level_t allreduce_form = {MV2_NEEDS_COMMUTATIVE, "recursive_doubling", "shmem",
+                                               mv2_allreduce_two_level};
+static const mv2_two_level_t alltoall_form = {0, NULL, "gather_scatter", mv2_alltoall_two_level};
+static const mv2_two_level_t barrier_form = {0, NULL, "knomial", mv2_barrier_two_level};
+static const mv2_two_level_t bcast_form = {0, NULL, "shmem", mv2_bcast_two_level};
+static const mv2_two_level_t gather_form = {0, NULL, "direct", mv2_gather_two_level};
+static const mv2_two_level_t reduce_form = {MV2_NEEDS_COMMUTATIVE, "binomial", "shmem",
+                                            mv2_reduce_two_level};
+static const mv2_two_level_t reduce_scatter_form = {MV2_NEEDS_COMMUTATIVE, "noncommutative",
+                                                    "shmem", mv2_reduce_scatter_two_level};
+static const mv2_two_level_t scatter_form = {0, NULL, "direct", mv2_scatter_two_level};
+
 static const struct {
     const mv2_algorithm_t *algorithms;
     size_t count;
-    mv2_two_level_t two_level;
+    const mv2_two_level_t *two_level;
 } catalogue[MV2_COLLECTIVE_COUNT] = {
-    [MV2_ALLGATHER] = {allgather, .count = MV2_COUNT_OF(allgather),
-                       .two_level = {MV2_NEEDS_BLOCKED | MV2_NEEDS_EQUAL_NODES, "ring",
-                                     "gather_bcast", mv2_allgather_two_level}},
-    [MV2_ALLGATHERV] = {allgatherv, .count = MV2_COUNT_OF(allgatherv)},
-    [MV2_ALLREDUCE] = {allreduce, .count = MV2_COUNT_OF(allreduce),
-                       .two_level = {MV2_NEEDS_COMMUTATIVE, "recursive_doubling", "shmem",
-                                     mv2_allreduce_two_level}},
-    [MV2_ALLTOALL] = {alltoall, .count = MV2_COUNT_OF(alltoall)},
-    [MV2_ALLTOALLV] = {alltoallv, .count = MV2_COUNT_OF(alltoallv)},
-    [MV2_BARRIER] = {barrier, .count = MV2_COUNT_OF(barrier)},
-    [MV2_BCAST] = {bcast, .count = MV2_COUNT_OF(bcast),
-                   .two_level = {0, NULL, "shmem", mv2_bcast_two_level}},
-    [MV2_FANIN] = {fanin, .count = MV2_COUNT_OF(fanin)},
-    [MV2_FANOUT] = {fanout, .count = MV2_COUNT_OF(fanout)},
-    [MV2_GATHER] = {gather, .count = MV2_COUNT_OF(gather),
-                    .two_level = {MV2_NEEDS_BLOCKED, "binomial", "direct", mv2_gather_two_level}},
-    [MV2_GATHERV] = {gatherv, .count = MV2_COUNT_OF(gatherv)},
-    [MV2_REDUCE] = {reduce, .count = MV2_COUNT_OF(reduce),
-                    .two_level = {MV2_NEEDS_COMMUTATIVE, "binomial", "shmem",
-                                  mv2_reduce_two_level}},
-    [MV2_REDUCE_SCATTER] = {reduce_scatter, .count = MV2_COUNT_OF(reduce_scatter)},
-    [MV2_REDUCE_SCATTERV] = {reduce_scatter, .count = MV2_COUNT_OF(reduce_scatter)},
-    [MV2_SCATTER] = {scatter, .count = MV2_COUNT_OF(scatter),
-                     .two_level = {MV2_NEEDS_BLOCKED, "binomial", "direct", mv2_scatter_two_level}},
-    [MV2_SCATTERV] = {scatterv, .count = MV2_COUNT_OF(scatterv)},
+    [MV2_ALLGATHER] = {allgather, MV2_COUNT_OF(allgather), &allgather_form},
+    [MV2_ALLGATHERV] = {allgatherv, MV2_COUNT_OF(allgatherv), &allgather_form},
+    [MV2_ALLREDUCE] = {allreduce, MV2_COUNT_OF(allreduce), &allreduce_form},
+    [MV2_ALLTOALL] = {alltoall, MV2_COUNT_OF(alltoall), &alltoall_form},
+    [MV2_ALLTOALLV] = {alltoallv, MV2_COUNT_OF(alltoallv), NULL},
+    [MV2_BARRIER] = {barrier, MV2_COUNT_OF(barrier), &barrier_form},
+    [MV2_BCAST] = {bcast, MV2_COUNT_OF(bcast), &bcast_form},
+    [MV2_FANIN] = {fanin, MV2_COUNT_OF(fanin), NULL},
+    [MV2_FANOUT] = {fanout, MV2_COUNT_OF(fanout), NULL},
+    [MV2_GATHER] = {gather, MV2_COUNT_OF(gather), &gather_form},
+    [MV2_GATHERV] = {gatherv, MV2_COUNT_OF(gatherv), NULL},
+    [MV2_REDUCE] = {reduce, MV2_COUNT_OF(reduce), &reduce_form},
+    [MV2_REDUCE_SCATTER] = {reduce_scatter, MV2_COUNT_OF(reduce_scatter), &reduce_scatter_form},
+    [MV2_REDUCE_SCATTERV] = {reduce_scatter, MV2_COUNT_OF(reduce_scatter), &reduce_scatter_form},
+    [MV2_SCATTER] = {scatter, MV2_COUNT_OF(scatter), &scatter_form},
+    [MV2_SCATTERV] = {scatterv, MV2_COUNT_OF(scatterv), NULL},
 };
 
 size_t mv2_algorithm_count(mv2_collective_t collective)
@@ -279,6 +332,5 @@ const mv2_algorithm_t *mv2_algorithm_named(mv2_collective_t collective, const ch
 
 const mv2_two_level_t *mv2_two_level_of(mv2_collective_t collective)
 {
-    const mv2_two_level_t *form = &catalogue[collective].two_level;
-    return form->build != NULL ? form : NULL;
+    return catalogue[collective].two_level;
 }

@@ -41,7 +41,7 @@ typedef struct mv2_algorithm {
     uint64_t segment;       /* likewise, in bytes */
     const char *summary;
     const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
-    mv2_build_stage_t *build;
+    mv2_build_stage_t *build; /* with a segment, the two-level form runs slice by slice, in lanes */
     mv2_build_levels_t *build_levels; /* if set, it replaces the collective's two-level form */
 } mv2_algorithm_t;
 

@@ -5,8 +5,8 @@
  * arrival until the children and the node have it, so as many segments are in flight as there are
  * lanes. No lane waits for another. */
 #include "algos/algorithms.h"
+#include "algos/segments.h"
 #include "algos/tree.h"
-#include "base/numbers.h"
 
 enum { MIN_SLOTS = 2, CHAIN_LANES = 4 };
 
@@ -78,13 +78,12 @@ static void build_lane(mv2_builder_t *plan, const stream_t *stream, mv2_span_t s
 
 static void build_stream(mv2_builder_t *plan, const stream_t *stream)
 {
-    mv2_span_t rest = mv2_src(stream->call);
-    if (rest.length <= stream->segment) {
-        pass_on(plan, stream, rest, rest);
+    const mv2_span_t data = mv2_src(stream->call);
+    if (data.length <= stream->segment) {
+        pass_on(plan, stream, data, data);
         return;
     }
-    const uint64_t segments = mv2_divide_up(rest.length, stream->segment);
-    const uint32_t lanes = (uint32_t)mv2_min(stream->lanes, segments);
+    const uint32_t lanes = mv2_lanes_for(data, stream->segment, stream->lanes);
     const bool has_slots = stream->zero_copy && mv2_has_parent(&stream->tree) && is_relay(stream);
     const uint64_t slot_bytes = has_slots ? stream->segment : 0;
     mv2_span_t slots = mv2_scratch(plan, lanes * slot_bytes);
@@ -93,11 +92,10 @@ static void build_stream(mv2_builder_t *plan, const stream_t *stream)
         mv2_share_scratch(plan);
     }
     for (uint32_t lane = 0; lane < lanes; lane++) {
-        const uint64_t share = (segments + lanes - 1 - lane) / lanes * stream->segment;
         if (lane > 0) {
             mv2_next_lane(plan);
         }
-        build_lane(plan, stream, mv2_cut_front(&rest, mv2_min(share, rest.length)),
+        build_lane(plan, stream, mv2_lane_share(data, stream->segment, lanes, lane),
                    mv2_cut_front(&slots, slot_bytes));
     }
 }

@@ -37,6 +37,22 @@ static inline mv2_span_t mv2_current_in(const mv2_builder_t *plan, mv2_span_t wi
     return plan->in_segments ? mv2_slot(window, 1, like) : mv2_part(window, 0, like.length);
 }
 
+/* How many lanes, up to `most`, get at least one segment of `whole`. */
+static inline uint32_t mv2_lanes_for(mv2_span_t whole, uint64_t segment, uint64_t most)
+{
+    return (uint32_t)mv2_min(mv2_divide_up(whole.length, segment), most);
+}
+
+/* One lane's run of the segments of `whole`. Their numbers differ by one at most. */
+static inline mv2_span_t mv2_lane_share(mv2_span_t whole, uint64_t segment, uint32_t lanes,
+                                        uint32_t lane)
+{
+    const uint64_t segments = mv2_divide_up(whole.length, segment);
+    const uint64_t start = segments * lane / lanes * segment;
+    const uint64_t end = segments * (lane + 1) / lanes * segment;
+    return mv2_part(whole, start, mv2_min(end, whole.length) - start);
+}
+
 /* Equal windows in scratch, each for one segment of a vector. */
 typedef struct mv2_windows {
     mv2_span_t all, vector;

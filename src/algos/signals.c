@@ -104,3 +104,13 @@ void mv2_fanout_knomial(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2
 {
     fan_out(plan, mv2_rooted_tree(&stage->group, call->root, stage->radix));
 }
+
+void mv2_barrier_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
+{
+    const mv2_call_t at_leader = mv2_subcall(call, 0, mv2_nothing(), mv2_nothing());
+    mv2_run_stage(plan, &levels->node, &at_leader);
+    if (mv2_is_leader(levels)) {
+        mv2_run_stage(plan, &levels->leaders, call);
+    }
+    mv2_fanout_knomial(plan, &levels->node, &at_leader);
+}

@@ -1,5 +1,6 @@
-/* Gathers and scatters in two levels. Each node's ranks are consecutive, so its blocks are too. */
+/* Gathers and scatters in two levels. Any placement will do: the blocks travel in node order. */
 #include "algos/algorithms.h"
+#include "algos/node_order.h"
 
 static mv2_span_t node_blocks(const mv2_levels_t *levels, const mv2_blocks_t *all, mv2_rank_t node)
 {
@@ -12,28 +13,10 @@ static mv2_span_t first_block(mv2_span_t blocks, mv2_span_t like)
     return mv2_part(blocks, 0, like.length);
 }
 
-/* The nodes are equal. */
-void mv2_allgather_two_level(mv2_builder_t *plan, const mv2_levels_t *levels,
-                             const mv2_call_t *call)
-{
-    const mv2_span_t own_node = node_blocks(levels, &call->dst, levels->leaders.group.rank);
-    const mv2_span_t all = mv2_block_run(&call->dst, 0, levels->team.size);
-
-    const mv2_call_t gather =
-        mv2_subcall(call, 0, mv2_src(call), first_block(own_node, mv2_src(call)));
-    mv2_run_stage(plan, &levels->node, &gather);
-    if (mv2_is_leader(levels)) {
-        const mv2_call_t among_leaders = mv2_subcall(call, 0, own_node, first_block(all, own_node));
-        mv2_run_stage(plan, &levels->leaders, &among_leaders);
-    }
-    const mv2_call_t bcast = mv2_subcall(call, 0, all, all);
-    mv2_bcast_shmem(plan, &levels->node, &bcast);
-}
-
 /* Where one rank keeps blocks on their way to or from the root. */
 typedef struct {
     mv2_rank_t hub;   /* the root's leader */
-    mv2_blocks_t all; /* at the root and the hub */
+    mv2_blocks_t all; /* at the root and the hub, in node order */
     mv2_span_t node;  /* at a leader: its node's */
 } depot_t;
 
@@ -42,9 +25,11 @@ static depot_t find_depot(mv2_builder_t *plan, const mv2_levels_t *levels, mv2_r
 {
     const mv2_rank_t rank = levels->team.rank;
     const mv2_rank_t node_size = levels->node.group.size;
-    depot_t depot = {.hub = mv2_leader_of(levels, root), .all = *at_root, .node = own};
+    depot_t depot = {.hub = mv2_leader_of(levels, root), .node = own};
 
-    if (rank == depot.hub && rank != root) {
+    if (rank == root) {
+        depot.all.first = first_block(mv2_node_order_room(plan, levels->topology, at_root), own);
+    } else if (rank == depot.hub) {
         depot.all.first = first_block(mv2_scratch(plan, levels->team.size * own.length), own);
     }
     if (rank == depot.hub) {
@@ -74,6 +59,11 @@ static void link_leaders(mv2_builder_t *plan, const mv2_levels_t *levels, const 
     mv2_wait(plan);
 }
 
+static bool has_equal_nodes(const mv2_levels_t *levels)
+{
+    return levels->topology->min_ppn == levels->topology->max_ppn;
+}
+
 void mv2_gather_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
 {
     if (levels->topology->nodes == 1) {
@@ -82,12 +72,22 @@ void mv2_gather_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const
     }
     const mv2_span_t own = mv2_src(call);
     const depot_t depot = find_depot(plan, levels, call->root, &call->dst, own);
+    const mv2_span_t all = mv2_block_run(&depot.all, 0, levels->team.size);
     const mv2_call_t in_node = mv2_subcall(call, 0, own, first_block(depot.node, own));
 
     mv2_run_stage(plan, &levels->node, &in_node);
-    link_leaders(plan, levels, &depot, mv2_recv, mv2_send);
-    mv2_hand_over(plan, levels, depot.hub, call->root,
-                  mv2_block_run(&depot.all, 0, levels->team.size));
+    if (!has_equal_nodes(levels)) {
+        link_leaders(plan, levels, &depot, mv2_recv, mv2_send);
+    } else if (mv2_is_leader(levels)) {
+        const mv2_call_t among_leaders = mv2_subcall(call, levels->topology->node_of[call->root],
+                                                     depot.node, first_block(all, depot.node));
+        mv2_run_stage(plan, &levels->leaders, &among_leaders);
+    }
+    mv2_hand_over(plan, levels, depot.hub, call->root, all);
+    if (levels->team.rank == call->root) {
+        mv2_wait(plan);
+        mv2_unpack_by_node(plan, levels->topology, &call->dst, all);
+    }
 }
 
 void mv2_scatter_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
@@ -101,16 +101,19 @@ void mv2_scatter_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, cons
     const depot_t depot = find_depot(plan, levels, call->root, &call->src, own);
     const mv2_span_t all = mv2_block_run(&depot.all, 0, levels->team.size);
 
+    if (levels->team.rank == call->root) {
+        mv2_pack_by_node(plan, topology, &call->src, all);
+    }
     mv2_hand_over(plan, levels, call->root, depot.hub, all);
     mv2_wait(plan);
-    if (topology->min_ppn != topology->max_ppn) {
+    if (!has_equal_nodes(levels)) {
         link_leaders(plan, levels, &depot, mv2_send, mv2_recv);
     } else if (mv2_is_leader(levels)) {
         const mv2_call_t among_leaders = mv2_subcall(call, topology->node_of[call->root],
                                                      first_block(all, depot.node), depot.node);
         mv2_run_stage(plan, &levels->leaders, &among_leaders);
     }
-    if (call->in_place && !mv2_is_leader(levels)) {
+    if (call->in_place && !(mv2_is_leader(levels) && topology->blocked)) {
         own = mv2_scratch(plan, own.length); /* The root gets its block back, but may not write. */
     }
     const mv2_call_t in_node = mv2_subcall(call, 0, first_block(depot.node, own), own);

@@ -7,7 +7,7 @@
 #include "select/parse.h"
 
 /* The files under tuning/, embedded by the build. */
-extern const char mv2_default_rules[], mv2_stampede_rules[];
+extern const char mv2_cluster_rules[], mv2_default_rules[], mv2_stampede_rules[];
 
 static uint64_t hash_rule(uint64_t digest, const mv2_rule_t *rule)
 {
@@ -80,6 +80,7 @@ static bool add_layers(mv2_tuning_t *tuning, const char *source, const char *ove
 
     return (is_unset(overrides) || add_overrides(tuning, overrides, error)) &&
            (is_default || is_stampede || add_user_file(tuning, source, error)) &&
+           (is_stampede || add_built_in(tuning, "tuning/cluster", mv2_cluster_rules, error)) &&
            (is_stampede || add_built_in(tuning, "tuning/default", mv2_default_rules, error)) &&
            add_built_in(tuning, "tuning/stampede", mv2_stampede_rules, error);
 }

@@ -12,7 +12,8 @@ typedef struct traffic {
     uint64_t pieces; /* if set: the node's stage runs once for each of this many equal pieces */
 } traffic_t;
 
-/* p members, at least two, and radix k. A block or vector has n bytes, and splits evenly. */
+/* p members, at least two, and radix k. A block or vector has n bytes, and splits evenly. It
+ * fits one segment, unless that is 8 KiB. */
 typedef struct terms {
     uint64_t p, n, k;
 } terms_t;

@@ -13,7 +13,8 @@ static bool is_named(const sample_t *sample, const char *part)
 
 static bool is_sliced(const sample_t *sample)
 {
-    return sample->collective == MV2_REDUCE || sample->collective == MV2_ALLREDUCE;
+    return sample->collective == MV2_REDUCE || sample->collective == MV2_ALLREDUCE ||
+           (sample->collective != MV2_BCAST && sample->choice.segment > 0);
 }
 
 static footprint_t footprint_at(sample_t *sample, uint64_t block)
@@ -27,7 +28,7 @@ static void check_length(sample_t sample)
     sample.ranks = 16;
     sample.ppn = 4;
     sample.root = mv2_collectives[sample.collective].rooted ? 5 : 0;
-    /* From 4 MiB on, a reduction has the steps of one slice, and perhaps those of a tail. */
+    /* From 4 MiB on, a sliced call has the steps of one slice, and perhaps those of a tail. */
     const uint64_t small = footprint_at(&sample, (is_sliced(&sample) ? 8 : 1) * MV2_MIB).steps;
     sample_expect(&sample, "steps", footprint_at(&sample, GIB).steps, 1, small);
     sample_expect(&sample, "steps", footprint_at(&sample, GIB + 4096).steps, 1,
@@ -85,7 +86,8 @@ static void expect_scratch(sample_t sample, mv2_rank_t ranks, uint64_t block, ui
 static void check_slices(sample_t sample)
 {
     if (is_sliced(&sample)) {
-        const uint64_t most = sample.choice.two_level ? 10 * MV2_MIB : 4 * MV2_MIB;
+        const uint64_t whole = sample.choice.two_level ? 10 * MV2_MIB : 4 * MV2_MIB;
+        const uint64_t most = sample.choice.segment > 0 ? 40 * MV2_MIB : whole;
         sample.choice.radix = sample.choice.radix > 0 ? MV2_MAX_RADIX : 0;
         expect_scratch(sample, 100, 5 * GIB + 8, most);
         sample.in_place = true;
@@ -93,7 +95,7 @@ static void check_slices(sample_t sample)
     }
 }
 
-static void reductions_of_gigabytes_need_megabytes_of_scratch(void **state)
+static void sliced_calls_of_gigabytes_need_megabytes_of_scratch(void **state)
 {
     (void)state;
     sample_each_choice(check_slices);
@@ -108,6 +110,9 @@ static void long_blocks_have_algorithms_with_bounded_scratch(void **state)
     expect_scratch(sample_named(MV2_ALLGATHERV, "ring", NULL), 7, GIB, 0);
     expect_scratch(sample_named(MV2_REDUCE_SCATTER, "pairwise", NULL), 7, GIB, 0);
     expect_scratch(sample_named(MV2_REDUCE_SCATTER, "ring", NULL), 7, GIB, MV2_MIB);
+    expect_scratch(sample_named(MV2_ALLGATHERV, "node_ring", NULL), 17, GIB, 0);
+    expect_scratch(sample_named(MV2_REDUCE_SCATTERV, "node_ring", NULL), 17, GIB, MV2_MIB);
+    expect_scratch(sample_named(MV2_BCAST, "chain", "shmem"), 17, GIB, 0);
     expect_scratch(sample_named(MV2_ALLREDUCE, "reduce_scatter_allgather", NULL), 7, GIB, 0);
 }
 
@@ -138,7 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plans_do_not_grow_with_the_message),
         cmocka_unit_test(trees_and_doubling_take_a_few_steps_a_round),
-        cmocka_unit_test(reductions_of_gigabytes_need_megabytes_of_scratch),
+        cmocka_unit_test(sliced_calls_of_gigabytes_need_megabytes_of_scratch),
         cmocka_unit_test(long_blocks_have_algorithms_with_bounded_scratch),
         cmocka_unit_test(two_ranks_work_straight_from_their_buffers),
     };

@@ -39,7 +39,11 @@ static void check_substitutes(mv2_collective_t collective, const mv2_algorithm_t
         assert_non_null(algorithm->substitute);
         const mv2_algorithm_t *substitute = mv2_algorithm_named(collective, algorithm->substitute);
         assert_non_null(substitute);
-        assert_int_equal(substitute->roles & algorithm->roles, algorithm->roles);
+        /* Where the two-level form has the same needs, they cannot fail among its leaders. */
+        const mv2_two_level_t *form = mv2_two_level_of(collective);
+        const bool as_form = form != NULL && (algorithm->needs & ~form->needs) == 0;
+        const unsigned roles = algorithm->roles & (as_form ? ~0U ^ MV2_ROLE_LEADERS : ~0U);
+        assert_int_equal(substitute->roles & roles, roles);
         algorithm = substitute;
     }
     assert_null(algorithm->substitute);
@@ -79,7 +83,7 @@ static void a_choice_fits_only_in_its_role_and_with_its_needs_met(void **state)
     assert_false(fits(sample_named(MV2_BCAST, "pipelined", NULL), 8, 8));
     assert_false(fits(sample_named(MV2_BCAST, "binomial", "direct"), 8, 8));
     assert_false(fits(sample_named(MV2_ALLTOALL, "bruck", "bruck"), 8, 8));
-    assert_false(fits(sample_named(MV2_ALLGATHER, "ring", "gather_bcast"), 7, 8));
+    assert_false(fits(sample_named(MV2_ALLGATHER, "recursive_doubling_cyclic", NULL), 7, 8));
 
     /* Elements are shared out among 8 of 12 ranks, or among 2 of their 3 leaders. */
     sample_t halving = sample_named(MV2_ALLREDUCE, "reduce_scatter_allgather", NULL);

@@ -53,7 +53,7 @@ void sample_each_choice(void (*visit)(sample_t sample))
 
 static job_t job_start(const sample_t *sample)
 {
-    const job_t job = {sample, mv2_topology_placed(sample->ranks, sample->ppn, MV2_PLACE_BLOCK),
+    const job_t job = {sample, mv2_topology_placed(sample->ranks, sample->ppn, sample->placement),
                        calloc(sample->ranks, sizeof *job.extents)};
     if (job.topology == NULL || job.extents == NULL) {
         abort();

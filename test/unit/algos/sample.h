@@ -14,7 +14,8 @@
 typedef struct sample {
     mv2_collective_t collective;
     mv2_choice_t choice;
-    mv2_rank_t ranks, ppn, root; /* consecutive ranks share a node */
+    mv2_rank_t ranks, ppn, root;
+    mv2_placement_t placement;
     uint64_t block;
     bool in_place;
     bool keeps_order;

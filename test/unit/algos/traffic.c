@@ -1,4 +1,6 @@
 /* Each algorithm has its own pattern: the prover's counts agree with the closed forms. */
+#include <string.h>
+
 #include "base/numbers.h"
 #include "closed_forms.h"
 #include "sample.h"
@@ -68,23 +70,63 @@ static void add_stage(traffic_t *total, traffic_t stage, uint64_t copies)
     total->bytes = add_count(total->bytes, copies * stage.bytes);
 }
 
+static bool scatters_sums(mv2_collective_t collective)
+{
+    return collective == MV2_REDUCE_SCATTER || collective == MV2_REDUCE_SCATTERV;
+}
+
+/* How many of the call's blocks make one block among the leaders. */
+static uint64_t blocks_between_nodes(const sample_t *sample)
+{
+    switch (sample->collective) {
+    case MV2_ALLREDUCE:
+    case MV2_BCAST:
+    case MV2_REDUCE:
+        return 1;
+    case MV2_ALLTOALL:
+        return (uint64_t)sample->ppn * sample->ppn;
+    default:
+        return sample->ppn;
+    }
+}
+
+/* Without a root, a last stage takes the result from each leader to its node. */
+static traffic_t last_stage(const sample_t *sample)
+{
+    const uint64_t all = sample->ranks * sample->block;
+    switch (sample->collective) {
+    case MV2_ALLGATHER:
+    case MV2_ALLGATHERV:
+        return on_paper(MV2_BCAST, "shmem", (terms_t){.p = sample->ppn, .n = all});
+    case MV2_ALLREDUCE:
+        return on_paper(MV2_BCAST, "shmem", (terms_t){.p = sample->ppn, .n = sample->block});
+    case MV2_ALLTOALL:
+        return on_paper(MV2_SCATTER, "direct", (terms_t){.p = sample->ppn, .n = all});
+    case MV2_BARRIER:
+        return on_paper(MV2_FANOUT, "knomial",
+                        (terms_t){sample->ppn, 0, sample->choice.intra_radix});
+    default:
+        return on_paper(MV2_SCATTER, "direct", (terms_t){.p = sample->ppn, .n = sample->block});
+    }
+}
+
 /* With equal nodes and a root that is a leader, the stages add up. */
 static traffic_t two_levels_on_paper(const sample_t *sample)
 {
     const mv2_collective_t collective = sample->collective;
     const mv2_choice_t *choice = &sample->choice;
     const uint64_t nodes = sample->ranks / sample->ppn;
-    const bool has_blocks = collective != MV2_BCAST && !mv2_collectives[collective].reduces;
-    const uint64_t per_node = has_blocks ? sample->ppn * sample->block : sample->block;
+    const bool sends_all_blocks = collective == MV2_ALLTOALL || scatters_sums(collective);
+    const uint64_t input = sample->block * (sends_all_blocks ? sample->ranks : 1);
 
-    traffic_t total =
-        on_paper(collective, choice->algorithm->name, (terms_t){nodes, per_node, choice->radix});
+    const terms_t among_leaders = {nodes, sample->block * blocks_between_nodes(sample),
+                                   choice->radix};
+    traffic_t total = on_paper(collective, choice->algorithm->name, among_leaders);
     const uint64_t pieces = mv2_max(total.pieces, 1);
-    const terms_t in_node = {sample->ppn, sample->block / pieces, choice->intra_radix};
+    const terms_t in_node = {sample->ppn, input / pieces, choice->intra_radix};
     add_stage(&total, on_paper(collective, choice->intra->name, in_node), nodes * pieces);
     if (!mv2_collectives[collective].rooted) {
-        const terms_t result = {.p = sample->ppn, .n = has_blocks ? nodes * per_node : per_node};
-        add_stage(&total, on_paper(MV2_BCAST, "shmem", result), nodes);
+        add_stage(&total, last_stage(sample), nodes);
     }
     return total;
 }
@@ -96,9 +138,12 @@ static void check_two_level(sample_t sample)
         sample.ppn = shapes[index][1];
         sample.ranks = shapes[index][0] * sample.ppn;
         sample.root = mv2_collectives[sample.collective].rooted ? sample.ppn : 0;
-        sample.block = TWO_LEVEL_BLOCK;
-        assert_true(sample_fits(&sample));
-        expect_traffic(&sample, two_levels_on_paper(&sample));
+        sample.block = sample.collective == MV2_BARRIER ? 0 : TWO_LEVEL_BLOCK;
+        if (sample_fits(&sample)) {
+            expect_traffic(&sample, two_levels_on_paper(&sample));
+        } else {
+            assert_true(sample.choice.algorithm->needs & MV2_NEEDS_POWER_OF_TWO);
+        }
     }
 }
 
@@ -123,18 +168,56 @@ static mv2_cost_t cost_on_4_by_4(sample_t sample, mv2_rank_t root)
     return sample_prove(&sample);
 }
 
-static void only_zcpy_spares_a_root_that_is_no_leader_the_extra_hop(void **state)
+static void relays_spare_a_root_that_is_no_leader_the_extra_hop(void **state)
 {
     (void)state;
-    static const char *const names[] = {"knomial", "pipelined", "pipelined_zcpy"};
+    static const char *const names[] = {"knomial", "pipelined", "pipelined_zcpy", "chain"};
     for (size_t index = 0; index < MV2_COUNT_OF(names); index++) {
         const sample_t sample = sample_named(MV2_BCAST, names[index], "shmem");
         const mv2_cost_t cost = cost_on_4_by_4(sample, 6);
-        const bool is_zcpy = index + 1 == MV2_COUNT_OF(names);
-        assert_int_equal(cost.rounds, cost_on_4_by_4(sample, 4).rounds + !is_zcpy);
+        const bool through_leader = index < 2;
+        assert_int_equal(cost.rounds, cost_on_4_by_4(sample, 4).rounds + through_leader);
         assert_int_equal(cost.bytes, 15 * TWO_LEVEL_BLOCK);
         assert_int_equal(cost.network_bytes, 3 * TWO_LEVEL_BLOCK);
     }
+}
+
+static void check_overlap(sample_t sample)
+{
+    enum { SEGMENTS = 4 };
+    if (sample.choice.segment >= TWO_LEVEL_BLOCK) {
+        const mv2_cost_t whole = cost_on_4_by_4(sample, 0);
+        sample.choice.segment = TWO_LEVEL_BLOCK / SEGMENTS;
+        const mv2_cost_t cut = cost_on_4_by_4(sample, 0);
+        expect_count(&sample, "rounds", cut.rounds, whole.rounds);
+        expect_count(&sample, "bytes", cut.bytes, whole.bytes);
+        expect_count(&sample, "network messages", cut.network_messages,
+                     SEGMENTS * whole.network_messages);
+    }
+}
+
+static void four_segments_take_the_rounds_of_one(void **state)
+{
+    (void)state;
+    sample_each_choice(check_overlap);
+}
+
+static void check_placement(sample_t sample)
+{
+    if (sample.choice.two_level || strcmp(sample.choice.algorithm->name, "node_ring") == 0) {
+        const mv2_rank_t root = mv2_collectives[sample.collective].rooted ? 5 : 0;
+        const mv2_cost_t blocked = cost_on_4_by_4(sample, root);
+        sample.placement = MV2_PLACE_CYCLIC;
+        const mv2_cost_t dealt = cost_on_4_by_4(sample, root);
+        expect_count(&sample, "network messages", dealt.network_messages, blocked.network_messages);
+        expect_count(&sample, "network bytes", dealt.network_bytes, blocked.network_bytes);
+    }
+}
+
+static void placement_does_not_change_what_crosses_the_network(void **state)
+{
+    (void)state;
+    sample_each_choice(check_placement);
 }
 
 static void cyclic_doubling_keeps_the_large_rounds_inside_nodes(void **state)
@@ -167,7 +250,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flat_algorithms_meet_their_closed_forms),
         cmocka_unit_test(two_level_forms_cost_the_sum_of_their_stages),
-        cmocka_unit_test(only_zcpy_spares_a_root_that_is_no_leader_the_extra_hop),
+        cmocka_unit_test(relays_spare_a_root_that_is_no_leader_the_extra_hop),
+        cmocka_unit_test(four_segments_take_the_rounds_of_one),
+        cmocka_unit_test(placement_does_not_change_what_crosses_the_network),
         cmocka_unit_test(cyclic_doubling_keeps_the_large_rounds_inside_nodes),
         cmocka_unit_test(rabenseifner_keeps_the_large_rounds_inside_nodes),
         cmocka_unit_test(keeping_order_costs_a_binomial_reduce_one_more_message),

@@ -91,7 +91,7 @@ static void mistakes_name_the_line_and_the_way_out(void **state)
         {"bcast * * * knomial intra_radix=4", "a rule without intra takes no intra_radix"},
         {"bcast * * * knomial intra=pipelined", "bcast has no intra 'pipelined'; choose from"},
         {"allreduce * * * shmem intra=p2p", "shmem does not run among nodes"},
-        {"alltoall * * * bruck intra=bruck", "alltoall has no two-level form"},
+        {"alltoallv * * * linear intra=linear", "alltoallv has no two-level form"},
         {"bcast * * * knomial blocked=maybe", "blocked cannot be 'maybe'; write yes or no"},
         {"gatherv * * ..8K direct", "gatherv cannot choose by bytes, as not every rank knows"},
         {"barrier * * * linear bytes/ranks=1", "as it moves no data"},
@@ -211,9 +211,11 @@ static void warnings_are_limited(void **state)
 static void rules_that_can_match_get_none(void **state)
 {
     (void)state;
-    char *built_in[] = {read_source_file("tuning/default"), read_source_file("tuning/stampede")};
+    char *built_in[] = {read_source_file("tuning/cluster"), read_source_file("tuning/default"),
+                        read_source_file("tuning/stampede")};
     const char *const files[] = {
-        built_in[0], built_in[1], "bcast * * ..8 direct\nbcast * * 10.. direct\nbcast * * * direct",
+        built_in[0], built_in[1], built_in[2],
+        "bcast * * ..8 direct\nbcast * * 10.. direct\nbcast * * * direct",
         "bcast * * * direct bytes/ppn=..8\nbcast * * * direct bytes/ppn=9..\nbcast * * * direct"};
 
     for (size_t index = 0; index < MV2_COUNT_OF(files); index++) {
@@ -223,8 +225,9 @@ static void rules_that_can_match_get_none(void **state)
         }
         mv2_tuning_free(tuning);
     }
-    free(built_in[0]);
-    free(built_in[1]);
+    for (size_t index = 0; index < MV2_COUNT_OF(built_in); index++) {
+        free(built_in[index]);
+    }
 }
 
 int main(void)
