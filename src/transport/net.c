@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <ucs/debug/log_def.h>
 
 #include "base/clock.h"
 
@@ -65,6 +66,20 @@ static bool still_closing(const mv2_endpoint_t *endpoint)
            ucp_request_check_status(endpoint->closing) == UCS_INPROGRESS;
 }
 
+static _Thread_local bool is_closing;
+
+/* UCX logs an error when it flushes to a peer that has left. But a peer leaves only when it has all
+ * that it needs, and the barrier that would prevent it could hang. */
+static ucs_log_func_rc_t hush_departures(const char *file, unsigned line, const char *function,
+                                         ucs_log_level_t level,
+                                         const ucs_log_component_config_t *component,
+                                         const char *format, va_list arguments)
+{
+    (void)file, (void)line, (void)function, (void)component, (void)format, (void)arguments;
+    return is_closing && level == UCS_LOG_LEVEL_ERROR ? UCS_LOG_FUNC_RC_STOP
+                                                      : UCS_LOG_FUNC_RC_CONTINUE;
+}
+
 static void close_endpoints(mv2_net_t *net)
 {
     const ucp_request_param_t after_flush = {.op_attr_mask = 0};
@@ -90,8 +105,14 @@ static void close_endpoints(mv2_net_t *net)
 
 void mv2_net_close(mv2_net_t *net)
 {
-    if (net->worker != NULL) {
+    if (net->connected != NULL) {
+        is_closing = true;
+        ucs_log_push_handler(hush_departures);
         close_endpoints(net);
+        ucs_log_pop_handler();
+        is_closing = false;
+    }
+    if (net->worker != NULL) {
         if (net->address != NULL) {
             ucp_worker_release_address(net->worker, net->address);
         }

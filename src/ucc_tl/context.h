@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "transport/arena.h"
+#include "ucc_tl/open_mpi.h"
 #include "ucc_tl/roster.h"
 
 typedef struct mv2_context_config {
@@ -38,6 +39,7 @@ typedef struct mv2_context {
     mv2_said_t said;
     struct mv2_report *report; /* NULL unless one is wanted */
     mv2_summary_t *summary;    /* the report's */
+    mv2_open_mpi_t open_mpi;
     mv2_members_t members;
     mv2_rosters_t rosters;
     mv2_plan_cache_t plans;

@@ -6,14 +6,15 @@
 #include "base/hash.h"
 #include "plan/builder.h"
 
-/* How long the first team whose id differs waits for a twin that is being created beside it. */
-#define TWIN_PATIENCE (100 * MV2_MILLISECOND)
+/* How long ids must seem to differ, with no team being created, before that is believed. */
+#define TWIN_PATIENCE MV2_SECOND
 
 /* An announcement on its way in or out. */
 struct mv2_relay {
     mv2_run_t run;
     mv2_announcement_t announcement;
     mv2_relay_t *next;
+    uint64_t doubted_since, doubted_at_count;
 };
 
 static mv2_span_t announcement_span(void)
@@ -88,14 +89,23 @@ static void drop_relay(mv2_relay_t *relay)
     }
 }
 
-/* True if the announcement has found its team. */
-static bool try_to_pair(mv2_join_t *join, const mv2_announcement_t *announcement)
+static bool has_waited_for_twins(const mv2_join_t *join, mv2_relay_t *relay)
 {
-    mv2_verdict_t verdict = mv2_ledger_pair(&join->ledger, announcement, false);
-    if (verdict == MV2_BY_ORDER) {
-        const uint64_t now = mv2_nanoseconds();
-        join->trust_order_at = join->trust_order_at ? join->trust_order_at : now + TWIN_PATIENCE;
-        verdict = mv2_ledger_pair(&join->ledger, announcement, now >= join->trust_order_at);
+    const uint64_t now = mv2_nanoseconds();
+    if (relay->doubted_at_count != join->ledger.census.created) {
+        relay->doubted_at_count = join->ledger.census.created;
+        relay->doubted_since = now;
+    }
+    return now - relay->doubted_since >= TWIN_PATIENCE;
+}
+
+/* True if the announcement has found its team. */
+static bool try_to_pair(mv2_join_t *join, mv2_relay_t *relay)
+{
+    mv2_verdict_t verdict = mv2_ledger_pair(&join->ledger, &relay->announcement, join->ids_differ);
+    if (verdict == MV2_IDS_DIFFER && has_waited_for_twins(join, relay)) {
+        join->ids_differ = true;
+        verdict = mv2_ledger_pair(&join->ledger, &relay->announcement, true);
     }
     if (verdict == MV2_AMBIGUOUS) {
         mv2_fail(&join->engine->failure,
@@ -112,7 +122,7 @@ static bool find_announcement(mv2_join_t *join, const mv2_candidate_t *candidate
     bool moved = false;
     mv2_relay_t **place = &join->unpaired;
     for (mv2_relay_t *relay = *place; relay != NULL; relay = *place) {
-        if (try_to_pair(join, &relay->announcement)) {
+        if (try_to_pair(join, relay)) {
             *place = relay->next;
             free(relay);
             moved = true;
@@ -159,8 +169,8 @@ bool mv2_join_progress(mv2_join_t *join, mv2_joiner_t *joiner)
     if (mv2_failed(&join->engine->failure) || (join->listening == NULL && !build_plans(join))) {
         return false;
     }
-    if (candidate->used_as == 0) {
-        mv2_ledger_use(&join->ledger, candidate);
+    if (!candidate->used) {
+        candidate->used = true;
         if (join->rank == 0) {
             mv2_ledger_announce(&join->ledger, candidate,
                                 mv2_hash(join->tag, candidate->created_as));

@@ -20,7 +20,7 @@ typedef struct mv2_join {
     mv2_plan_t *listening, *passing_on;
     mv2_relay_t *incoming;
     mv2_relay_t *unpaired; /* announcements that have come, the oldest first */
-    uint64_t trust_order_at;
+    bool ids_differ;       /* as has been concluded before */
 } mv2_join_t;
 
 /* One for each team. Starts out zeroed. */

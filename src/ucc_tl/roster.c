@@ -9,7 +9,7 @@ typedef struct mv2_roster_record {
     uint64_t digest;
     mv2_roster_t *roster;
     struct mv2_roster_record *next;
-    uint32_t created, used;
+    mv2_census_t census;
 } record_t;
 
 static record_t *find_record(mv2_rosters_t *rosters, uint64_t digest)
@@ -68,15 +68,14 @@ static mv2_roster_t *create(mv2_rosters_t *rosters, record_t *record, mv2_member
                                 .peers = roster->peers,
                                 .rank = rank,
                                 .tag = record->digest};
-    mv2_ledger_init(&roster->join.ledger, record->created, record->used);
+    mv2_ledger_init(&roster->join.ledger, record->census);
     return roster;
 }
 
 static void destroy(mv2_roster_t *roster)
 {
     roster->record->roster = NULL;
-    roster->record->created = roster->join.ledger.census.created;
-    roster->record->used = roster->join.ledger.used;
+    roster->record->census = roster->join.ledger.census;
     mv2_join_release(&roster->join);
     mv2_plan_shelf_clear(&roster->plans);
     free(roster->topology);

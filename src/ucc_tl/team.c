@@ -86,7 +86,9 @@ static ucc_status_t enrol(mv2_context_t *context, mv2_team_t *team)
     }
     free(members);
     if (status == UCC_OK) {
-        mv2_ledger_add(&team->roster->join.ledger, &team->joiner.candidate, params->id);
+        mv2_ledger_add(&team->roster->join.ledger, &team->joiner.candidate,
+                       context->under_open_mpi ? mv2_open_mpi_team_id(&context->open_mpi, params)
+                                               : (mv2_team_id_t){.value = params->id});
     }
     return status;
 }
@@ -180,7 +182,6 @@ ucc_status_t mv2_team_destroy(struct mv2_abi_base_team *base)
     mv2_team_t *team = (mv2_team_t *)base;
     mv2_context_t *context = mv2_context_of(team);
     mv2_lock(context);
-    mv2_ledger_retire(&team->roster->join.ledger, &team->joiner.candidate);
     mv2_team_put(team);
     mv2_unlock(context);
     return UCC_OK;

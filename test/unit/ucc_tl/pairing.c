@@ -20,32 +20,32 @@ static side_t leader, member;
 static int reset(void **state)
 {
     (void)state;
-    mv2_ledger_init(&leader.ledger, 0, 0);
-    mv2_ledger_init(&member.ledger, 0, 0);
+    mv2_ledger_init(&leader.ledger, (mv2_census_t){0});
+    mv2_ledger_init(&member.ledger, (mv2_census_t){0});
     return 0;
 }
 
 static void create(side_t *side, int team, uint32_t id)
 {
-    mv2_ledger_add(&side->ledger, &side->teams[team], id);
+    mv2_ledger_add(&side->ledger, &side->teams[team], (mv2_team_id_t){.value = id});
 }
 
 static void use(side_t *side, int team)
 {
-    mv2_ledger_use(&side->ledger, &side->teams[team]);
+    side->teams[team].used = true;
     if (side == &leader) {
         mv2_ledger_announce(&side->ledger, &side->teams[team], (uint64_t)team);
     }
 }
 
-static mv2_verdict_t hear_of(int team, bool trust_order)
+static mv2_verdict_t hear_of(int team, bool conclude)
 {
-    return mv2_ledger_pair(&member.ledger, &leader.teams[team].announcement, trust_order);
+    return mv2_ledger_pair(&member.ledger, &leader.teams[team].announcement, conclude);
 }
 
-static void assert_pairs(int team, bool trust_order)
+static void assert_pairs(int team, bool conclude)
 {
-    assert_int_equal(hear_of(team, trust_order), MV2_PAIRED);
+    assert_int_equal(hear_of(team, conclude), MV2_PAIRED);
     assert_true(member.teams[team].paired);
     assert_int_equal(member.teams[team].announcement.key, team);
 }
@@ -100,6 +100,8 @@ static void a_member_that_lags_waits_for_its_team(void **state)
     use(&member, B);
     assert_int_equal(hear_of(A, true), MV2_NOT_YET);
     create(&member, A, 3);
+    assert_int_equal(hear_of(A, true), MV2_NOT_YET); /* However long its thread takes. */
+    use(&member, A);
     assert_pairs(A, false);
 }
 
@@ -122,7 +124,7 @@ static void teams_that_were_crossed_are_found_out(void **state)
     use(&leader, A);
     create(&member, B, 4);
     use(&member, B);
-    assert_int_equal(hear_of(A, false), MV2_BY_ORDER);
+    assert_int_equal(hear_of(A, false), MV2_IDS_DIFFER);
     assert_int_equal(hear_of(A, true), MV2_PAIRED);
 
     create(&leader, B, 4);
@@ -132,20 +134,30 @@ static void teams_that_were_crossed_are_found_out(void **state)
     assert_int_equal(hear_of(B, true), MV2_AMBIGUOUS);
 }
 
+static void agreed_ids_are_never_overruled(void **state)
+{
+    (void)state;
+    create(&leader, A, 3);
+    use(&leader, A);
+    create(&member, B, 4);
+    member.teams[B].id.agreed = true;
+    use(&member, B);
+    assert_int_equal(hear_of(A, true), MV2_NOT_YET);
+}
+
 static void a_reused_id_is_a_new_team(void **state)
 {
     (void)state;
     create(&leader, A, 3);
-    mv2_ledger_retire(&leader.ledger, &leader.teams[A]);
     mv2_ledger_remove(&leader.teams[A]);
     create(&leader, B, 3);
     use(&leader, B);
 
     create(&member, A, 3);
     assert_int_equal(hear_of(B, true), MV2_NOT_YET);
-    mv2_ledger_retire(&member.ledger, &member.teams[A]);
     mv2_ledger_remove(&member.teams[A]);
     create(&member, B, 3);
+    use(&member, B);
     assert_pairs(B, false);
 }
 
@@ -157,6 +169,7 @@ int main(void)
         cmocka_unit_test_setup(a_member_that_lags_waits_for_its_team, reset),
         cmocka_unit_test_setup(a_leader_that_lags_is_understood, reset),
         cmocka_unit_test_setup(teams_that_were_crossed_are_found_out, reset),
+        cmocka_unit_test_setup(agreed_ids_are_never_overruled, reset),
         cmocka_unit_test_setup(a_reused_id_is_a_new_team, reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
