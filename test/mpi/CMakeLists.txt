@@ -36,12 +36,24 @@ set(no_cma UCC_TL_MV2_CMA=n)
 set(beside_ucp UCC_TLS=mv2,ucp)
 set(stampede UCC_TL_MV2_TUNING=stampede)
 
-# mv2_random_test(PREFIX SETTING LAYOUT ROUNDS MAX_BYTES [THREADS]): the name gives the seed.
+# A test's name gives its seed.
+function(mv2_seed_of name)
+  string(MD5 digest ${name})
+  string(SUBSTRING ${digest} 0 8 digits)
+  set(seed 0x${digits} PARENT_SCOPE)
+endfunction()
+
+# mv2_random_test(PREFIX SETTING LAYOUT ROUNDS MAX_BYTES [THREADS])
 function(mv2_random_test prefix setting layout)
   set(name ${prefix}.${setting}.${layout})
-  string(MD5 digest ${name})
-  string(SUBSTRING ${digest} 0 8 seed)
-  mv2_mpi_job(${name} ${layout} ${${setting}} ${random} 0x${seed} ${ARGN})
+  mv2_seed_of(${name})
+  mv2_mpi_job(${name} ${layout} ${${setting}} ${random} ${seed} ${ARGN})
+endfunction()
+
+function(mv2_placed_test prefix setting layout rank_by rounds)
+  set(name ${prefix}.${setting}.${layout}.${rank_by})
+  mv2_seed_of(${name})
+  mv2_mpi_job(${name} ${layout} ${${setting}} --rank-by ${rank_by} ${random} ${seed} ${rounds} ${large})
 endfunction()
 
 foreach(ranks RANGE 1 8)
@@ -61,13 +73,6 @@ mv2_random_test(mpi.random no_cma 3 50 ${large})
 mv2_random_test(mpi.random beside_ucp 4 50 ${medium})
 mv2_random_test(mpi.random stampede 5 50 ${large})
 
-mv2_random_test(mpi.hosts shm 2+2 80 ${large})
-foreach(layout 2+2 2+2+2 1+1+1+1 1+3+2)
-  foreach(setting shm stampede)
-    mv2_random_test(full.mpi.hosts ${setting} ${layout} 500 ${large})
-  endforeach()
-endforeach()
-
 foreach(setting shm ucx)
   mv2_random_test(mpi.threads ${setting} 2 40 ${medium} 3)
   mv2_random_test(full.mpi.threads ${setting} 3 300 ${large} 4)
@@ -76,10 +81,23 @@ foreach(setting shm ucx)
 endforeach()
 mv2_mpi_job(full.mpi.scenarios.shm.2+2 2+2 ${scenarios})
 
-add_executable(two_level_forms two_level_forms.c)
-target_link_libraries(two_level_forms PRIVATE mv2_algos)
-mv2_mpi_script(full.mpi.two_level.2+2+2 two_level.sh 2+2+2 $<TARGET_FILE:two_level_forms> ${random}
-               ${scenarios})
+add_executable(mpi_choices choices.c)
+target_link_libraries(mpi_choices PRIVATE mv2_algos)
+set(forced_programs $<TARGET_FILE:mpi_choices> ${random} ${scenarios})
+
+# Across nodes, ranks are placed in blocks or dealt round-robin: mpirun's --rank-by slot and node.
+foreach(case 2+2.slot 2+2.node 2+2+2.slot 2+2+2.node 1+1+1+1.slot 1+3+2.slot 1+3+2.node)
+  string(REPLACE . ";" words ${case})
+  list(POP_FRONT words layout rank_by)
+  foreach(setting shm stampede)
+    mv2_placed_test(full.mpi.hosts ${setting} ${layout} ${rank_by} 500)
+  endforeach()
+  mv2_mpi_script(full.mpi.forced.${case} forced.sh ${layout} ${rank_by} 99 ${forced_programs})
+endforeach()
+mv2_placed_test(mpi.hosts shm 2+2 slot 80)
+mv2_placed_test(mpi.hosts shm 1+3+2 node 30)
+mv2_placed_test(mpi.hosts stampede 2+2+2 node 30)
+mv2_mpi_script(mpi.forced.1+3+2.node forced.sh 1+3+2 node 1 ${forced_programs})
 
 foreach(case absent bad_tuning missing_tuning different_tuning choices_logged_once decline_logged
              ucc_info)
