@@ -143,13 +143,13 @@ bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint)
     if (endpoint->handle != NULL) {
         return true;
     }
-    /* Asking for peers' failures to be reported would rule out UCX's own shared memory. */
+    /* Asking for peers' failures to be reported rules out UCX's own shared memory. That is wanted
+     * between the namespaces of one machine too, where UCX would try it and crash. */
     const ucp_ep_params_t params = {
         .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
                       UCP_EP_PARAM_FIELD_ERR_HANDLER,
         .address = endpoint->address,
-        .err_mode =
-            endpoint->same_machine ? UCP_ERR_HANDLING_MODE_NONE : UCP_ERR_HANDLING_MODE_PEER,
+        .err_mode = endpoint->same_node ? UCP_ERR_HANDLING_MODE_NONE : UCP_ERR_HANDLING_MODE_PEER,
         .err_handler.cb = ignore_departure,
     };
     if (!mv2_ucx_succeeded(ucp_ep_create(net->worker, &params, &endpoint->handle), "reach a peer",
@@ -159,7 +159,7 @@ bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint)
     endpoint->next = net->connected;
     net->connected = endpoint;
     net->counts.endpoints++;
-    if (net->watcher.show != NULL && !endpoint->same_machine) {
+    if (net->watcher.show != NULL && !endpoint->same_node) {
         net->watcher.show(net->watcher.argument, endpoint->handle);
         net->watcher.show = NULL;
     }

@@ -10,7 +10,7 @@
 /* Starts out zeroed but for its first two fields, and connects on first use. */
 typedef struct mv2_endpoint {
     const void *address;
-    bool same_machine;
+    bool same_node;
     ucp_ep_h handle;
     ucp_rkey_h key; /* to the peer's window */
     ucs_status_ptr_t closing;
@@ -34,7 +34,7 @@ typedef struct mv2_net_counts {
     uint64_t put_out, put_in;
 } mv2_net_counts_t;
 
-/* Is shown the first endpoint that leads to another machine. */
+/* Is shown the first endpoint that leads to another node. */
 typedef struct mv2_net_watcher {
     void (*show)(void *argument, ucp_ep_h endpoint);
     void *argument;

@@ -17,7 +17,7 @@ mv2_member_t *mv2_members_get(mv2_members_t *members, const mv2_host_t *self,
         memcpy(member->net_address, net_address, address->net_length);
         member->peer.nonce = address->host.nonce;
         member->peer.endpoint.address = member->net_address;
-        member->peer.endpoint.same_machine = address->host.machine == self->machine;
+        member->peer.endpoint.same_node = address->host.node == self->node;
         member->node = address->host.node;
         member->lacks_puts = true;
         member->next = *bucket;

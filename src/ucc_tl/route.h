@@ -1,5 +1,5 @@
-/* Tells the user what carries the job's traffic between machines, and if something better lies
- * idle. Rank 0 speaks for the job, when it first connects to another machine. */
+/* Tells the user what carries the job's traffic between nodes, and if something better lies
+ * idle. Rank 0 speaks for the job, when it first connects to another node. */
 #ifndef MV2_UCC_TL_ROUTE_H
 #define MV2_UCC_TL_ROUTE_H
 
