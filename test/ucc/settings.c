@@ -61,6 +61,17 @@ static void shm_differs(void)
     context_fails();
 }
 
+static void report_differs(void)
+{
+    job_set(is_last_rank() ? "UCC_TL_MV2_REPORT=y" : "");
+    context_fails();
+}
+
+static void a_few_calls(team_t *team)
+{
+    exercise(team, 4);
+}
+
 /* These differences do not bear on any choice. */
 static void harmless_differences(void)
 {
@@ -118,6 +129,13 @@ int main(int argc, char **argv)
         {ON_ITS_OWN(rules_differ), .ranks = {"3"}, .messages = {"UCC_TL_MV2_TUNING"}},
         {ON_ITS_OWN(tune_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_TUNE"}},
         {ON_ITS_OWN(shm_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_SHM"}},
+        {ON_ITS_OWN(report_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_REPORT"}},
+        {FAILS("bad_report", "UCC_TL_MV2_REPORT=report.txt"), .ranks = {"2"},
+         .messages = {"UCC_TL_MV2_REPORT is 'report.txt'.*\\.json"}},
+        {"misspelt_variable", a_few_calls, .ranks = {"3"},
+         .settings = "UCC_TL_MV2_LOGLEVEL=info UCC_TL_MV2_USE_TUNING=y A_UCC_TL_MV2_NONSENSE=1",
+         .messages = {"ignoring UCC_TL_MV2_LOGLEVEL \\(did you mean UCC_TL_MV2_LOG_LEVEL\\?\\), "
+                      "A_UCC_TL_MV2_NONSENSE: "}},
         {ON_ITS_OWN(harmless_differences), .ranks = {"3"}},
         {ON_WORLD(tune_forces_and_disables), .ranks = {"3"},
          .settings = "UCC_TL_MV2_LOG_LEVEL=info "
