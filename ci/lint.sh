@@ -11,13 +11,14 @@ check() {
     local pattern=$1
     shift
     echo "== $1"
-    find .ci ci examples packaging src test -type f -regextype posix-extended -regex "$pattern" \
-        -print0 | sort -z | xargs -0 --no-run-if-empty "${batches[@]}" "$@" || failed+=("$1")
+    find . -type d \( -name .git -o -name 'build*' \) -prune -o \
+        -type f -regextype posix-extended -regex "$pattern" -print0 | sort -z |
+        xargs -0 --no-run-if-empty "${batches[@]}" "$@" || failed+=("$1")
 }
 
 batches=()
 check '.*\.[ch]' clang-format --dry-run --Werror
-check '.*\.sh|\.ci/run' shellcheck --external-sources
+check '.*\.sh|.*\.ci/run' shellcheck --external-sources
 check '.*\.py' ruff check --no-cache --line-length 100
 check '.*\.py' ruff format --no-cache --line-length 100 --diff
 check '.*\.py' mypy --strict --ignore-missing-imports --cache-dir "$tree/mypy"

@@ -12,6 +12,11 @@ trap 'rm -rf "$work"' EXIT
 source "$prefix/etc/conda/activate.d/mv2.sh"
 export OMPI_MCA_btl=self,sm UCX_NET_DEVICES=lo # One machine needs no network.
 
+# Open MPI counts the machine's cores, not those we may use, and would spin for whole time slices.
+if ((ranks > $(nproc))); then
+    export OMPI_MCA_mpi_yield_when_idle=1
+fi
+
 # run NAME BYTES VARIABLE=VALUE...: leaves the timings in NAME and the messages in NAME.log.
 run() {
     local output=$work/$1 bytes=$2

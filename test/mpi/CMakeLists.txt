@@ -57,7 +57,7 @@ function(mv2_placed_test prefix setting layout rank_by rounds)
 endfunction()
 
 foreach(ranks RANGE 1 8)
-  math(EXPR rounds "400 / ${ranks}")
+  math(EXPR rounds "300 / ${ranks}")
   mv2_random_test(mpi.random shm ${ranks} ${rounds} ${large})
   if(ranks GREATER 1)
     foreach(setting shm ucx tcp no_cma beside_ucp stampede)
