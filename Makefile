@@ -4,9 +4,11 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+BENCH_FLAGS ?=
 
 prefix := $(abspath $(BUILD))/env
 linters := $(abspath $(BUILD))/linters
+bench := $(abspath $(BUILD))/bench
 tree := $(abspath $(BUILD))/cmake
 ctest := ctest --test-dir "$(tree)" --output-on-failure --no-tests=error $(CTEST_FLAGS)
 testing := OFF
@@ -18,13 +20,14 @@ endif
 export PATH := $(prefix)/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: help demo test test-full install lint clean configure
+.PHONY: help demo test test-full bench install lint clean configure
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo       time an MPI program with and without mv2'
 	@echo 'make test       run the tests'
 	@echo 'make test-full  run the long tests as well'
+	@echo 'make bench      time mv2 beside Open MPI, UCC, MVAPICH and MPICH in one node'
 	@echo 'make install    build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'
 	@echo 'make lint       check formatting and run the linters'
 	@echo 'make clean      remove all that these have made'
@@ -40,6 +43,11 @@ test: install
 test-full: install
 	$(ctest)
 
+bench: install
+	@packaging/make-env.sh bench/node/python.yml "$(bench)/python"
+	"$(bench)/python/bin/python" -B bench/node/compare.py --prefix "$(prefix)" \
+	    --install-in "$(bench)" --ranks $(or $(RANKS),2) $(BENCH_FLAGS)
+
 install: configure
 	cmake --build "$(tree)" --parallel $(JOBS)
 	cmake --install "$(tree)"
@@ -49,7 +57,7 @@ lint: configure
 	PATH="$(linters)/bin:$$PATH" ci/lint.sh "$(tree)"
 
 clean:
-	rm -rf "$(prefix)" "$(linters)" "$(tree)" "$(BUILD)/sanitized"
+	rm -rf "$(prefix)" "$(linters)" "$(bench)" "$(tree)" "$(BUILD)/sanitized"
 	@rmdir "$(BUILD)" 2>/dev/null || true
 
 # A build tree remembers what it found in the environment, so a new environment gets a new tree.

@@ -1,0 +1,75 @@
+"""How each contender is started."""
+
+import os
+import subprocess
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from results import MV2, TL_UCP, TWINNED, BenchError
+
+OTHER_MPIS = ("mvapich", "mpich")
+
+OB1 = "--mca pml ob1 --mca btl self,sm"
+PML_UCX = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
+UCC = "--mca coll_ucc_enable 1 --mca coll_ucc_priority 100"
+NO_UCC = "--mca coll ^ucc"
+PINNED = "--bind-to core"
+CROWDED = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
+
+# Settings left over in the caller's shell would silently change what is compared.
+NOT_INHERITED = ("UCC_", "UCX_", "MV2_", "OMPI_MCA_", "MPIR_CVAR_", "MVP_")
+LOOPBACK = {"UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
+TIME_LIMIT = ("timeout", "--foreground", "--kill-after=10", "600")
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    command: list[str]
+    env: dict[str, str] = field(default_factory=dict)
+
+    def running(self, *words: str) -> "Contender":
+        return replace(self, command=[*self.command, *words])
+
+    def run(self) -> str:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
+        done = subprocess.run(
+            [*TIME_LIMIT, *self.command],
+            env=inherited | LOOPBACK | self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode != 0:
+            output = done.stdout + done.stderr
+            raise BenchError(f"{self.name} failed with status {done.returncode}:\n{output}")
+        return done.stdout
+
+
+@dataclass(frozen=True)
+class OpenMpi:
+    prefix: Path
+    ranks: int
+    crowded: bool
+
+    def contender(self, name: str, flags: str, **env: str) -> Contender:
+        place = CROWDED if self.crowded else PINNED
+        options = f"--allow-run-as-root -n {self.ranks} {place} {flags}".split()
+        return Contender(name, [f"{self.prefix}/bin/mpirun", *options], env)
+
+    def peers(self) -> list[Contender]:
+        return [
+            self.contender("ompi-ob1", f"{OB1} {NO_UCC}"),
+            self.contender(TWINNED, f"{PML_UCX} {NO_UCC}", UCX_TLS="sm,self"),
+            self.contender("ompi-sm", f"{OB1} {NO_UCC} --mca coll_sm_priority 100"),
+            self.contender(TL_UCP, f"{OB1} {UCC}", UCC_TLS="ucp,self", UCX_TLS="sm,self"),
+        ]
+
+    def mv2(self, env: dict[str, str]) -> Contender:
+        return replace(self.contender(MV2, f"{OB1} {UCC}"), env={"UCC_TLS": "mv2"} | env)
+
+
+def other_mpi(name: str, prefix: Path, ranks: int) -> Contender:
+    options = f"-iface lo -n {ranks} -bind-to core".split()
+    return Contender(name, [f"{prefix}/bin/mpiexec", *options])

@@ -1,0 +1,7 @@
+# A peer of `make bench`.
+name: mv2-bench-mvapich
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - mvapich=4.1

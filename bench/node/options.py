@@ -1,0 +1,89 @@
+"""The command line."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from results import ROWS
+
+DESCRIPTION = """Times mv2 beside the packaged MPI libraries in one node. A ratio is the fastest
+peer's time over mv2's: above 1, mv2 wins. docs/performance.md has the method."""
+
+UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20}
+
+
+def absolute(text: str) -> Path:
+    return Path(text).absolute()
+
+
+def output(text: str) -> Path:
+    if not Path(text).parent.is_dir():
+        raise argparse.ArgumentTypeError(f"no folder for '{text}'")
+    return Path(text)
+
+
+def between(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def rows(text: str) -> list[str]:
+    names = text.split(",")
+    for name in names:
+        if name not in ROWS:
+            raise argparse.ArgumentTypeError(f"no row '{name}'; choose from {', '.join(ROWS)}")
+    return list(dict.fromkeys(names))
+
+
+def size(text: str) -> int:
+    match = re.fullmatch(r"(\d+)([KM]?)", text.upper())
+    count = int(match[1]) * UNITS[match[2]] if match else 0
+    if count == 0 or count % 4 != 0:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a multiple of 4 such as 12, 96K or 1M")
+    return count
+
+
+def sizes(text: str) -> list[int]:
+    return sorted(set(map(size, text.split(","))))
+
+
+def setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    return name, value
+
+
+def add_workload(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what to time").add_argument
+    add("--ranks", type=between(2, 256), default=2, help="default: 2")
+    add("--colls", type=rows, default=list(ROWS), help=f"default: {', '.join(ROWS)}")
+    add("--bytes", type=sizes, default="8,512,4K,32K,256K,4M", help="default: %(default)s")
+    add("--loop", type=between(1, 200), default=1, metavar="CALLS", help="calls back to back")
+    add("--unaligned", action="store_true", help="buffers 4 and 12 bytes past a page's start")
+    add("--env", type=setting, action="append", default=[], metavar="NAME=VALUE", help="for mv2")
+    add("--rounds", type=between(1, 1000), default=5, help="default: 5")
+    add("--jump", type=float, default=1.7, help="change of core distance that voids a round (1.7)")
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("files").add_argument
+    add("--prefix", type=absolute, default="build/env", help="holds Open MPI, UCC and mv2")
+    add("--install-in", type=absolute, default="build/bench", help="where MVAPICH and MPICH go")
+    add("--peers", type=absolute, metavar="DIR", help="use DIR/mvapich and DIR/mpich as they are")
+    add("--markdown", type=output, metavar="FILE", help="write the ratios and the summary")
+    add("--plot", type=output, metavar="FILE", help="draw the ratios, as PNG or SVG")
+    add("--save", type=output, metavar="FILE", help="write every round's times, as JSON")
+    add("--load", type=Path, metavar="FILE", help="report on saved times, and measure nothing")
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=DESCRIPTION)
+    add_workload(parser)
+    add_files(parser)
+    return parser.parse_args()
