@@ -10,3 +10,4 @@ dependencies:
   - shellcheck
   - ruff
   - mypy
+  - matplotlib-base # for mv2_plot's types, and its test

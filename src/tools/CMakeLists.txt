@@ -11,6 +11,6 @@ add_executable(mv2_info
 target_link_libraries(mv2_info PRIVATE mv2_arguments mv2_json mv2_select mv2_sweep)
 install(TARGETS mv2_info)
 
-foreach(folder harness perftest tune)
+foreach(folder harness perftest tune plot)
   add_subdirectory(${folder})
 endforeach()

@@ -1,5 +1,6 @@
 #include "tools/harness/job.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -73,7 +74,7 @@ static bool meet(mv2_job_t *job, introduction_t *own, mv2_error_t *error)
         }
     }
     job->topology = mv2_needed(mv2_topology_from_labels(nodes, job->size));
-    job->topology->lacks_puts = job->topology->nodes == 1 || !all_allow_puts;
+    job->topology->lacks_puts = job->topology->nodes > 1 && !all_allow_puts;
     free(nodes);
     free(all);
     return !mv2_failed(error);
@@ -94,6 +95,18 @@ static mv2_exit_t answer(const mv2_tool_t *tool, const mv2_job_t *job, char **wo
     return MV2_EXIT_YES;
 }
 
+/* UCX and UCC log to the standard output, where they would spoil CSV and JSON. UCX took hold of the
+ * stream when it was loaded, so that stream now leads to the standard error, and we make another.
+ */
+static void divert_logs(void)
+{
+    FILE *output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+    if (output != NULL && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
+        stdout = output;
+    }
+    setenv("UCC_LOG_FILE", "stderr", false);
+}
+
 int mv2_job_run(const mv2_tool_t *tool, char **words)
 {
     introduction_t own = {.started = mv2_nanoseconds()};
@@ -105,6 +118,7 @@ int mv2_job_run(const mv2_tool_t *tool, char **words)
     for (char **word = words; *word != NULL; word++) {
         own.arguments = mv2_hash_text(own.arguments, *word);
     }
+    divert_logs();
     mv2_launcher_connect(&job.rank, &job.size);
     mv2_exit_t status =
         meet(&job, &own, &error) ? answer(tool, &job, words, &error) : MV2_EXIT_USAGE;

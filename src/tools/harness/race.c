@@ -83,26 +83,34 @@ static void take_turns(mv2_race_t *race, size_t untimed, size_t timed)
     race->round_cost = mv2_referee_now(race->referee) - began;
 }
 
+static void warm_up(mv2_race_t *race, mv2_pace_t pace)
+{
+    const uint64_t began = mv2_referee_now(race->referee);
+    uint64_t least_cost = ROUND_TIME;
+    for (size_t call = 0; call < pace.warm_up; call++) {
+        const uint64_t spent = (race->referee->clock - began) / race->runner_count;
+        if (call >= MV2_LEAST_WARM_UP && spent >= pace.warm_up_time) {
+            break;
+        }
+        take_turns(race, 1, 0);
+        least_cost = mv2_min(least_cost, race->round_cost + 1);
+    }
+    race->burst = mv2_min(ROUND_TIME / least_cost, MV2_MAX_BURST);
+}
+
 mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
-                          const mv2_contender_t *contenders, size_t count, size_t warm_up,
-                          size_t max_calls)
+                          const mv2_contender_t *contenders, size_t count, mv2_pace_t pace)
 {
     const mv2_job_t *job = referee->channel.job;
     mv2_race_t race = {.referee = referee,
                        .workload = mv2_workload_create(exercise, job->rank, job->size),
                        .runners = MV2_NEW(mv2_runner_t, count),
                        .runner_count = count,
-                       .max_calls = max_calls};
+                       .max_calls = pace.max_calls};
     for (size_t index = 0; index < count; index++) {
         enter(&race, &race.runners[index], &contenders[index]);
     }
-    uint64_t least_cost = warm_up > 0 ? UINT64_MAX : ROUND_TIME;
-    mv2_referee_now(referee);
-    for (size_t call = 0; call < warm_up; call++) {
-        take_turns(&race, 1, 0);
-        least_cost = mv2_min(least_cost, race.round_cost + 1);
-    }
-    race.burst = mv2_min(mv2_max(ROUND_TIME / least_cost, 1), MV2_MAX_BURST);
+    warm_up(&race, pace);
     return race;
 }
 

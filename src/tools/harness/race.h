@@ -33,10 +33,17 @@ enum { MV2_MAX_BURST = 8 };
 /* Whether the machines have the memory for it. */
 bool mv2_race_fits(const mv2_job_t *job, const mv2_exercise_t *exercise, mv2_error_t *error);
 
-/* Finds out who declines, and gives the others `warm_up` calls each. */
+/* For each runner. The warm-up is cut short after `warm_up_time`, but not below two calls. */
+typedef struct mv2_pace {
+    size_t warm_up, max_calls;
+    uint64_t warm_up_time;
+} mv2_pace_t;
+
+enum { MV2_LEAST_WARM_UP = 2 };
+
+/* Finds out who declines, and warms the others up. */
 mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
-                          const mv2_contender_t *contenders, size_t count, size_t warm_up,
-                          size_t max_calls);
+                          const mv2_contender_t *contenders, size_t count, mv2_pace_t pace);
 
 /* One more burst of each runner, while `calls` is below `max_calls`. */
 void mv2_race_round(mv2_race_t *race);

@@ -72,5 +72,7 @@ mv2_choice_text_t mv2_choice_text(const mv2_choice_t *choice)
 
 bool mv2_same_choice(const mv2_choice_t *a, const mv2_choice_t *b)
 {
-    return strcmp(mv2_choice_text(a).text, mv2_choice_text(b).text) == 0;
+    return a->algorithm == b->algorithm && a->two_level == b->two_level &&
+           (!a->two_level || a->intra == b->intra) && a->radix == b->radix &&
+           a->intra_radix == b->intra_radix && a->segment == b->segment;
 }

@@ -13,14 +13,13 @@ bool mv2_entry_is_own(const mv2_entry_t *entry)
     return strcmp(entry->layer, MV2_OWN_LAYER) == 0;
 }
 
-mv2_rule_source_t mv2_entry_rules(const mv2_entry_t *entry, const mv2_test_t *test)
+mv2_rule_source_t mv2_entry_rules(const mv2_entry_t *entry)
 {
-    if (!mv2_entry_is_own(entry)) {
-        return (mv2_rule_source_t){0};
+    if (entry->forced[0] != '\0') {
+        return (mv2_rule_source_t){.text = entry->rule};
     }
-    return (mv2_rule_source_t){.tuning = test->tuning,
-                               .tune = entry->forced[0] == '\0' ? getenv("UCC_TL_MV2_TUNE") : NULL,
-                               .text = entry->forced[0] != '\0' ? entry->rule : NULL};
+    return (mv2_rule_source_t){.tuning = entry->tuning,
+                               .tune = mv2_entry_is_own(entry) ? getenv("UCC_TL_MV2_TUNE") : NULL};
 }
 
 /* Moves the next item of a list to `item`, in lower case, and `*list` to NULL after the last. */
@@ -55,14 +54,14 @@ static bool add_forced(mv2_lineup_t *lineup, mv2_collective_t collective, const 
     }
     mv2_append(entry.rule, sizeof entry.rule, "%s * * * %s\n", mv2_collectives[collective].name,
                entry.forced);
-    return mv2_rules_check((mv2_rule_source_t){.text = entry.rule}, false, error) &&
-           add(lineup, &entry, error);
+    return mv2_rules_check(mv2_entry_rules(&entry), false, error) && add(lineup, &entry, error);
 }
 
-static bool add_algorithms(mv2_lineup_t *lineup, const char *list, mv2_collective_t collective,
-                           mv2_error_t *error)
+static bool add_algorithms(mv2_lineup_t *lineup, const mv2_test_t *test,
+                           mv2_collective_t collective, mv2_error_t *error)
 {
-    const mv2_entry_t by_rules = {.layer = MV2_OWN_LAYER};
+    const mv2_entry_t by_rules = {.layer = MV2_OWN_LAYER, .tuning = test->tuning};
+    const char *list = test->algorithms != NULL ? test->algorithms : "auto";
     char item[sizeof by_rules.forced];
     bool valid = true;
 
@@ -95,9 +94,8 @@ bool mv2_lineup_make(mv2_lineup_t *lineup, const mv2_test_t *test, mv2_collectiv
             return mv2_fail(error, "--tl takes a list such as mv2,ucp, not '%s'", test->layers);
         }
         has_own |= mv2_entry_is_own(&entry);
-        valid = mv2_entry_is_own(&entry) && test->algorithms != NULL
-                    ? add_algorithms(lineup, test->algorithms, collective, error)
-                    : add(lineup, &entry, error);
+        valid = mv2_entry_is_own(&entry) ? add_algorithms(lineup, test, collective, error)
+                                         : add(lineup, &entry, error);
     }
     return valid && (has_own || test->algorithms == NULL ||
                      mv2_fail(error, "--algorithm chooses among mv2's; add mv2 to --tl"));

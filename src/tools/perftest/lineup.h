@@ -9,8 +9,9 @@ enum { MV2_MAX_ENTRIES = 32 };
 
 typedef struct mv2_entry {
     char layer[32];
-    char forced[128]; /* as the end of a rule; empty if the layer chooses */
-    char rule[192];
+    char forced[128];   /* as the end of a rule; empty if the layer chooses */
+    char rule[192];     /* that forces it */
+    const char *tuning; /* of mv2, if it chooses */
 } mv2_entry_t;
 
 typedef struct mv2_lineup {
@@ -23,7 +24,7 @@ bool mv2_lineup_make(mv2_lineup_t *lineup, const mv2_test_t *test, mv2_collectiv
 
 bool mv2_entry_is_own(const mv2_entry_t *entry);
 
-/* It borrows from both. */
-mv2_rule_source_t mv2_entry_rules(const mv2_entry_t *entry, const mv2_test_t *test);
+/* It borrows from the entry. */
+mv2_rule_source_t mv2_entry_rules(const mv2_entry_t *entry);
 
 #endif

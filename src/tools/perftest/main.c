@@ -15,7 +15,7 @@ static const char help[] =
     "                         of the reductions, all blocks of allgatherv, otherwise one block\n"
     "  --sweep FIRST:LAST     sizes that double\n"
     "  -n CALLS               timed calls (default: for 0.1 s, from 10 to 10000)\n"
-    "  -w CALLS               warm-up calls (default: 10)\n"
+    "  -w CALLS               warm-up calls (default: for 0.01 s, from 2 to 1000)\n"
     "  --type TYPE            float32 (the default), float64, int8 to int64, uint8 to uint64\n"
     "  --op OP                sum (the default), prod, min, max, land, lor, lxor, band, bor, bxor\n"
     "  --root RANK            (default: 0)\n"

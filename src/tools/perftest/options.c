@@ -135,7 +135,7 @@ bool mv2_read_command_line(char **words, mv2_rank_t ranks, mv2_command_line_t *l
     mv2_arguments_t given = {"it", syntax, .takes = (1U << OPTION_COUNT) - 1};
     *line = (mv2_command_line_t){.test = {.model = {.type = mv2_datatypes, mv2_operators},
                                           .sizes = {8, 8},
-                                          .warm_up = 10,
+                                          .warm_up = MV2_BRIEF_WARM_UP,
                                           .layers = MV2_OWN_LAYER,
                                           .tuning = getenv("UCC_TL_MV2_TUNING")}};
     if (!mv2_sort_words(&given, words, error)) {

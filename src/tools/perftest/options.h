@@ -4,6 +4,8 @@
 
 #include "tools/harness/exercise.h"
 
+#define MV2_BRIEF_WARM_UP UINT64_MAX
+
 /* Its strings are borrowed from the words that it was read from. */
 typedef struct mv2_test {
     const char *name; /* in a batch; otherwise NULL */
@@ -11,8 +13,8 @@ typedef struct mv2_test {
     uint32_t collectives;
     mv2_exercise_t model;
     mv2_sizes_t sizes;
-    uint64_t iterations; /* 0 for as many as fit in a moment */
-    uint64_t warm_up;
+    uint64_t iterations;             /* 0 for as many as fit in a moment */
+    uint64_t warm_up;                /* or MV2_BRIEF_WARM_UP */
     const char *layers, *algorithms; /* with commas between them */
     const char *tuning;
 } mv2_test_t;

@@ -1,10 +1,12 @@
 #include "tools/perftest/run.h"
 
 #include "base/clock.h"
+#include "tools/perftest/field.h"
 #include "tools/perftest/records.h"
 #include "tools/perftest/table.h"
 
-/* Without -n, each runner gets this long, within these numbers of calls. */
+/* Without -n, each runner gets this long, within these numbers of calls. Without -w, it gets
+ * a tenth of that to warm up. */
 #define MOMENT (100 * MV2_MILLISECOND)
 enum { FEWEST_CALLS = 10, MOST_CALLS = 10000 };
 
@@ -13,6 +15,7 @@ typedef struct driver {
     const mv2_style_t *style;
     const char *referee_layer;
     mv2_referee_t referee;
+    mv2_field_t field;
     mv2_json_t json;
     size_t tables;
     mv2_error_t wrong; /* the first wrong result */
@@ -49,7 +52,7 @@ static bool check_series(driver_t *driver, const series_t *series, mv2_error_t *
     for (size_t index = 0; index < series->lineup.count; index++) {
         const mv2_entry_t *entry = &series->lineup.entries[index];
         if (!mv2_layer_is_installed(entry->layer, error) ||
-            !mv2_rules_check(mv2_entry_rules(entry, series->test), false, error)) {
+            !mv2_rules_check(mv2_entry_rules(entry), false, error)) {
             return false;
         }
         driver->referee_layer = mv2_entry_is_own(entry) ? MV2_OWN_LAYER : driver->referee_layer;
@@ -85,14 +88,16 @@ static void report(driver_t *driver, const series_t *series, const mv2_race_t *r
     fflush(stdout);
 }
 
-static void measure(driver_t *driver, const series_t *series, const mv2_exercise_t *exercise,
-                    const mv2_contender_t *contenders)
+static void measure(driver_t *driver, const series_t *series, const mv2_exercise_t *exercise)
 {
     const mv2_test_t *test = series->test;
     const uint64_t *clock = &driver->referee.clock;
-    mv2_race_t race =
-        mv2_race_start(&driver->referee, exercise, contenders, series->lineup.count, test->warm_up,
-                       test->iterations > 0 ? test->iterations : MOST_CALLS);
+    const bool warms_briefly = test->warm_up == MV2_BRIEF_WARM_UP;
+    const mv2_pace_t pace = {.warm_up = warms_briefly ? MOST_CALLS / 10 : test->warm_up,
+                             .max_calls = test->iterations > 0 ? test->iterations : MOST_CALLS,
+                             .warm_up_time = warms_briefly ? MOMENT / 10 : UINT64_MAX};
+    mv2_race_t race = mv2_race_start(&driver->referee, exercise, driver->field.contenders,
+                                     series->lineup.count, pace);
     const uint64_t end = test->iterations > 0 ? UINT64_MAX : *clock + race.runner_count * MOMENT;
     uint64_t next_report = *clock + MV2_SECOND;
     size_t reported = 0;
@@ -112,28 +117,18 @@ static void measure(driver_t *driver, const series_t *series, const mv2_exercise
 
 static bool run_series(driver_t *driver, const series_t *series, mv2_error_t *error)
 {
-    const mv2_lineup_t *lineup = &series->lineup;
-    mv2_contender_t contenders[MV2_MAX_ENTRIES];
-    size_t opened = 0;
-
-    while (opened < lineup->count &&
-           mv2_contender_open(&contenders[opened], driver->job, lineup->entries[opened].layer,
-                              mv2_entry_rules(&lineup->entries[opened], series->test), error)) {
-        opened++;
+    if (!mv2_field_seat(&driver->field, driver->job, &series->lineup, error)) {
+        return false;
     }
-    const bool ready = opened == lineup->count;
-    if (ready && driver->job->rank == 0 && driver->style->format == MV2_TABLE) {
+    if (driver->job->rank == 0 && driver->style->format == MV2_TABLE) {
         fputs(driver->tables++ > 0 ? "\n" : "", stdout);
-        mv2_table_begin(series->test, series->exercises, driver->job->topology, lineup,
+        mv2_table_begin(series->test, series->exercises, driver->job->topology, &series->lineup,
                         driver->style->percentile);
     }
-    for (size_t index = 0; ready && index < series->exercise_count; index++) {
-        measure(driver, series, &series->exercises[index], contenders);
+    for (size_t index = 0; index < series->exercise_count; index++) {
+        measure(driver, series, &series->exercises[index]);
     }
-    while (opened > 0) {
-        mv2_contender_close(&contenders[--opened]);
-    }
-    return ready;
+    return true;
 }
 
 static bool check_tests(driver_t *driver, const char *batch, const mv2_test_t *tests, size_t count,
@@ -172,6 +167,7 @@ mv2_exit_t mv2_run_tests(const mv2_job_t *job, const mv2_command_line_t *line,
     if (job->rank == 0 && style->format == MV2_JSON) {
         mv2_records_end(&driver.json);
     }
+    mv2_field_clear(&driver.field);
     mv2_referee_close(&driver.referee);
     if (mv2_failed(&driver.wrong)) {
         *error = driver.wrong;

@@ -8,7 +8,7 @@
 #include "tools/harness/race.h"
 
 #define PROGRESS_INTERVAL (3 * MV2_SECOND)
-enum { WARM_UP = 2 };
+enum { MOST_WARM_UP = 64 };
 
 typedef struct schedule {
     mv2_track_t *track;
@@ -100,19 +100,23 @@ static bool race_cell(schedule_t *schedule, mv2_cell_t *cell, mv2_error_t *error
     uint64_t *next_cost = &schedule->next_cost[cell->exercise.collective];
 
     schedule->weight_left -= weight_of(heat, cell);
-    if (referee->clock + *next_cost * runners * (WARM_UP + heat->min_rounds) >= schedule->end) {
+    if (referee->clock + *next_cost * runners * (MV2_LEAST_WARM_UP + heat->min_rounds) >=
+        schedule->end) {
         *next_cost = mv2_min(2 * *next_cost, schedule->end);
         return true;
     }
     show_progress(schedule->track, heat, cell);
     const uint64_t fair_end =
         referee->clock + (uint64_t)(share * (double)(schedule->end - referee->clock));
-    mv2_race_t race = mv2_race_start(referee, &cell->exercise, schedule->track->contenders, runners,
-                                     WARM_UP, heat->max_rounds * MV2_MAX_BURST);
+    const mv2_pace_t pace = {.warm_up = MOST_WARM_UP,
+                             .max_calls = heat->max_rounds * MV2_MAX_BURST,
+                             .warm_up_time = (fair_end - referee->clock) / runners / 8};
+    mv2_race_t race =
+        mv2_race_start(referee, &cell->exercise, schedule->track->contenders, runners, pace);
     size_t rounds = 0;
     while (rounds < heat->max_rounds &&
            referee->clock + race.round_cost <
-               (rounds < heat->min_rounds ? schedule->end : mv2_min(fair_end, schedule->end))) {
+               (rounds < heat->min_rounds ? schedule->end : fair_end)) {
         mv2_race_round(&race);
         rounds++;
     }

@@ -1,83 +1,141 @@
 #include "tools/tune/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/numbers.h"
 #include "tools/harness/rules.h"
 
 /* Two contexts that run the same plan differ by a few percent, as their memory lies elsewhere. */
 static const double LEAST_GAIN = 0.04;
 
-/* A choice carries on from the next smaller size if it is this close to the best: fewer rules. */
-static const double TIE = 1.02;
+/* Candidates this close to a cell's fastest count as its equals, after the heats and the final. */
+static const double ROUGH_TIE = 1.15, TIE = 1.05;
 
-static const mv2_ratio_t unmeasured = {INFINITY, INFINITY};
+static bool is_measured(mv2_ratio_t ratio)
+{
+    return isfinite(ratio.value);
+}
 
-/* Ranks must agree among equals, which qsort() does not promise. */
-static void sort_by_time(mv2_cell_t *cell)
+static bool gains_clearly(mv2_ratio_t ratio)
+{
+    return ratio.value + ratio.noise <= 1 - LEAST_GAIN;
+}
+
+/* Also sorts them by time. Ranks must agree among equals, which qsort() does not promise. */
+static void keep_if(mv2_cell_t *cell, bool (*is_kept)(mv2_ratio_t))
 {
     mv2_candidate_t *all = cell->candidates;
-    for (size_t next = 1; next < cell->candidate_count; next++) {
+    size_t kept = 0;
+    for (size_t next = 0; next < cell->candidate_count; next++) {
         const mv2_candidate_t moving = all[next];
-        size_t place = next;
+        if (!is_kept(moving.ratio)) {
+            continue;
+        }
+        size_t place = kept++;
         for (; place > 0 && all[place - 1].ratio.value > moving.ratio.value; place--) {
             all[place] = all[place - 1];
         }
         all[place] = moving;
     }
+    cell->candidate_count = kept;
 }
 
-void mv2_pick_finalists(mv2_cells_t *cells)
+/* Those that are left will be measured afresh. */
+static void narrow_to(mv2_cell_t *cell, size_t count)
 {
-    for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        size_t count = 0;
-        sort_by_time(cell);
-        while (count < MV2_FINALISTS && count < cell->candidate_count &&
-               isfinite(cell->candidates[count].ratio.value)) {
-            cell->candidates[count++].ratio = unmeasured;
-        }
-        cell->candidate_count = count;
+    cell->candidate_count = mv2_min(cell->candidate_count, count);
+    for (size_t index = 0; index < cell->candidate_count; index++) {
+        cell->candidates[index].ratio = (mv2_ratio_t){INFINITY, INFINITY};
     }
 }
 
-/* NULL if none is clearly faster than the choice before. */
-static const mv2_candidate_t *winner_of(const mv2_cell_t *cell, const mv2_choice_t *neighbour)
+/* The choice's place among the cell's sorted candidates, if it ties with the first; else NULL. */
+static mv2_candidate_t *tying(const mv2_cell_t *cell, const mv2_choice_t *choice, double tie)
+{
+    for (size_t index = 0; index < cell->candidate_count; index++) {
+        mv2_candidate_t *candidate = &cell->candidates[index];
+        if (candidate->ratio.value <= cell->candidates->ratio.value * tie &&
+            mv2_same_choice(&candidate->choice, choice)) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* Of the cell's fastest, the one that stays among the fastest over the most sizes. */
+static const mv2_candidate_t *longest_lasting(const mv2_cell_t *cell, const mv2_cell_t *end,
+                                              double tie)
 {
     const mv2_candidate_t *best = NULL;
+    const mv2_cell_t *furthest = cell;
     for (size_t index = 0; index < cell->candidate_count; index++) {
-        const mv2_candidate_t *candidate = &cell->candidates[index];
-        if (candidate->ratio.value + candidate->ratio.noise > 1 - LEAST_GAIN) {
-            continue;
+        const mv2_cell_t *reach = cell;
+        while (reach < end && reach->exercise.collective == cell->exercise.collective &&
+               tying(reach, &cell->candidates[index].choice, tie) != NULL) {
+            reach++;
         }
-        best = best != NULL ? best : candidate;
-        if (neighbour != NULL && mv2_same_choice(&candidate->choice, neighbour) &&
-            candidate->ratio.value <= best->ratio.value * TIE) {
-            return candidate;
+        if (reach > furthest) {
+            furthest = reach;
+            best = &cell->candidates[index];
         }
     }
     return best;
 }
 
+/* Puts first in each cell one of its fastest candidates, such that the fewest rules name them all.
+ * Many algorithms do the same on a given layout, and noise would pick another at every size. */
+static void put_steadiest_first(mv2_cells_t *cells, double tie)
+{
+    mv2_cell_t *const end = cells->items + cells->count;
+    for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
+        const bool follows = cell > cells->items && cell[-1].candidate_count > 0 &&
+                             cell[-1].exercise.collective == cell->exercise.collective;
+        const mv2_candidate_t *pick =
+            follows ? tying(cell, &cell[-1].candidates->choice, tie) : NULL;
+        pick = pick != NULL ? pick : longest_lasting(cell, end, tie);
+        if (pick != NULL) {
+            const mv2_candidate_t moving = *pick;
+            memmove(cell->candidates + 1, cell->candidates,
+                    (size_t)(pick - cell->candidates) * sizeof moving);
+            cell->candidates[0] = moving;
+        }
+    }
+}
+
+void mv2_pick_finalists(mv2_cells_t *cells)
+{
+    mv2_cell_t *const end = cells->items + cells->count;
+    for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
+        keep_if(cell, is_measured);
+    }
+    put_steadiest_first(cells, ROUGH_TIE);
+    for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
+        narrow_to(cell, MV2_FINALISTS);
+    }
+}
+
 void mv2_pick_winners(mv2_cells_t *cells)
 {
-    for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        const bool follows =
-            cell > cells->items && cell[-1].exercise.collective == cell->exercise.collective;
-        sort_by_time(cell);
-        const mv2_candidate_t *winner = winner_of(cell, follows ? &cell[-1].after : NULL);
-        cell->decided = cell->candidate_count > 0 && isfinite(cell->candidates[0].ratio.noise);
-        cell->candidate_count = winner != NULL;
-        if (winner != NULL) {
-            cell->after = winner->choice;
-            cell->speedup = 1 / winner->ratio.value;
-            cell->candidates[0] = (mv2_candidate_t){cell->after, unmeasured};
+    mv2_cell_t *const end = cells->items + cells->count;
+    for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
+        cell->decided = cell->candidate_count > 0 && isfinite(cell->candidates->ratio.noise);
+        keep_if(cell, gains_clearly);
+    }
+    put_steadiest_first(cells, TIE);
+    for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
+        if (cell->candidate_count > 0) {
+            cell->after = cell->candidates->choice;
+            cell->speedup = 1 / cell->candidates->ratio.value;
         }
+        narrow_to(cell, 1);
     }
 }
 
 void mv2_confirm_winners(mv2_cells_t *cells)
 {
     for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        if (cell->candidate_count == 0 || !isfinite(cell->candidates->ratio.value)) {
+        if (cell->candidate_count == 0 || !is_measured(cell->candidates->ratio)) {
             continue;
         }
         cell->speedup = 1 / cell->candidates->ratio.value;

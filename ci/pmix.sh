@@ -1,0 +1,27 @@
+#!/bin/bash
+# Compare our declarations of PMIx with the real headers, and compile the harness against those.
+# Usage: pmix.sh PREFIX [INCLUDE_DIRECTORY], from the top of the checkout. PREFIX has UCC's headers;
+# the directory has pmix.h, and is by default that of Debian's libpmix-dev.
+set -euo pipefail
+
+prefix=${1:?usage: pmix.sh PREFIX [INCLUDE_DIRECTORY]}
+headers=${2:-/usr/lib/$(cc -print-multiarch)/pmix2/include}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+compile=(cc -std=gnu11 -D_GNU_SOURCE -Wall -Werror -Isrc)
+real=(-DMV2_HAVE_PMIX_H -isystem "$headers")
+"${compile[@]}" test/tools/pmix_probe.c -o "$work/ours"
+"${compile[@]}" "${real[@]}" test/tools/pmix_probe.c -o "$work/real"
+"$work/ours" >"$work/ours.txt"
+"$work/real" | diff "$work/ours.txt" -
+
+# Two declarations of a function must agree, so ours are repeated behind the real ones.
+{
+    echo '#include <pmix.h>'
+    sed -nE '/^[a-z].*PMIx_/,/^$/p' src/tools/harness/pmix_abi.h
+    grep -E '^typedef .*;' src/tools/harness/pmix_abi.h
+} >"$work/both.c"
+"${compile[@]}" "${real[@]}" -fsyntax-only "$work/both.c"
+"${compile[@]}" "${real[@]}" -isystem "$prefix/include" -fsyntax-only src/tools/harness/launcher.c
+echo "pmix.sh: $(wc -l <"$work/ours.txt") facts and $(grep -c PMIx_ "$work/both.c") functions agree"

@@ -1,0 +1,248 @@
+#!/usr/bin/env python3
+"""Draws the JSON of mv2_perftest (times by size) or of 'mv2_info plan' (who sends to whom)."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+EXAMPLES = """examples:
+  mpirun -n 2 mv2_perftest -t allreduce --sweep 8:4M --tl mv2,ucp --json > sweep.json
+  mv2_plot sweep.json -o sweep.png
+  mv2_info plan bcast:binomial --ranks 8 --ppn 2 --bytes 1K --json | mv2_plot -o plan.svg
+
+exit status: 0 drawn; 1 failed, as without matplotlib; 2 wrong arguments or input."""
+
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # A test's name is text, whatever dollar signs it has.
+    "figure.constrained_layout.use": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.axisbelow": True,
+    "grid.color": "0.9",
+    "legend.frameon": False,
+    "font.size": 9,
+}
+MARKERS = "osD^vP*"
+INSIDE, BETWEEN = "tab:blue", "tab:orange"
+
+Record = dict[str, Any]
+Curves = dict[str, list[Record]]
+
+
+def size_text(size: float) -> str:
+    power = min(int(math.log2(max(size, 1))) // 10, 3)
+    return f"{size / 1024**power:.4g}{('', 'K', 'M', 'G')[power]}"
+
+
+def team_text(data: Record) -> str:
+    ranks, nodes = data["ranks"], data["nodes"]
+    return f"{ranks} rank{'s' * (ranks != 1)} on {nodes} node{'s' * (nodes != 1)}"
+
+
+def curves_by_collective(results: list[Record]) -> dict[str, Curves]:
+    panels: dict[str, Curves] = {}
+    seen: Counter[tuple[str, str, int]] = Counter()
+    for result in results:
+        name = ": ".join(filter(None, (result["test"], result["forced"] or result["layer"])))
+        point = (result["collective"], name, result["bytes"])
+        seen[point] += 1
+        name += f" ({seen[point]})" if seen[point] > 1 else ""
+        panels.setdefault(result["collective"], {}).setdefault(name, []).append(result)
+    return panels
+
+
+def label_of(name: str, curve: list[Record]) -> str:
+    notes = {result["status"] for result in curve} - {"ok"}
+    notes |= {"substituted" for result in curve if result["substitution"]}
+    return f"{name} ({', '.join(sorted(notes))})" if notes else name
+
+
+def draw_bars(panel: Any, curves: Curves) -> Any:
+    axes = panel.subplots()
+    times = [curve[0]["percentile_lat"] or 0 for curve in curves.values()]
+    bars = axes.barh(range(len(times)), times, height=0.6, color=INSIDE)
+    axes.bar_label(bars, [f"{time:.4g}" if time else "" for time in times], padding=3)
+    axes.set_yticks(range(len(times)), [label_of(*item) for item in curves.items()])
+    axes.set(xlabel="latency (µs)", ylim=(len(times) - 0.5, -0.5))
+    axes.margins(x=0.12)
+    return axes
+
+
+def draw_curve(axes: Any, curve: list[Record], field: str, index: int) -> Any:
+    """A substitute's points are hollow."""
+    style = {"color": f"C{index % 10}", "marker": MARKERS[index % len(MARKERS)], "markersize": 4}
+    sizes = [result["bytes"] for result in curve]
+    values = [result[field] or math.nan for result in curve]
+    hollow = [at for at, result in enumerate(curve) if result["substitution"]]
+    (line,) = axes.plot(
+        sizes, values, linewidth=1.3, linestyle="--" if index >= 10 else "-", **style
+    )
+    axes.plot(sizes, values, linestyle="", markevery=hollow, markerfacecolor="white", **style)
+    return line
+
+
+def draw_sweep(panel: Any, curves: Curves) -> Any:
+    from matplotlib.ticker import NullFormatter
+
+    compares = any(result["ratio"] for curve in curves.values() for result in curve)
+    heights = [2.2, 1][: 1 + compares]
+    rows = panel.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    lines = []
+    for index, curve in enumerate(curves.values()):
+        lines.append(draw_curve(rows[0], curve, "percentile_lat", index))
+        if compares:
+            draw_curve(rows[1], curve, "ratio", index)
+    rows[0].legend(lines, [label_of(*item) for item in curves.items()], fontsize="small")
+    rows[0].set(ylabel="latency (µs)")
+    if any(result["percentile_lat"] for curve in curves.values() for result in curve):
+        rows[0].set_yscale("log")
+    if compares:
+        rows[1].axhline(1, color="C0", linewidth=1)
+        rows[1].set_yscale("log", base=2)
+        rows[1].set(ylabel="time / first's time")
+        low, high = rows[1].get_ylim()
+        rows[1].set_ylim(min(low, 0.45), max(high, 2.2))
+    rows[-1].set_xscale("log", base=2)
+    rows[-1].set(xlabel="bytes")
+    rows[-1].xaxis.set_major_formatter(lambda size, _: size_text(size))
+    for axes in rows:
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
+        axes.grid()
+    return rows[0]
+
+
+def draw_results(figure: Any, data: Record) -> None:
+    panels = curves_by_collective(data["results"])
+    if not panels:
+        raise ValueError("it has no results")
+    columns = math.ceil(math.sqrt(len(panels)))
+    rows = math.ceil(len(panels) / columns)
+    figure.set_size_inches(6.4 * columns, 4.8 * rows)
+    places = figure.subfigures(rows, columns, squeeze=False).flat
+    statistic = "median" if data["percentile"] == 50 else f"percentile {data['percentile']:g}"
+    for (collective, curves), panel in zip(panels.items(), places):
+        sizes = {result["bytes"] for curve in curves.values() for result in curve}
+        axes = (draw_sweep if len(sizes) > 1 else draw_bars)(panel, curves)
+        size = f" of {size_text(max(sizes))} bytes" if len(sizes) == 1 and max(sizes) else ""
+        axes.set_title(f"{collective}{size}, {team_text(data)}: {statistic}")
+
+
+def node_of(plan: Record, rank: int) -> int:
+    return int(rank % plan["nodes"] if plan["layout"] == "cyclic" else rank // plan["ppn"])
+
+
+def draw_ranks(axes: Any, plan: Record) -> dict[int, int]:
+    """Keeps each node's ranks together, and returns every rank's row."""
+    order = sorted(range(plan["ranks"]), key=lambda rank: node_of(plan, rank))
+    step = math.ceil(len(order) / 32)
+    axes.set_yticks(range(0, len(order), step), order[::step])
+    axes.set(ylabel="rank", ylim=(len(order) - 0.5, -0.5))
+    nodes = Counter(node_of(plan, rank) for rank in order)
+    top = -0.5
+    for node, count in nodes.items() if 1 < len(nodes) <= 32 else ():
+        axes.axhspan(top, top + count, color="1" if node % 2 else "0.94", linewidth=0, zorder=0)
+        place = axes.get_yaxis_transform()
+        axes.text(1.01, top + count / 2, f"node {node}", transform=place, va="center", color="0.4")
+        top += count
+    return {rank: row for row, rank in enumerate(order)}
+
+
+def draw_rounds(axes: Any, messages: list[Record]) -> None:
+    largest: dict[int, int] = {}
+    for message in messages:
+        largest[message["round"]] = max(largest.get(message["round"], 0), message["bytes"])
+    shown = sorted(largest)[:: math.ceil(len(largest) / 16)]
+    labels = [f"{number}\n{size_text(largest[number])}" for number in shown]
+    axes.set_xticks([number - 0.5 for number in shown], labels)
+    axes.set(xlabel="round, and the bytes of its longest message")
+    axes.set_xlim(min(largest) - 1, max(largest))
+    axes.tick_params(axis="x", length=0)
+    for number in shown[1:] if len(shown) == len(largest) else ():
+        axes.axvline(number - 1, color="0.8", linewidth=0.6)
+
+
+def draw_plan(figure: Any, plan: Record) -> None:
+    messages = plan["messages"]
+    if not messages:
+        raise ValueError("the plan lists no messages")
+    rounds = max(message["round"] for message in messages)
+    figure.set_size_inches(min(max(2 + 0.7 * rounds, 6.4), 16), min(2 + 0.25 * plan["ranks"], 12))
+    axes = figure.subplots()
+    row = draw_ranks(axes, plan)
+    draw_rounds(axes, messages)
+    width = 0.016 if plan["ranks"] <= 32 and len(messages) <= 400 else 0.007
+    for label, colour in (("inside a node", INSIDE), ("between nodes", BETWEEN)):
+        arrows = [
+            (one["round"] - 0.92, row[one["from"]], 0.84, row[one["to"]] - row[one["from"]])
+            for one in messages
+            if (node_of(plan, one["from"]) == node_of(plan, one["to"])) == (colour == INSIDE)
+        ]
+        if arrows:
+            in_data_units = {"angles": "xy", "scale_units": "xy", "scale": 1}
+            axes.quiver(*zip(*arrows), **in_data_units, units="inches", width=width, color=colour)
+            axes.plot([], [], color=colour, label=label)
+    figure.legend(loc="outside lower center", ncols=2)
+    size = f" of {size_text(plan['bytes'])} bytes" if plan["bytes"] else ""
+    intra = f" and {plan['intra']}" if plan["intra"] else ""
+    axes.set_title(f"{plan['collective']}{size} by {plan['algorithm']}{intra}, {team_text(plan)}")
+
+
+def fail(status: int, message: str) -> int:
+    print(f"mv2_plot: {message}", file=sys.stderr)
+    return status
+
+
+def plot(source: str, target: Path) -> int:
+    name = "the standard input" if source == "-" else source
+    try:
+        data = json.loads(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
+    except (OSError, ValueError) as error:
+        return fail(2, f"cannot read JSON from {name} ({error})")
+    if not isinstance(data, dict) or not ("results" in data or "messages" in data):
+        return fail(
+            2, f"{name} comes from neither 'mv2_perftest --json' nor 'mv2_info plan --json'"
+        )
+    try:
+        import matplotlib
+        from matplotlib.figure import Figure
+    except ImportError:
+        return fail(1, f"{sys.executable} has no matplotlib; install it, as with pip or conda")
+    try:
+        with matplotlib.rc_context(STYLE):
+            figure = Figure()
+            (draw_results if "results" in data else draw_plan)(figure, data)
+            figure.savefig(target, dpi=120)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        return fail(2, f"cannot draw {name} ({type(error).__name__}: {error})")
+    except OSError as error:
+        return fail(1, f"cannot write {target} ({error.strerror})")
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="mv2_plot",
+        description=__doc__,
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("json", nargs="?", default="-", help="(default: the standard input)")
+    parser.add_argument("-o", required=True, type=Path, metavar="FILE", help=".png, .svg or .pdf")
+    parser.add_argument("--version", action="version", version="mv2_plot @PROJECT_VERSION@")
+    arguments = parser.parse_args()
+    if arguments.o.suffix.lower() not in (".png", ".svg", ".pdf"):
+        return fail(2, f"-o takes a name that ends in .png, .svg or .pdf, not '{arguments.o}'")
+    return plot(arguments.json, arguments.o)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,27 @@
+mv2_unit_test(tools_harness SOURCES harness.c LIBRARIES mv2_bench)
+mv2_unit_test(tools_perftest SOURCES perftest.c LIBRARIES mv2_perftest_parts)
+mv2_unit_test(tools_tune SOURCES tune.c LIBRARIES mv2_tune_parts)
+
+add_library(saboteur MODULE saboteur.c)
+target_link_libraries(saboteur PRIVATE ucc::ucc ${CMAKE_DL_LIBS})
+
+# ci/pmix.sh builds it again, with the real headers.
+add_executable(pmix_probe pmix_probe.c)
+
+foreach(case layers_serve_alone one_message without_a_launcher tuning_spares_files)
+  mv2_mpi_script(tools.${case} jobs.sh ${case})
+endforeach()
+mv2_mpi_script(tools.every_call.3 jobs.sh every_call 3)
+mv2_mpi_script(tools.names_agree.3 jobs.sh names_agree 3 allreduce)
+mv2_mpi_script(tools.wrong_results jobs.sh wrong_results $<TARGET_FILE:saboteur>)
+mv2_mpi_script(tools.tuning_merges.3 jobs.sh tuning_merges 3)
+
+foreach(case every_type tuning_mends_bad_rules)
+  mv2_mpi_script(full.tools.${case} jobs.sh ${case})
+endforeach()
+mv2_mpi_script(full.tools.every_call.1+2 jobs.sh every_call 1+2)
+mv2_mpi_script(full.tools.names_agree.2+2 jobs.sh names_agree 2+2 all)
+mv2_mpi_script(full.tools.names_agree.no_puts jobs.sh names_agree 1+2 allreduce,bcast
+               UCC_TL_MV2_PUTS=n)
+mv2_mpi_script(full.tools.tuning_merges.1+1 jobs.sh tuning_merges 1+1)
+mv2_mpi_script(full.tools.plots plots.sh)

@@ -1,0 +1,147 @@
+#!/bin/bash
+# mv2_perftest and mv2_tune as users run them. No case depends on how long anything takes.
+# Usage: MV2_PREFIX=PREFIX jobs.sh CASE [ARGUMENT]
+
+# shellcheck source=test/mpi/jobs.sh
+source "$(dirname "$0")/../mpi/jobs.sh"
+perftest=$MV2_PREFIX/bin/mv2_perftest tune=$MV2_PREFIX/bin/mv2_tune
+briefly=(-n 3 -w 1 -v -f)
+rules=$work/site.tune
+
+# refuses STATUS MESSAGE LAYOUT PROGRAM...: the job ends with that status and one message.
+refuses() {
+    local status=0
+    "$here/launch.sh" "${@:3}" >"$log" 2>&1 || status=$?
+    ((status == $1)) || fail "the status is $status, not $1: ${*:3}"
+    expect 1 '^mv2[a-z_]*: '
+    expect 1 "$2"
+}
+
+# every_call LAYOUT: all collectives, in all forms, on both layers.
+every_call() {
+    cat >"$work/batch" <<'BATCH'
+plain     -t all -s 9000
+in_place  -t all -s 70 --in-place --persistent --root 1 --type int16 --op prod
+BATCH
+    # ucp logs an error when it declines an alltoall in place.
+    job_passes "$1" UCC_TL_UCP_LOG_LEVEL=fatal "$perftest" -b "$work/batch" --tl mv2,ucp "${briefly[@]}"
+    expect 32 ',ok,.*,mv2,'
+    expect 32 ',(ok|declined),.*,ucp,'
+    expect 1 ',declined,plain,scatter,.*,ucp,'
+}
+
+every_type() {
+    local type op
+    for type in float32 float64 {,u}int{8,16,32,64}; do
+        for op in sum prod min max land lor lxor band bor bxor; do
+            [[ $type == float* && $op == [bl]* ]] || echo "a --type $type --op $op"
+        done
+    done >"$work/batch"
+    job_passes 3 "$perftest" -b "$work/batch" -t allreduce -s 9000 "${briefly[@]}"
+    expect 88 ',ok,'
+}
+
+layers_serve_alone() {
+    job_passes 2 UCC_TLS=ucp UCC_COLL_TRACE=info "$perftest" -t bcast,scatter -n 5 -w 0 --tl mv2,ucp
+    expect 6 'coll_init: Bcast.*TL_MV2' # One more than the calls, to see whether it is declined.
+    expect 6 'coll_init: Bcast.*TL_UCP'
+    expect 1 'ucp declined$'
+    job_passes 2 UCC_COLL_TRACE=info "$perftest" -t bcast -n 5 --tl ucp --json
+    expect 0 TL_MV2
+    expect 1 '"status": "ok".*"layer": "ucp", "forced": null, "algorithm": null'
+}
+
+# names_agree LAYOUT COLLECTIVES [VARIABLE=VALUE]: with the plug-in's log, by rules and when forced.
+names_agree() {
+    printf 'version 1\nallreduce * * * ring\nbcast * * * knomial radix=3 intra=shmem\n' >"$rules"
+    job_passes "$1" UCC_TL_MV2_LOG_LEVEL=info "${@:3}" "$perftest" -t "$2" -s 4 --algorithm all \
+        --tuning "$rules" "${briefly[@]}"
+    # The harness's own calls are allreduces of 8 bytes.
+    diff <(awk -F, '$9 == "ok" { print $11, $20, ($21 != "") }' "$log" | sort) \
+        <(sed -nE '/^mv2: allreduce of 8 /d; s/^mv2: (\w+) of .* ranks: ([^(]*) \([^)]*\)/\1 \2 /p' "$log" |
+            sed -E 's/ ;.*/ 1/; s/ $/ 0/' | sort) || fail "the names differ"
+    expect + ',reduce_scatter_allgather,[a-z_]+,reduce_scatter_allgather needs enough elements'
+}
+
+wrong_results() {
+    refuses 1 'wrong result on rank 1 from the layer mv2, in reduce of 64 bytes' \
+        2 -x LD_PRELOAD="$1" "$perftest" -t reduce,scatter --root 1 -s 64 "${briefly[@]}"
+    expect 1 ',wrong,,reduce,'
+    expect 1 ',ok,,scatter,'
+    refuses 1 'wrong result' 2 -x LD_PRELOAD="$1" "$tune" -t allreduce -o "$rules"
+    [[ ! -e $rules ]] || fail "the tuner wrote a file"
+}
+
+one_message() {
+    refuses 2 "no collective 'bcats'" 3 "$perftest" -t bcats
+    refuses 2 'different arguments' 1 "$perftest" -t bcast : -n 1 "$perftest" -t reduce
+    refuses 2 'rank 1: .*missing: cannot open' \
+        1 "$perftest" -t bcast : -n 1 env UCC_TL_MV2_TUNING="$work/missing" "$perftest" -t bcast
+    refuses 2 "no team layer 'mv3'" 2 "$perftest" -t bcast --tl mv3
+    job_passes 3 "$tune" --help
+    expect 1 '^Examples:'
+}
+
+without_a_launcher() {
+    export UCX_NET_DEVICES=lo
+    {
+        "$perftest" --version
+        "$perftest" -t allreduce -n 3
+        UCC_LOG_LEVEL=info UCX_LOG_LEVEL=debug "$perftest" -t bcast -n 1 --json 2>/dev/null | wc -l
+        "$perftest" -t alltoall -s 64G || echo "status $?"
+        "$perftest" -b "$work/missing" || echo "status $?"
+        "$tune" -o "$rules" || echo "status $?"
+    } >"$log" 2>&1
+    expect 1 '^mv2_perftest [0-9]'
+    expect 1 '^final +8 +3 \|'
+    expect 1 '^1$' # Logs stay out of the results.
+    expect 3 "share of the memory|missing: cannot read|two ranks or more"
+    expect 3 '^status 2$'
+}
+
+tuning_merges() {
+    local small=(-t scatter --sweep 8:16 --budget 60 -o "$work/link")
+    printf 'gather * * * binomial # mine\n' >"$rules"
+    chmod 640 "$rules"
+    ln -s "$rules" "$work/link"
+    job_passes 2 "$tune" "${small[@]}"
+    expect + ' s  (heat 1|final): scatter of 8 bytes'
+    expect 1 '^[0-2] of 2 cells changed'
+    job_passes "$1" "$tune" "${small[@]}"
+    job_passes 2 UCC_TL_MV2_TUNING="$rules" UCC_TL_MV2_LOG_LEVEL=info "$perftest" -t scatter -s 16 -n 1
+    expect 1 '^mv2: scatter of 16 .*site.tune:'
+    expect 0 'never match|no rules'
+
+    [[ -L $work/link && $(stat -c %a "$rules") == 640 ]] || fail "the link or the mode is lost"
+    cp "$rules" "$log"
+    expect 1 '^version 1$'
+    expect 2 '^# mv2_tune scatter ranks='
+    expect 1 '^gather \* \* \* binomial # mine$'
+}
+
+tuning_spares_files() {
+    echo 'bcast * * * knomail' | tee "$work/before" >"$rules"
+    refuses 2 "site.tune:1: .*left as it is" 2 "$tune" -o "$rules"
+    cmp "$rules" "$work/before"
+    refuses 2 'cannot write it' 2 "$tune" -o "$work/missing/site.tune"
+
+    echo 'bcast * * * knomial' | tee "$work/before" >"$rules"
+    "$here/launch.sh" 2 "$tune" -o "$rules" >"$log" 2>&1 &
+    until grep -q 'heat 1' "$log"; do
+        kill -0 $! || fail "the tuner did not start"
+        sleep 0.05
+    done
+    kill $!
+    ! wait $! || fail "the tuner was not interrupted"
+    cmp "$rules" "$work/before"
+}
+
+# A byte to a segment is thousands of times slower than anything else, on any machine.
+tuning_mends_bad_rules() {
+    echo 'bcast * * * pipelined segment=1' >"$work/bad"
+    job_passes 2 "$tune" -t bcast --sweep 4K:4K --tuning "$work/bad" -o "$rules"
+    expect 1 '^bcast +4K +[0-9.]+x +pipelined radix=. segment=1 intra=\w+ -> '
+    ! grep 'segment=1 ' "$rules" || fail "the bad rule is still there"
+}
+
+"$@"

@@ -1,0 +1,41 @@
+#!/bin/bash
+# mv2_plot draws what the other tools write. It is skipped if python3 has no matplotlib.
+# Usage: MV2_PREFIX=PREFIX plots.sh
+
+# shellcheck source=test/mpi/jobs.sh
+source "$(dirname "$0")/../mpi/jobs.sh"
+bin=$MV2_PREFIX/bin
+python3 -c 'import matplotlib' 2>/dev/null || exit 77
+echo 'svg.fonttype: none' >"$work/matplotlibrc" # Text stays text, for grep.
+export MATPLOTLIBRC=$work
+
+# plot STATUS ARGUMENT...
+plot() {
+    local status=0
+    "$bin/mv2_plot" "${@:2}" >"$log" 2>&1 || status=$?
+    ((status == $1)) || fail "the status is $status, not $1: ${*:2}"
+    expect $(($1 > 0)) .
+}
+
+cat >"$work/batch" <<'BATCH'
+_$\odd$ -t allreduce --sweep 4:16 --algorithm auto,reduce_scatter_allgather
+bars    -t barrier,scatterv --tl mv2,mv2,ucp
+none    -t scatter --sweep 4:8 --tl ucp
+BATCH
+job_passes 2 "$bin/mv2_perftest" -b "$work/batch" -n 3 -w 1 --json
+mv "$log" "$work/results.json"
+plot 0 "$work/results.json" -o "$work/results.svg"
+for text in '>_$\odd$: mv2<' 'reduce_scatter_allgather (substituted)' 'bars: mv2 (2)' 'ucp (declined)'; do
+    grep -qF "$text" "$work/results.svg" || fail "the picture lacks '$text'"
+done
+
+"$bin/mv2_info" plan allgather:ring --ranks 7 --ppn 3 --layout cyclic --bytes 1K --json >"$work/plan"
+plot 0 -o "$work/plan.svg" <"$work/plan"
+grep -q '>node 2<' "$work/plan.svg" || fail "the picture lacks the nodes"
+
+plot 1 "$work/plan" -o "$work/missing/plan.png"
+plot 2 "$work/plan" -o "$work/plan.doc"
+plot 2 "$work/batch" -o "$work/bad.png"
+plot 2 -o "$work/bad.png" <<<'{"results": [{}]}'
+plot 2 -o "$work/bad.png" < <("$bin/mv2_info" plan barrier --ranks 1 --json)
+[[ ! -e $work/bad.png ]] || fail "bad input left a picture"

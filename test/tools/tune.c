@@ -1,0 +1,199 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "tools/harness/rules.h"
+#include "tools/tune/merge.h"
+#include "tools/tune/sections.h"
+#include "tools/tune/verdict.h"
+#include "unit.h"
+
+#define OLD "# mv2_tune bcast ranks=2: old\nbcast 2 2 * direct # tuned: x\n"
+#define NEW "# mv2_tune bcast ranks=2: new\nbcast 2 2 * binomial # tuned: y\n"
+#define OTHER "# mv2_tune bcast ranks=24: other\nbcast 24 24 * direct # tuned: z\n"
+#define MINE "bcast * * * shmem # mine\n"
+#define VERSION "version 1\n"
+
+TEST(merging_touches_only_the_marked_lines)
+{
+    static const char *const cases[][2] = {
+        {VERSION OLD, VERSION NEW},
+        {VERSION MINE OLD MINE OTHER, VERSION MINE NEW MINE OTHER},
+        {VERSION OLD MINE "bcast 2 2 8 direct # tuned: x\n" OLD, VERSION NEW MINE},
+        {VERSION OTHER "\n" MINE, VERSION OTHER "\n" NEW "\n" MINE},
+        {"Title\n" VERSION "# why\n" MINE, "Title\n" VERSION "\n" NEW "\n# why\n" MINE},
+        {"\"Version\";1\r\n\"Bcast\";*;*;*;direct",
+         "\"Version\";1\r\n\n" NEW "\n\"Bcast\";*;*;*;direct\n"},
+        {VERSION "# no end of line", VERSION "# no end of line\n\n" NEW},
+    };
+    for (size_t index = 0; index < MV2_COUNT_OF(cases); index++) {
+        char *merged = mv2_merge_section(cases[index][0], NEW);
+        assert_string_equal(merged, cases[index][1]);
+        free(merged);
+    }
+    char *fresh = mv2_merge_section("", NEW);
+    assert_holds(fresh, "\n" VERSION "\n" NEW);
+    free(fresh);
+}
+
+typedef struct fixture {
+    mv2_topology_t *topology;
+    mv2_rules_t rules;
+    mv2_cells_t cells;
+} fixture_t;
+
+static void set_up(fixture_t *fixture, mv2_topology_t *topology, uint32_t collectives,
+                   mv2_sizes_t sizes)
+{
+    mv2_error_t error = {0};
+    fixture->topology = topology;
+    assert_true(mv2_rules_open(&fixture->rules, (mv2_rule_source_t){0}, &error));
+    fixture->cells = mv2_cells_make(collectives, sizes, topology, fixture->rules.loaded);
+}
+
+static void tear_down(fixture_t *fixture)
+{
+    mv2_cells_release(&fixture->cells);
+    mv2_rules_close(&fixture->rules);
+    free(fixture->topology);
+}
+
+TEST(only_a_clear_and_repeated_gain_changes_a_choice)
+{
+    static const struct {
+        mv2_ratio_t final;
+        double check;
+        bool decided, changed;
+    } cases[] = {
+        {{0.8, 0.05}, 0.8, true, true},  {{0.8, 0.05}, INFINITY, true, true},
+        {{0.8, 0.05}, 1.0, true, false}, {{0.8, 0.19}, 0.8, true, false},
+        {{0.98, 0}, 0.5, true, false},   {{0.1, INFINITY}, 0.1, false, false},
+    };
+    for (size_t index = 0; index < MV2_COUNT_OF(cases); index++) {
+        fixture_t fixture;
+        set_up(&fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
+               (mv2_sizes_t){64, 64});
+        mv2_cell_t *cell = fixture.cells.items;
+        const mv2_choice_t fastest = cell->candidates[2].choice;
+        cell->candidates[1].ratio.value = 3;
+        cell->candidates[2].ratio.value = 0.5;
+
+        mv2_pick_finalists(&fixture.cells);
+        assert_int_equal(cell->candidate_count, 2);
+        cell->candidates[0].ratio = cases[index].final;
+        mv2_pick_winners(&fixture.cells);
+        cell->candidates[0].ratio.value = cases[index].check;
+        mv2_confirm_winners(&fixture.cells);
+        assert_int_equal(cell->decided, cases[index].decided);
+        assert_true(mv2_same_choice(&cell->after, cases[index].changed ? &fastest : &cell->before));
+        tear_down(&fixture);
+    }
+}
+
+TEST(equals_do_not_take_turns)
+{
+    /* Candidate 1 is never the fastest, but is close to it until the last size. */
+    static const double ratios[][3] = {
+        {0.5, 0.51, 0.9}, {0.6, 0.51, 0.5}, {0.5, 0.52, 0.6}, {0.5, 0.6, 0.9}};
+    fixture_t fixture;
+    set_up(&fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
+           (mv2_sizes_t){8, 64});
+    mv2_cell_t *cells = fixture.cells.items;
+    const mv2_candidate_t three[] = {cells->candidates[0], cells->candidates[1],
+                                     cells->candidates[2]};
+    for (size_t size = 0; size < 4; size++) {
+        cells[size].candidate_count = 3;
+        for (size_t index = 0; index < 3; index++) {
+            cells[size].candidates[index] =
+                (mv2_candidate_t){three[index].choice, {ratios[size][index], 0}};
+        }
+    }
+    mv2_pick_winners(&fixture.cells);
+    for (size_t size = 0; size < 4; size++) {
+        assert_true(mv2_same_choice(&cells[size].after, &three[size < 3].choice));
+    }
+    tear_down(&fixture);
+}
+
+static bool meets_new_rule(const mv2_rules_t *rules, const mv2_topology_t *topology,
+                           const mv2_exercise_t *exercise)
+{
+    return strcmp(mv2_exercise_decide(exercise, topology, rules->loaded).file, rules->path) == 0;
+}
+
+/* Gives every cell some candidate, and expects the rules to make just those choices. */
+static void round_trip(mv2_topology_t *topology, mv2_sizes_t sizes, size_t seed)
+{
+    mv2_topology_t *larger = mv2_topology_placed(topology->size + 1, 2, MV2_PLACE_BLOCK);
+    mv2_error_t error = {0};
+    mv2_rules_t rules;
+    fixture_t fixture;
+    set_up(&fixture, topology, MV2_ALL_COLLECTIVES, sizes);
+    mv2_cell_t *const end = fixture.cells.items + fixture.cells.count;
+    for (mv2_cell_t *cell = fixture.cells.items; cell < end; cell++) {
+        cell->after = cell->candidates[seed++ / 2 % cell->candidate_count].choice;
+        cell->decided = true;
+    }
+    char *once = mv2_with_sections("", &fixture.cells, sizes, topology, "here");
+    char *twice = mv2_with_sections(once, &fixture.cells, sizes, topology, "here");
+    assert_string_equal(once, twice);
+    assert_true(mv2_rules_open(&rules, (mv2_rule_source_t){.text = once}, &error));
+    assert_null(mv2_tuning_warning(rules.loaded, 0));
+
+    for (mv2_cell_t *cell = fixture.cells.items; cell < end; cell++) {
+        const mv2_decision_t decision =
+            mv2_exercise_decide(&cell->exercise, topology, rules.loaded);
+        assert_true(mv2_same_choice(&decision.choice, &cell->after));
+        assert_int_equal(decision.substitution_count, 0);
+        assert_false(meets_new_rule(&rules, larger, &cell->exercise));
+    }
+    mv2_exercise_t outside = {MV2_BCAST, mv2_datatypes, mv2_operators, .block = 4};
+    assert_int_equal(meets_new_rule(&rules, topology, &outside), sizes.first == 8);
+    outside.block = 1 << 30;
+    assert_int_equal(meets_new_rule(&rules, topology, &outside), sizes.first == 8);
+    mv2_rules_close(&rules);
+    free(once);
+    free(twice);
+    free(larger);
+    tear_down(&fixture);
+}
+
+TEST(written_rules_load_and_make_the_measured_choices)
+{
+    for (size_t seed = 0; seed < 60; seed += 7) {
+        round_trip(mv2_topology_placed(2, 2, MV2_PLACE_BLOCK), MV2_USUAL_SIZES, seed);
+        round_trip(mv2_topology_placed(12, 4, MV2_PLACE_BLOCK), MV2_USUAL_SIZES, seed);
+        round_trip(mv2_topology_placed(7, 3, MV2_PLACE_CYCLIC), (mv2_sizes_t){100, 99999}, seed);
+    }
+}
+
+TEST(candidates_vary_radix_and_segment_where_that_matters)
+{
+    fixture_t fixture;
+    set_up(&fixture, mv2_topology_placed(64, 4, MV2_PLACE_BLOCK), 1 << MV2_BCAST, MV2_USUAL_SIZES);
+    const mv2_cell_t *cells[] = {fixture.cells.items,
+                                 fixture.cells.items + fixture.cells.count - 1};
+    for (size_t large = 0; large < 2; large++) {
+        bool other_radix = false;
+        bool other_segment = false;
+        for (size_t index = 0; index < cells[large]->candidate_count; index++) {
+            const mv2_choice_t *choice = &cells[large]->candidates[index].choice;
+            other_radix |= choice->radix != choice->algorithm->radix;
+            other_segment |= choice->segment != choice->algorithm->segment;
+        }
+        assert_true(other_radix);
+        assert_int_equal(other_segment, large);
+    }
+    tear_down(&fixture);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(merging_touches_only_the_marked_lines),
+        cmocka_unit_test(only_a_clear_and_repeated_gain_changes_a_choice),
+        cmocka_unit_test(equals_do_not_take_turns),
+        cmocka_unit_test(written_rules_load_and_make_the_measured_choices),
+        cmocka_unit_test(candidates_vary_radix_and_segment_where_that_matters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
