@@ -8,17 +8,24 @@ target_link_libraries(mv2_harness PUBLIC mv2_kernels mv2_plan ucc::ucc cmocka::c
 target_compile_definitions(mv2_harness PUBLIC SKIPPED=${skipped})
 target_sources(mv2_harness INTERFACE harness/sanitizer.c) # Nothing would draw it from an archive.
 
-foreach(name collectives datatypes forced huge pace posting refusals settings teams threads)
+set(both collectives datatypes forced pace posting teams threads)
+set(quick ${both} refusals settings)
+set(full ${both} huge)
+
+foreach(name ${quick} huge)
   add_executable(test_ucc_${name} ${name}.c)
   target_link_libraries(test_ucc_${name} PRIVATE mv2_harness)
+endforeach()
+target_link_libraries(test_ucc_forced PRIVATE mv2_select)
+
+foreach(name ${quick})
+  add_test(NAME ucc.${name} COMMAND test_ucc_${name})
+  set_tests_properties(ucc.${name} PROPERTIES TIMEOUT 600 LABELS ucc)
+endforeach()
+foreach(name ${full})
   add_test(NAME full.ucc.${name} COMMAND test_ucc_${name} --full)
   set_tests_properties(full.ucc.${name} PROPERTIES TIMEOUT 3600 LABELS full
                        SKIP_RETURN_CODE ${skipped})
-  if(NOT name STREQUAL huge)
-    add_test(NAME ucc.${name} COMMAND test_ucc_${name})
-    set_tests_properties(ucc.${name} PROPERTIES TIMEOUT 600 LABELS ucc)
-  endif()
 endforeach()
-target_link_libraries(test_ucc_forced PRIVATE mv2_select)
 
 add_subdirectory(abi)

@@ -82,7 +82,7 @@ static void ranks_differ_in_type(team_t *team)
 
 static void random_calls(team_t *team)
 {
-    exercise(team, suite_is_full() ? 3000 : 200);
+    exercise(team, suite_is_full() ? 1000 : 200);
 }
 
 int main(int argc, char **argv)

@@ -74,6 +74,12 @@ static void add_algorithm(mv2_collective_t collective, const mv2_algorithm_t *al
     }
 }
 
+/* On many ranks the longest takes most of the time. */
+static size_t length_count(void)
+{
+    return MV2_COUNT_OF(lengths) - (job_size() > 5 && !suite_is_full());
+}
+
 static uint64_t length_of(const forced_t *forced, size_t index)
 {
     return lengths[index] + forced->number / rounds;
@@ -101,7 +107,7 @@ static void write_rules(FILE *file, unsigned *line, const forced_t *forced,
     char choice[128];
 
     mv2_choice_describe(&forced->choice, choice, sizeof choice);
-    for (size_t i = 0; i < (sized ? MV2_COUNT_OF(lengths) : 1); i++) {
+    for (size_t i = 0; i < (sized ? length_count() : 1); i++) {
         char bytes[32] = "*";
         if (sized) {
             snprintf(bytes, sizeof bytes, "%" PRIu64, length_of(forced, i) * UNIT * blocks);
@@ -111,7 +117,6 @@ static void write_rules(FILE *file, unsigned *line, const forced_t *forced,
         if (job_rank() == 0 && fits(forced, topology)) {
             printf(EXPECT "^mv2: %s .*on %u ranks: %s \\(%s:%u\\)$\n", collective, job_size(),
                    choice, getenv("UCC_TL_MV2_TUNING"), *line);
-            fflush(stdout);
         }
     }
 }
@@ -126,7 +131,7 @@ static void run_choice(team_t *team, const forced_t *forced, const type_t *user)
         synchronise_late(team, collective);
         return;
     }
-    for (size_t i = 0; i < MV2_COUNT_OF(lengths); i++) {
+    for (size_t i = 0; i < length_count(); i++) {
         for (unsigned variant = 0; variant < variants; variant++) {
             const bool ordered = variant >= 2 && (collective & REDUCING) &&
                                  (variant == 2 || !(collective & VARYING));

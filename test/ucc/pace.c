@@ -147,7 +147,7 @@ int main(int argc, char **argv)
         {ON_WORLD(far_ahead_of_a_sleeper), .ranks = {"24", "3", "3"}},
         {ON_WORLD(full_ring_holds_up_no_other_team), .ranks = {"3", "3", "3", "3"},
          .needs_these_ranks = true},
-        {ON_ITS_OWN(ranks_leave_in_any_order), .ranks = {"24", "", "3", "3", "4"}},
+        {ON_ITS_OWN(ranks_leave_in_any_order), .ranks = {"24", "", "3", "37", "4"}},
         {ON_WORLD(timed_out_call_is_let_go), .ranks = {"23", "3", "23", "2"}, .judge = no_errors},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));

@@ -30,6 +30,7 @@ static void become_rank(unsigned rank, pid_t parent, int output)
     own_rank = rank;
     REQUIRE(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent);
     REQUIRE(dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0);
+    setlinebuf(stdout); /* so that ranks' lines do not cut into one another */
     for (size_t i = 0; i < MV2_COUNT_OF(faults); i++) {
         sigaction(faults[i], &original_handlers[i], NULL);
     }
