@@ -39,6 +39,7 @@ add_subdirectory(packaging)
 # mv2 itself needs no MPI.
 find_package(MPI COMPONENTS C)
 if(MPI_FOUND)
+  add_subdirectory(bench/cluster)
   add_subdirectory(examples)
 endif()
 

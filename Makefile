@@ -20,7 +20,7 @@ endif
 export PATH := $(prefix)/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: help demo test test-full bench install lint clean configure
+.PHONY: help demo test test-full bench bench-nodes install lint clean configure
 .NOTPARALLEL:
 
 help:
@@ -28,6 +28,7 @@ help:
 	@echo 'make test       run the tests'
 	@echo 'make test-full  run the long tests as well'
 	@echo 'make bench      time mv2 beside Open MPI, UCC, MVAPICH and MPICH in one node'
+	@echo 'make bench-nodes  time mv2 beside Open MPI and UCC on four make-believe nodes'
 	@echo 'make install    build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'
 	@echo 'make lint       check formatting and run the linters'
 	@echo 'make clean      remove all that these have made'
@@ -47,6 +48,10 @@ bench: install
 	@packaging/make-env.sh bench/node/python.yml "$(bench)/python"
 	"$(bench)/python/bin/python" -B bench/node/compare.py --prefix "$(prefix)" \
 	    --install-in "$(bench)" --ranks $(or $(RANKS),2) $(BENCH_FLAGS)
+
+bench-nodes: install
+	bench/cluster/compare.sh "$(prefix)" "$(tree)/bench/cluster/bench_collectives"
+	RANK_BY=node bench/cluster/compare.sh "$(prefix)" "$(tree)/bench/cluster/bench_collectives"
 
 install: configure
 	cmake --build "$(tree)" --parallel $(JOBS)

@@ -1,0 +1,45 @@
+#!/bin/bash
+# Compare mv2 with tl/ucp and with Open MPI's tuned and han, on make-believe nodes with slow links.
+# Usage: compare.sh PREFIX PROGRAM [COLLECTIVE...], where PROGRAM is bench_collectives
+#   LAYOUT=2+2+2+2  the ranks of each node
+#   RANK_BY=slot     or node, to deal the ranks round-robin
+#   RATE=1gbit      of each link, in both directions
+#   ROUNDS=3        each runs all contenders in turn; the table has the medians
+set -euo pipefail
+
+if (($# < 2)); then
+    echo "usage: compare.sh PREFIX PROGRAM [COLLECTIVE...]" >&2
+    exit 2
+fi
+prefix=$1
+shift
+here=$(dirname "$0")
+layout=${LAYOUT:-2+2+2+2} rank_by=${RANK_BY:-slot} rounds=${ROUNDS:-3}
+export NODES_RATE=${RATE:-1gbit} LC_ALL=C
+
+ucc='--mca coll_ucc_enable 1 --mca coll_ucc_priority 100 --mca coll ^han'
+declare -A options=(
+    [mv2]="$ucc -x UCC_TLS=mv2"
+    [ucp]="$ucc -x UCC_TLS=ucp"
+    [tuned]='--mca coll ^han,ucc'
+    [han]='--mca coll ^ucc --mca coll_han_priority 100'
+)
+contenders=(mv2 ucp tuned han)
+
+# Each line has a contender, and then a line of the program's output.
+measure() {
+    local round contender flags
+    for ((round = 1; round <= rounds; round++)); do
+        for contender in "${contenders[@]}"; do
+            echo "round $round of $rounds: $contender" >&2
+            read -ra flags <<<"${options[$contender]}"
+            "$here/../../ci/nodes.sh" "$prefix" "$layout" --rank-by "$rank_by" --mca pml ob1 \
+                "${flags[@]}" "$@" | sed "s/^/$contender /" || return
+        done
+    done
+}
+
+results=$(measure "$@")
+echo "Nodes of $layout ranks, ranked by $rank_by, with links of $NODES_RATE"
+sort -k2,2 -k3,3n -k1,1 -k4,4g <<<"$results" |
+    awk -v contenders="${contenders[*]}" -v nodes="$(wc -w <<<"${layout//+/ }")" -f "$here/table.awk"
