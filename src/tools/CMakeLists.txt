@@ -6,9 +6,9 @@ target_link_libraries(mv2_arguments PUBLIC mv2_select)
 
 add_executable(mv2_info
   info/algorithms.c info/answer.c info/check.c info/check_open_mpi.c info/check_ucc.c
-  info/explain.c info/findings.c info/listing.c info/main.c info/options.c info/plan.c
-  info/programs.c info/prove.c)
-target_link_libraries(mv2_info PRIVATE mv2_arguments mv2_json mv2_select mv2_sweep)
+  info/explain.c info/fabric.c info/findings.c info/listing.c info/main.c info/options.c
+  info/plan.c info/programs.c info/prove.c)
+target_link_libraries(mv2_info PRIVATE mv2_arguments mv2_fabric mv2_json mv2_select mv2_sweep)
 install(TARGETS mv2_info)
 
 foreach(folder harness perftest tune plot)

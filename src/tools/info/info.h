@@ -58,6 +58,7 @@ static inline bool mv2_options_cover(const mv2_options_t *options, mv2_collectiv
     return !(options->given & MV2_OPTION(COLLECTIVE)) || options->collective == collective;
 }
 
-mv2_command_fn mv2_info_algorithms, mv2_info_explain, mv2_info_plan, mv2_info_prove, mv2_info_check;
+mv2_command_fn mv2_info_algorithms, mv2_info_explain, mv2_info_plan, mv2_info_prove, mv2_info_check,
+    mv2_info_fabric;
 
 #endif

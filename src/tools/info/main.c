@@ -14,6 +14,7 @@ static const char help[] =
     "  plan COLLECTIVE CALL        the steps, and the totals of rounds, messages and bytes\n"
     "  prove [COLLECTIVE] TEAM     prove every choice right, on a range of calls\n"
     "  check                       will 'UCC_TLS=mv2 mpirun' really use mv2 here?\n"
+    "  fabric                      this machine's verbs ports and their rates; is one active?\n"
     "COLLECTIVE:ALGORITHM, or --algorithm NAME, picks one algorithm in place of the rules.\n"
     "\n"
     "A TEAM is:\n"
@@ -60,6 +61,7 @@ static const mv2_command_t commands[] = {
      MAX_CALL_RANKS},
     {"prove", mv2_info_prove, SUBJECT | TEAM, MV2_OPTION(RANKS), MV2_MAX_PROOF_RANKS},
     {"check", mv2_info_check, MV2_OPTION(JSON), 0, 0},
+    {"fabric", mv2_info_fabric, MV2_OPTION(JSON), 0, 0},
 };
 
 static mv2_exit_t run(char **words, mv2_error_t *error)
@@ -84,7 +86,7 @@ static mv2_exit_t run(char **words, mv2_error_t *error)
         const bool wants_json = options.given & MV2_OPTION(JSON);
         return commands[index].run(&options, wants_json ? &json : NULL, error);
     }
-    mv2_fail(error, "begin with algorithms, explain, plan, prove or check; see --help");
+    mv2_fail(error, "begin with algorithms, explain, plan, prove, check or fabric; see --help");
     return MV2_EXIT_USAGE;
 }
 
