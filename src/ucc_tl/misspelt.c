@@ -1,5 +1,6 @@
 #include "ucc_tl/misspelt.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,6 +38,7 @@ static const char *nearest_setting(const struct mv2_abi_tl_iface *layer, const c
 
 void mv2_warn_of_misspelt_settings(const struct mv2_abi_tl_iface *layer)
 {
+    static atomic_flag told = ATOMIC_FLAG_INIT; /* A program may make many contexts. */
     char list[MV2_ERROR_CAPACITY] = "";
 
     for (char **entry = environ; entry != NULL && *entry != NULL; entry++) {
@@ -56,7 +58,7 @@ void mv2_warn_of_misspelt_settings(const struct mv2_abi_tl_iface *layer)
             }
         }
     }
-    if (list[0] != '\0') {
+    if (list[0] != '\0' && !atomic_flag_test_and_set(&told)) {
         mv2_say("ignoring %s: no such setting; 'ucc_info -caf' lists the real ones", list);
     }
 }

@@ -1,5 +1,6 @@
 #include "ucc_tl/route.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,13 +30,15 @@ static void warn_of_idle_port(const char *route)
 
 static void examine(void *context, ucp_ep_h endpoint)
 {
+    static atomic_flag told = ATOMIC_FLAG_INIT; /* A program may make many contexts. */
     ucp_transport_entry_t lanes[MAX_UCX_LANES];
     ucp_ep_attr_t found = {.field_mask = UCP_EP_ATTR_FIELD_TRANSPORTS,
                            .transports = {lanes, MAX_UCX_LANES, sizeof *lanes}};
     mv2_names_t route = {0};
     bool only_tcp = true;
 
-    if (ucp_ep_query(endpoint, &found) != UCS_OK || found.transports.num_entries == 0) {
+    if (atomic_flag_test_and_set(&told) || ucp_ep_query(endpoint, &found) != UCS_OK ||
+        found.transports.num_entries == 0) {
         return;
     }
     for (unsigned index = 0; index < found.transports.num_entries; index++) {
