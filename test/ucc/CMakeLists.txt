@@ -9,7 +9,7 @@ target_compile_definitions(mv2_harness PUBLIC SKIPPED=${skipped})
 target_sources(mv2_harness INTERFACE harness/sanitizer.c) # Nothing would draw it from an archive.
 
 set(both collectives datatypes forced pace posting teams threads)
-set(quick ${both} refusals settings)
+set(quick ${both} refusals report settings)
 set(full ${both} huge)
 
 foreach(name ${quick} huge)
