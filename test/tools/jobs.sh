@@ -7,6 +7,7 @@ source "$(dirname "$0")/../mpi/jobs.sh"
 perftest=$MV2_PREFIX/bin/mv2_perftest tune=$MV2_PREFIX/bin/mv2_tune
 briefly=(-n 3 -w 1 -v -f)
 rules=$work/site.tune
+export MV2_TIMEOUT=100 # No job here is long.
 
 # refuses STATUS MESSAGE LAYOUT PROGRAM...: the job ends with that status and one message.
 refuses() {

@@ -60,13 +60,13 @@ static void tear_down(fixture_t *fixture)
 TEST(only_a_clear_and_repeated_gain_changes_a_choice)
 {
     static const struct {
-        mv2_ratio_t final;
-        double check;
+        mv2_ratio_t final, check;
         bool decided, changed;
     } cases[] = {
-        {{0.8, 0.05}, 0.8, true, true},  {{0.8, 0.05}, INFINITY, true, true},
-        {{0.8, 0.05}, 1.0, true, false}, {{0.8, 0.19}, 0.8, true, false},
-        {{0.98, 0}, 0.5, true, false},   {{0.1, INFINITY}, 0.1, false, false},
+        {{0.8, 0.05}, {0.8, 0.3}, true, true},   {{0.8, 0.05}, {INFINITY, INFINITY}, true, true},
+        {{0.8, 0.05}, {1, 0}, true, false},      {{0.8, 0.19}, {0.8, 0.05}, true, true},
+        {{0.8, 0.19}, {0.8, 0.19}, true, false}, {{0.8, 0.19}, {INFINITY, INFINITY}, true, false},
+        {{0.98, 0}, {0.5, 0}, true, false},      {{0.1, INFINITY}, {0.1, 0}, false, false},
     };
     for (size_t index = 0; index < MV2_COUNT_OF(cases); index++) {
         fixture_t fixture;
@@ -81,7 +81,7 @@ TEST(only_a_clear_and_repeated_gain_changes_a_choice)
         assert_int_equal(cell->candidate_count, 2);
         cell->candidates[0].ratio = cases[index].final;
         mv2_pick_winners(&fixture.cells);
-        cell->candidates[0].ratio.value = cases[index].check;
+        cell->candidates[0].ratio = cases[index].check;
         mv2_confirm_winners(&fixture.cells);
         assert_int_equal(cell->decided, cases[index].decided);
         assert_true(mv2_same_choice(&cell->after, cases[index].changed ? &fastest : &cell->before));

@@ -169,16 +169,20 @@ void mv2_launcher_allgather(const void *own, void *all, size_t bytes)
     }
 }
 
+static void offer_and_wait(const char *text)
+{
+    offer(text, strlen(text) + 1);
+    while (!all_have_offered()) {
+    }
+}
+
 char *mv2_launcher_broadcast(const char *text, mv2_rank_t root)
 {
     size_t bytes;
     if (ranks == 1) {
         return mv2_needed(strdup(text));
     }
-    text = self.rank == root ? text : "";
-    offer(text, strlen(text) + 1);
-    while (!all_have_offered()) {
-    }
+    offer_and_wait(self.rank == root ? text : "");
     return take(root, &bytes);
 }
 
@@ -189,7 +193,10 @@ void mv2_launcher_serve(ucc_context_h context)
 
 void mv2_launcher_disconnect(void)
 {
-    free(mv2_launcher_broadcast("", 0));
+    /* Nothing is taken: PMIx may ask the owner's node, and wait for ever if that rank has left. */
+    if (ranks > 1) {
+        offer_and_wait("");
+    }
     if (is_launched()) {
         PMIx_Finalize(NULL, 0);
     }

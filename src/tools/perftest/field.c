@@ -8,23 +8,23 @@ static bool same_entry(const mv2_entry_t *a, const mv2_entry_t *b)
            a->tuning == b->tuning;
 }
 
-static void close_from(mv2_field_t *field, size_t first)
+static bool same_lineup(const mv2_lineup_t *a, const mv2_lineup_t *b)
 {
-    while (field->seated.count > first) {
-        mv2_contender_close(&field->contenders[--field->seated.count]);
+    bool same = a->count == b->count;
+    for (size_t index = 0; same && index < a->count; index++) {
+        same = same_entry(&a->entries[index], &b->entries[index]);
     }
+    return same;
 }
 
 bool mv2_field_seat(mv2_field_t *field, const mv2_job_t *job, const mv2_lineup_t *lineup,
                     mv2_error_t *error)
 {
     mv2_lineup_t *seated = &field->seated;
-    size_t kept = 0;
-    while (kept < seated->count && kept < lineup->count &&
-           same_entry(&seated->entries[kept], &lineup->entries[kept])) {
-        kept++;
+    /* All stay or none, because use makes a context a little slower. */
+    if (!same_lineup(seated, lineup)) {
+        mv2_field_clear(field);
     }
-    close_from(field, kept);
     for (; seated->count < lineup->count; seated->count++) {
         mv2_entry_t *entry = &seated->entries[seated->count];
         *entry = lineup->entries[seated->count];
@@ -38,5 +38,7 @@ bool mv2_field_seat(mv2_field_t *field, const mv2_job_t *job, const mv2_lineup_t
 
 void mv2_field_clear(mv2_field_t *field)
 {
-    close_from(field, 0);
+    while (field->seated.count > 0) {
+        mv2_contender_close(&field->contenders[--field->seated.count]);
+    }
 }

@@ -1,5 +1,4 @@
-/* The contenders that are open. A context is slow to make, so the next lineup keeps those it can.
- */
+/* The contenders that are open. They are slow to make, so they stay for an equal lineup. */
 #ifndef MV2_TOOLS_PERFTEST_FIELD_H
 #define MV2_TOOLS_PERFTEST_FIELD_H
 

@@ -17,8 +17,9 @@ typedef struct mv2_cell {
     mv2_choice_t before, after;
     mv2_candidate_t *candidates; /* still in the running; never `before` */
     size_t candidate_count;
-    bool decided;   /* by measurement */
-    double speedup; /* of `after`, as last measured */
+    bool decided;     /* by measurement */
+    bool won_clearly; /* `after` did, in the final */
+    double speedup;   /* of `after`, as last measured */
 } mv2_cell_t;
 
 /* By collective, then by size. */

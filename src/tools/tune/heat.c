@@ -18,34 +18,14 @@ typedef struct schedule {
     uint64_t next_cost[MV2_COLLECTIVE_COUNT]; /* foreseen, for a call at the next size */
 } schedule_t;
 
-static bool open_contender(mv2_track_t *track, size_t index, mv2_rule_source_t rules,
-                           mv2_error_t *error)
+static bool open_contender(mv2_track_t *track, mv2_rule_source_t rules, mv2_error_t *error)
 {
     const uint64_t began = mv2_referee_now(&track->referee);
-    const bool opened = mv2_contender_open(&track->contenders[index], track->referee.channel.job,
-                                           MV2_OWN_LAYER, rules, error);
+    const bool opened = mv2_contender_open(&track->contenders[track->opened],
+                                           track->referee.channel.job, MV2_OWN_LAYER, rules, error);
+    track->opened += opened;
     track->opening_cost = mv2_referee_now(&track->referee) - began;
     return opened;
-}
-
-bool mv2_track_open(mv2_track_t *track, const mv2_job_t *job, mv2_rule_source_t before,
-                    mv2_error_t *error)
-{
-    *track = (mv2_track_t){0};
-    if (!mv2_referee_open(&track->referee, job, MV2_OWN_LAYER, error)) {
-        return false;
-    }
-    if (!open_contender(track, 0, before, error)) {
-        mv2_referee_close(&track->referee);
-        return false;
-    }
-    return true;
-}
-
-void mv2_track_close(mv2_track_t *track)
-{
-    mv2_contender_close(&track->contenders[0]);
-    mv2_referee_close(&track->referee);
 }
 
 size_t mv2_heat_entries(const mv2_heat_t *heat, const mv2_cell_t *cell)
@@ -69,7 +49,7 @@ static bool open_lane(mv2_track_t *track, const mv2_heat_t *heat, const mv2_cell
     }
     char *text = mv2_draft_finish(&draft);
     const mv2_rule_source_t rules = {.text = heat->rules != NULL ? heat->rules : text};
-    const bool opened = open_contender(track, 1 + lane, rules, error);
+    const bool opened = open_contender(track, rules, error);
     free(text);
     return opened;
 }
@@ -162,15 +142,16 @@ bool mv2_heat_run(mv2_track_t *track, const mv2_heat_t *heat, mv2_cells_t *cells
     /* With little time, a few lanes that race are worth more than many that only open and close. */
     narrowed.lanes = 0;
     while (narrowed.lanes < wanted &&
-           track->referee.clock + (narrowed.lanes + 2) * track->opening_cost < heat->deadline &&
+           track->referee.clock + (narrowed.lanes + 3) * track->opening_cost < heat->deadline &&
+           (track->opened > 0 || open_contender(track, track->before, error)) &&
            open_lane(track, heat, cells, narrowed.lanes, error)) {
         narrowed.lanes++;
     }
-    const uint64_t closing_cost = mv2_min(narrowed.lanes * track->opening_cost / 2, heat->deadline);
+    const uint64_t closing_cost = mv2_min(track->opened * track->opening_cost / 2, heat->deadline);
     const bool sound = !mv2_failed(error) &&
                        race_cells(track, &narrowed, cells, heat->deadline - closing_cost, error);
-    for (size_t lane = narrowed.lanes; lane > 0; lane--) {
-        mv2_contender_close(&track->contenders[lane]);
+    while (track->opened > 0) {
+        mv2_contender_close(&track->contenders[--track->opened]);
     }
     mv2_referee_now(&track->referee);
     return sound;

@@ -13,8 +13,12 @@ enum { MV2_MAX_LANES_IN_HEAT = 8 };
 /* It must stay where it is. Times are on the referee's clock. */
 typedef struct mv2_track {
     mv2_referee_t referee;
-    mv2_contender_t contenders[1 + MV2_MAX_LANES_IN_HEAT]; /* the old rules, then the lanes */
-    uint64_t opening_cost;                                 /* of the latest context */
+    mv2_rule_source_t before;
+    /* The old rules, then the lanes. All are new in each heat: use makes a context a little slower.
+     */
+    mv2_contender_t contenders[1 + MV2_MAX_LANES_IN_HEAT];
+    size_t opened;
+    uint64_t opening_cost; /* of the latest context */
     uint64_t next_progress;
 } mv2_track_t;
 
@@ -25,10 +29,6 @@ typedef struct mv2_heat {
     size_t min_rounds, max_rounds;
     uint64_t deadline;
 } mv2_heat_t;
-
-bool mv2_track_open(mv2_track_t *track, const mv2_job_t *job, mv2_rule_source_t before,
-                    mv2_error_t *error);
-void mv2_track_close(mv2_track_t *track);
 
 /* Sets the candidates' ratios, the small cells first; those that it has no time for stay as they
  * are. A wrong result is an error. */

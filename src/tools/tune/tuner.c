@@ -16,7 +16,7 @@
 #include "tools/tune/verdict.h"
 
 /* When each stage ends, in percent of the budget. The rest is for the launcher and for the file. */
-enum { HEATS_END = 45, FINAL_END = 78, CHECK_END = 92 };
+enum { HEATS_END = 40, FINAL_END = 72, CHECK_END = 93 };
 
 typedef struct tuner {
     const mv2_job_t *job;
@@ -152,10 +152,10 @@ static void announce(const tuner_t *tuner)
 
 mv2_exit_t mv2_tune(const mv2_job_t *job, const mv2_goal_t *goal, mv2_error_t *error)
 {
-    tuner_t tuner = {.job = job, .goal = goal};
+    tuner_t tuner = {.job = job, .goal = goal, .track.before = goal->before};
     mv2_exit_t status = plan_cells(&tuner, error) ? MV2_EXIT_NO : MV2_EXIT_USAGE;
 
-    if (!mv2_failed(error) && mv2_track_open(&tuner.track, job, goal->before, error)) {
+    if (!mv2_failed(error) && mv2_referee_open(&tuner.track.referee, job, MV2_OWN_LAYER, error)) {
         if (job->rank == 0) {
             announce(&tuner);
         }
@@ -163,7 +163,7 @@ mv2_exit_t mv2_tune(const mv2_job_t *job, const mv2_goal_t *goal, mv2_error_t *e
             save(&tuner, error)) {
             status = MV2_EXIT_YES;
         }
-        mv2_track_close(&tuner.track);
+        mv2_referee_close(&tuner.track.referee);
     }
     mv2_cells_release(&tuner.cells);
     return status;

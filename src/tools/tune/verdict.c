@@ -17,6 +17,11 @@ static bool is_measured(mv2_ratio_t ratio)
     return isfinite(ratio.value);
 }
 
+static bool seems_to_gain(mv2_ratio_t ratio)
+{
+    return isfinite(ratio.noise) && ratio.value <= 1 - LEAST_GAIN;
+}
+
 static bool gains_clearly(mv2_ratio_t ratio)
 {
     return ratio.value + ratio.noise <= 1 - LEAST_GAIN;
@@ -120,12 +125,13 @@ void mv2_pick_winners(mv2_cells_t *cells)
     mv2_cell_t *const end = cells->items + cells->count;
     for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
         cell->decided = cell->candidate_count > 0 && isfinite(cell->candidates->ratio.noise);
-        keep_if(cell, gains_clearly);
+        keep_if(cell, seems_to_gain);
     }
     put_steadiest_first(cells, TIE);
     for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
         if (cell->candidate_count > 0) {
             cell->after = cell->candidates->choice;
+            cell->won_clearly = gains_clearly(cell->candidates->ratio);
             cell->speedup = 1 / cell->candidates->ratio.value;
         }
         narrow_to(cell, 1);
@@ -135,11 +141,13 @@ void mv2_pick_winners(mv2_cells_t *cells)
 void mv2_confirm_winners(mv2_cells_t *cells)
 {
     for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        if (cell->candidate_count == 0 || !is_measured(cell->candidates->ratio)) {
+        if (cell->candidate_count == 0) {
             continue;
         }
-        cell->speedup = 1 / cell->candidates->ratio.value;
-        if (cell->candidates->ratio.value > 1 - LEAST_GAIN / 2) {
+        const mv2_ratio_t check = cell->candidates->ratio;
+        const bool refuted = is_measured(check) && check.value > 1 - LEAST_GAIN / 2;
+        cell->speedup = is_measured(check) ? 1 / check.value : cell->speedup;
+        if (refuted || !(cell->won_clearly || gains_clearly(check))) {
             cell->after = cell->before;
         }
     }

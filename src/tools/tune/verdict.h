@@ -13,7 +13,8 @@ void mv2_pick_finalists(mv2_cells_t *cells);
 /* Sets each cell's `after`. A changed cell keeps that as its one candidate, unmeasured again. */
 void mv2_pick_winners(mv2_cells_t *cells);
 
-/* Takes back each change whose gain a new measurement did not show again. */
+/* Takes back a change unless the final or the new measurement shows a gain beyond the noise, and
+ * the other does not deny it. */
 void mv2_confirm_winners(mv2_cells_t *cells);
 
 #endif
