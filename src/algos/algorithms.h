@@ -18,7 +18,11 @@ mv2_build_stage_t mv2_allgather_ring;
 mv2_build_stage_t mv2_allreduce_recursive_doubling;
 mv2_build_stage_t mv2_allreduce_reduce_scatter_allgather;
 mv2_build_stage_t mv2_allreduce_ring;
+
+/* linear_reductions.c */
 mv2_build_stage_t mv2_allreduce_linear;
+mv2_build_stage_t mv2_allreduce_shares;
+mv2_build_stage_t mv2_reduce_scatter_linear;
 
 /* alltoall.c: the last for alltoallv too. */
 mv2_build_stage_t mv2_alltoall_bruck;

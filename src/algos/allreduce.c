@@ -1,7 +1,6 @@
 #include "algos/algorithms.h"
 #include "algos/doubling.h"
 #include "algos/ring.h"
-#include "algos/segments.h"
 
 /* A vector cannot be combined into while it is being sent, so the rounds' results take turns in
  * `dst` and in scratch, such that the last lands in `dst`. */
@@ -67,43 +66,4 @@ void mv2_allreduce_ring(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2
 
     mv2_ring_reduce_scatter(plan, &seats, &input, call->element, mv2_parts_at(&output, seats.own));
     mv2_ring_allgather(plan, &seats, &output);
-}
-
-/* The peers' vectors lie in the windows in rank order. */
-static mv2_span_t operand_of(const mv2_builder_t *plan, const mv2_group_t *group,
-                             const mv2_windows_t *windows, mv2_rank_t member)
-{
-    return member == group->rank ? mv2_current(plan, windows->vector)
-                                 : mv2_window(plan, windows, member - (member > group->rank));
-}
-
-/* Every member computes ((0 + 1) + 2) + ... for itself. */
-void mv2_allreduce_linear(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
-{
-    const mv2_group_t *group = &stage->group;
-    if (group->size <= 2) { /* The same messages, but combined as they arrive. */
-        mv2_allreduce_recursive_doubling(plan, stage, call);
-        return;
-    }
-    const mv2_rank_t peers = group->size - 1;
-    const uint64_t segment = mv2_whole_units(MV2_WINDOW_BUDGET / peers, call->element);
-    const mv2_windows_t windows = mv2_windows(plan, peers, mv2_src(call), segment);
-
-    mv2_begin_segments(plan, mv2_src(call).length, segment);
-    for (mv2_rank_t hops = 1; hops <= peers; hops++) {
-        mv2_send(plan, group, mv2_rank_ahead(group, hops), mv2_current(plan, mv2_src(call)));
-    }
-    for (mv2_rank_t hops = 1; hops <= peers; hops++) {
-        const mv2_rank_t peer = mv2_rank_behind(group, hops);
-        mv2_recv(plan, group, peer, operand_of(plan, group, &windows, peer));
-    }
-    mv2_wait(plan);
-    mv2_span_t partial = operand_of(plan, group, &windows, 0);
-    for (mv2_rank_t member = 1; member <= peers; member++) {
-        const mv2_span_t target =
-            member < peers ? mv2_window(plan, &windows, 0) : mv2_current(plan, mv2_dst(call));
-        mv2_reduce(plan, target, partial, operand_of(plan, group, &windows, member));
-        partial = target;
-    }
-    mv2_end_segments(plan);
 }

@@ -165,6 +165,11 @@ static traffic_t doubling_outsides(terms_t t)
                    if_power_of_two(t.p, t.p * per_member * t.n));
 }
 
+static traffic_t shares_there_and_back(terms_t t)
+{
+    return traffic(2, 2 * t.p * (t.p - 1), 2 * (t.p - 1) * t.n);
+}
+
 static traffic_t two_rings(terms_t t)
 {
     return traffic(2 * (t.p - 1), 2 * t.p * (t.p - 1), 2 * (t.p - 1) * t.n);
@@ -234,6 +239,7 @@ static const struct {
     {MV2_ALLREDUCE, "reduce_scatter_allgather", halving_and_doubling},
     {MV2_ALLREDUCE, "ring", two_rings},
     {MV2_ALLREDUCE, "linear", all_at_once},
+    {MV2_ALLREDUCE, "shares", shares_there_and_back},
     {MV2_ALLREDUCE, "shmem", star},
     {MV2_ALLREDUCE, "p2p", binomial},
     {MV2_ALLREDUCE, "redscat_gather", halving_and_gather},
@@ -282,6 +288,7 @@ static const struct {
     {MV2_REDUCE_SCATTER, "recursive_halving", halving_blocks},
     {MV2_REDUCE_SCATTER, "pairwise", one_at_a_time},
     {MV2_REDUCE_SCATTER, "ring", one_at_a_time},
+    {MV2_REDUCE_SCATTER, "linear", all_at_once},
     {MV2_REDUCE_SCATTER, "noncommutative", doubling_blocks},
     {MV2_REDUCE_SCATTER, "recursive_doubling", doubling_outsides},
     {MV2_REDUCE_SCATTER, "node_ring", one_at_a_time},

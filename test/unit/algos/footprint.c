@@ -43,7 +43,7 @@ static void plans_do_not_grow_with_the_message(void **state)
 
 static bool is_logarithmic(const sample_t *sample)
 {
-    static const char *const per_peer[] = {"direct",  "linear", "ring",
+    static const char *const per_peer[] = {"direct",  "linear", "shares",      "ring",
                                            "inplace", "basic",  "scatter_dest"};
     bool logarithmic = !mv2_collectives[sample->collective].varying &&
                        (!is_named(sample, "pairwise") || sample->collective == MV2_BARRIER);

@@ -1,0 +1,97 @@
+/* Reductions in which every member sends to every other at once, and combines what it gets in rank
+ * order. They take the fewest rounds, which is what counts in a node. */
+#include "algos/algorithms.h"
+#include "algos/parts.h"
+#include "algos/segments.h"
+
+/* What a member sends to `peer`: that one's part, or with no parts the whole of its input. */
+static mv2_span_t input_for(const mv2_call_t *call, const mv2_parts_t *parts, mv2_rank_t peer)
+{
+    return parts != NULL ? mv2_parts_at(parts, peer) : mv2_src(call);
+}
+
+/* The peers' vectors lie in the windows in rank order. */
+static mv2_span_t operand_of(const mv2_builder_t *plan, const mv2_group_t *group,
+                             const mv2_windows_t *windows, mv2_rank_t member)
+{
+    return member == group->rank ? mv2_current(plan, windows->vector)
+                                 : mv2_window(plan, windows, member - (member > group->rank));
+}
+
+/* Each member computes ((0 + 1) + 2) + ... of what is sent to it. For three members or more. */
+static void combine_linearly(mv2_builder_t *plan, const mv2_group_t *group, const mv2_call_t *call,
+                             const mv2_parts_t *parts, mv2_span_t result)
+{
+    const mv2_rank_t peers = group->size - 1;
+    const uint64_t segment = mv2_whole_units(MV2_WINDOW_BUDGET / peers, call->element);
+    const mv2_windows_t windows =
+        mv2_windows(plan, peers, input_for(call, parts, group->rank), segment);
+    uint64_t longest = 0;
+    for (mv2_rank_t member = 0; member <= peers; member++) {
+        longest = mv2_max(longest, input_for(call, parts, member).length);
+    }
+
+    mv2_begin_segments(plan, longest, segment);
+    for (mv2_rank_t hops = 1; hops <= peers; hops++) {
+        const mv2_rank_t peer = mv2_rank_ahead(group, hops);
+        mv2_send(plan, group, peer, mv2_current(plan, input_for(call, parts, peer)));
+    }
+    for (mv2_rank_t hops = 1; hops <= peers; hops++) {
+        const mv2_rank_t peer = mv2_rank_behind(group, hops);
+        mv2_recv(plan, group, peer, operand_of(plan, group, &windows, peer));
+    }
+    mv2_wait(plan);
+    mv2_span_t partial = operand_of(plan, group, &windows, 0);
+    for (mv2_rank_t member = 1; member <= peers; member++) {
+        const mv2_span_t target =
+            member < peers ? mv2_window(plan, &windows, 0) : mv2_current(plan, result);
+        mv2_reduce(plan, target, partial, operand_of(plan, group, &windows, member));
+        partial = target;
+    }
+    mv2_end_segments(plan);
+}
+
+/* Two members send the same messages in the doubling and halving forms, and combine them as they
+ * arrive. */
+static bool is_pair(const mv2_stage_t *stage)
+{
+    return stage->group.size <= 2;
+}
+
+void mv2_allreduce_linear(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
+{
+    if (is_pair(stage)) {
+        mv2_allreduce_recursive_doubling(plan, stage, call);
+    } else {
+        combine_linearly(plan, &stage->group, call, NULL, mv2_dst(call));
+    }
+}
+
+void mv2_reduce_scatter_linear(mv2_builder_t *plan, const mv2_stage_t *stage,
+                               const mv2_call_t *call)
+{
+    const mv2_parts_t blocks = mv2_parts_packed(&call->src, stage->group.size);
+    if (is_pair(stage)) {
+        mv2_reduce_scatter_recursive_halving(plan, stage, call);
+    } else {
+        combine_linearly(plan, &stage->group, call, &blocks, mv2_dst(call));
+    }
+}
+
+/* Each member reduces one share of the vector, and sends that to all. */
+void mv2_allreduce_shares(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
+{
+    const mv2_group_t *group = &stage->group;
+    const mv2_parts_t input = mv2_parts_split(mv2_src(call), group->size, call->element);
+    const mv2_parts_t output = mv2_parts_in(input, mv2_dst(call));
+    if (is_pair(stage)) {
+        mv2_allreduce_reduce_scatter_allgather(plan, stage, call);
+        return;
+    }
+    combine_linearly(plan, group, call, &input, mv2_parts_at(&output, group->rank));
+    mv2_publish(plan, group, mv2_parts_at(&output, group->rank));
+    for (mv2_rank_t hops = 1; hops < group->size; hops++) {
+        const mv2_rank_t peer = mv2_rank_behind(group, hops);
+        mv2_take(plan, group, peer, mv2_parts_at(&output, peer));
+    }
+}
