@@ -6,6 +6,8 @@
 enum {
     SPIN_POLLS = 2048,
     CROWDED_POLLS = 16,
+    /* To yield sooner would hand a whole time slice to any other work on the machine. */
+    PATIENT_POLLS = 32768,
     POLLS_PER_YIELD = 64,
     /* UCX's polls may be system calls. */
     NET_POLL_WEIGHT = 64,
@@ -50,7 +52,8 @@ mv2_patience_t mv2_engine_idle(mv2_engine_t *engine)
         mv2_engine_serve_peers(engine);
     }
     /* Even a rank with a core of its own yields in the end: it cannot see all its rivals. */
-    return (mv2_patience_t){.yield = engine->crowded || now_and_then, .exceeded = exceeded};
+    return (mv2_patience_t){.yield = engine->crowded || (now_and_then && polls >= PATIENT_POLLS),
+                            .exceeded = exceeded};
 }
 
 mv2_flight_t *mv2_engine_new_flight(mv2_engine_t *engine)

@@ -6,7 +6,7 @@
 #include "transport/link.h"
 
 /* How much a link reads before the rank turns to its own output again. */
-enum { CELLS_PER_TURN = 4 };
+enum { CELLS_PER_TURN = 2 };
 
 /* Holding more than this for one sender, the receiver asks it to wait for receives. */
 #define EARLY_LIMIT (256 * MV2_KIB)

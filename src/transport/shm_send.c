@@ -7,7 +7,7 @@
 #include "transport/link.h"
 
 /* How much a link writes before the rank looks for input again. */
-enum { PIECES_PER_TURN = 4 };
+enum { PIECES_PER_TURN = 2 };
 
 void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot)
 {
@@ -45,11 +45,13 @@ __attribute__((noinline)) static void read_receipt(mv2_link_t *link)
     const uint64_t receipt = measure ? load_receipt_and_measure(link) : load_receipt(link);
     link->sent_much = false;
     link->congested = (receipt & MV2_CONGESTED) != 0;
-    for (; link->acknowledged != (uint32_t)receipt; link->acknowledged++) {
-        const uint16_t slot = link->slot_in_cell[link->acknowledged & link->cell_mask];
+    for (uint32_t cell = link->acknowledged; cell != (uint32_t)receipt && link->slots_lent > 0;
+         cell++) {
+        const uint16_t slot = link->slot_in_cell[cell & link->cell_mask];
         link->slots_lent -= slot != MV2_NO_SLOT;
         mv2_shm_drop_slot(link->shm, slot);
     }
+    link->acknowledged = (uint32_t)receipt;
 }
 
 /* A slot that holds these bytes, with one user, or MV2_NO_SLOT. */
@@ -137,6 +139,17 @@ __attribute__((noinline)) static bool lend_slot(mv2_link_t *link, mv2_cell_t *ce
     return true;
 }
 
+/* The next message is probably like this one, and its slot's lines are still with their last
+ * reader. Fetching them back now takes that delay out of the next call. */
+__attribute__((noinline)) static void prepare_next_slot(const mv2_link_t *link, uint64_t length)
+{
+    const mv2_shm_t *shm = link->shm;
+    if (length < MV2_STREAMING_BYTES && shm->free_count > 0 && !shm->publishing) {
+        const uint16_t next = shm->free_slots[shm->free_count - 1];
+        mv2_claim_lines(shm->slots + (size_t)next * MV2_SLOT_BYTES, length);
+    }
+}
+
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
 {
     mv2_cell_t *cell = link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
@@ -150,6 +163,9 @@ bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_
         return false;
     }
     mv2_link_post(link, cell, tag, (mv2_envelope_t){MV2_CELL_EAGER, true, (uint16_t)length});
+    if (length > MV2_CELL_BYTES) {
+        prepare_next_slot(link, length);
+    }
     return true;
 }
 

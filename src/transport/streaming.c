@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+enum { LINE = 64 };
+
+#ifdef __x86_64__
+/* Without this the hint would be to read. Processors that lack the instruction skip it. */
+__attribute__((target("prfchw")))
+#endif
+void mv2_claim_lines(const char *start, uint64_t length)
+{
+    for (uint64_t at = 0; at < length; at += LINE) {
+        __builtin_prefetch(start + at, 1);
+    }
+}
+
 #ifdef __x86_64__
 
 #include <emmintrin.h>
@@ -13,7 +26,6 @@ bool mv2_streaming_can_pay(void)
 
 void mv2_stream(char *target, const char *source, uint64_t length)
 {
-    enum { LINE = 64 };
     uint64_t at = 0;
     for (; at + LINE <= length; at += LINE) {
 #pragma GCC unroll 4

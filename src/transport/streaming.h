@@ -29,4 +29,7 @@ bool mv2_streaming_can_pay(void);
 /* `target` starts a cache line. The bytes are in place before any later store. */
 void mv2_stream(char *target, const char *source, uint64_t length);
 
+/* A hint that these bytes will be written soon. It does not wait. */
+void mv2_claim_lines(const char *start, uint64_t length);
+
 #endif

@@ -16,7 +16,7 @@ __attribute__((visibility("default"))) extern struct mv2_abi_tl_iface ucc_tl_mv2
 
 static ucs_config_field_t lib_settings[] = {
     {"", "", NULL, 0, UCS_CONFIG_TYPE_TABLE(ucc_tl_lib_config_table)},
-    {NULL},
+    {.name = NULL},
 };
 
 static ucs_config_field_t context_settings[] = {
@@ -41,7 +41,7 @@ static ucs_config_field_t context_settings[] = {
      offsetof(mv2_context_config_t, report), UCS_CONFIG_TYPE_STRING},
     {"REPORT_WAIT", "60s", "How long a rank that has finished waits for the others' reports.",
      offsetof(mv2_context_config_t, report_wait), UCS_CONFIG_TYPE_TIME},
-    {NULL},
+    {.name = NULL},
 };
 
 /* Nothing beyond the library's part of the table may be relied on before this check. */

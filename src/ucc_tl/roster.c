@@ -30,7 +30,7 @@ static record_t *find_record(mv2_rosters_t *rosters, uint64_t digest)
 
 static mv2_topology_t *topology_of(mv2_member_t *const *members, mv2_rank_t size)
 {
-    uint64_t *labels = calloc(size, sizeof *labels);
+    uint64_t *labels = size > 0 ? calloc(size, sizeof *labels) : NULL;
     if (labels == NULL) {
         return NULL;
     }
