@@ -40,6 +40,7 @@ add_subdirectory(packaging)
 find_package(MPI COMPONENTS C)
 if(MPI_FOUND)
   add_subdirectory(bench/cluster)
+  add_subdirectory(bench/node)
   add_subdirectory(examples)
 endif()
 
