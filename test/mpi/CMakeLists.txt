@@ -2,7 +2,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 
 add_library(mpi_checks OBJECT buffer.c call.c check.c collectives.c values.c witness.c)
 target_link_libraries(mpi_checks PUBLIC MPI::MPI_C ucc::ucc Threads::Threads ${CMAKE_DL_LIBS})
-foreach(program random scenarios)
+foreach(program bcasts random scenarios)
   add_executable(mpi_${program} ${program}.c)
   target_link_libraries(mpi_${program} PRIVATE mpi_checks)
   set(${program} $<TARGET_FILE:mpi_${program}>)
@@ -105,3 +105,17 @@ foreach(case absent bad_tuning missing_tuning different_tuning choices_logged_on
 endforeach()
 mv2_mpi_script(mpi.activation activation.sh ${PROJECT_SOURCE_DIR}/examples/collectives.c)
 mv2_mpi_script(mpi.setup setup.sh ${PROJECT_SOURCE_DIR}/packaging/make-env.sh)
+
+mv2_mpi_script(mpi.report report.sh ${random})
+
+# The path between nodes: on namespace hosts, and on verbs in a guest that boots once for each test.
+foreach(case puts_carry_each_byte_once one_rank_refuses_puts bcasts_at_once namespaces_are_nodes)
+  mv2_mpi_script(mpi.fabric.${case} fabric.sh ${PROJECT_BINARY_DIR} ${case})
+endforeach()
+mv2_mpi_script(full.mpi.fabric.any_node_may_leave_first fabric.sh ${PROJECT_BINARY_DIR}
+               any_node_may_leave_first)
+add_library(no_pinning MODULE no_pinning.c)
+target_link_libraries(no_pinning PRIVATE ucx::ucp ${CMAKE_DL_LIBS})
+foreach(group puts random forced faults)
+  mv2_mpi_script(full.mpi.verbs.${group} verbs.sh ${PROJECT_BINARY_DIR} ${group})
+endforeach()

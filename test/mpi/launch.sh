@@ -20,9 +20,13 @@ while [[ $1 =~ ^[A-Za-z0-9_]+= ]]; do
     shift
 done
 
-if [[ $layout == *+* ]]; then
+if [[ -v VERBS_GUEST ]]; then # In ci/verbs.sh, where no mpirun options may come first.
+    set -- "$(dirname "$0")/../../ci/split.sh" "$layout" "$@"
+elif [[ $layout == *+* ]]; then
     NODES_TIMEOUT=$timeout exec "$(dirname "$0")/../../ci/nodes.sh" "$MV2_PREFIX" "$layout" "$@"
+else
+    export UCX_NET_DEVICES=lo
 fi
 # Unbound and yielding, the ranks get along with whatever else the machine is running.
-UCX_NET_DEVICES=lo exec mpirun --allow-run-as-root --timeout "$timeout" -n "$layout" \
+exec mpirun --allow-run-as-root --timeout "$timeout" -n $((layout)) \
     --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 --mca btl self,sm "$@"
