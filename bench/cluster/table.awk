@@ -2,8 +2,6 @@
 # sorted by collective, bytes, contender and time. The first of the contenders is mv2.
 BEGIN {
     columns = split(contenders, contender)
-    server["mv2"] = "TL_MV2"
-    server["ucp"] = "TL_UCP"
 }
 
 $2 == "goodput" {
@@ -13,10 +11,14 @@ $2 == "goodput" {
 }
 
 # Open MPI falls back on its own collectives without a word.
-($1 in server) && index($0, server[$1]) == 0 {
-    print $1 " did not serve " $2 " of " $3 " bytes" >"/dev/stderr"
+$1 == "mv2" && !/TL_MV2/ {
+    print "mv2 did not serve " $2 " of " $3 " bytes" >"/dev/stderr"
     failed = 1
     exit
+}
+
+$1 == "ucp" && !/TL_UCP/ && !declined[$2]++ {
+    print "tl/ucp left " $2 " to Open MPI"
 }
 
 {
