@@ -70,8 +70,11 @@ void mv2_engine_abandon(mv2_engine_t *engine, mv2_flight_t *flight)
     flight->transfer.pending = &engine->abandoned_pending;
     if (flight->link != NULL) {
         mv2_link_abandon(flight->link, &flight->transfer);
-    } else {
-        mv2_net_abandon(&engine->net, &flight->transfer);
+    }
+    const bool released = flight->link != NULL || mv2_net_abandon(&engine->net, &flight->transfer);
+    if (released && flight->detour != NULL) {
+        mv2_scratch_give(&engine->scratch, flight->detour);
+        flight->detour = NULL;
     }
     flight->next = engine->abandoned;
     engine->abandoned = flight;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,6 +40,12 @@ static bool leads_to_arena(const char *path, const mv2_host_t *leader)
 static bool reserve_and_map(mv2_arena_t *arena, int fd, uint32_t own)
 {
     const uint64_t total = arena->region_bytes * arena->regions;
+    /* The limit on files holds for this one too, and the kernel enforces it with a signal. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < total) {
+        errno = EFBIG;
+        return false;
+    }
     int status;
     do {
         status = fallocate(fd, 0, (off_t)(own * arena->region_bytes), (off_t)arena->region_bytes);

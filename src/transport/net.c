@@ -247,16 +247,19 @@ void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer)
     }
 }
 
-void mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer)
+bool mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer)
 {
+    bool released = transfer->errand == NULL;
     if (transfer->errand != NULL) {
         mv2_net_abandon(net, transfer->errand);
     }
     void *request = transfer->request;
     if (request != NULL) {
         ucp_request_cancel(net->worker, request);
+        released &= ucp_request_check_status(request) != UCS_INPROGRESS;
         ucp_request_free(request);
         transfer->request = NULL;
         net->outstanding--;
     }
+    return released;
 }

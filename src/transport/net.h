@@ -72,8 +72,9 @@ bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint);
 void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer);
 void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer);
 
-/* Cancels what UCX can: a receive that has not matched yet. The transfer must itself stay. */
-void mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer);
+/* Cancels what UCX can: a receive that has not matched yet. The transfer must itself stay. True if
+ * its buffer is free. */
+bool mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer);
 
 /* True if anything moved. Over TCP this is a system call. */
 static inline bool mv2_net_progress(mv2_net_t *net)

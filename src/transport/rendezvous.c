@@ -122,25 +122,31 @@ void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2
     }
 }
 
+/* The count only spreads the load, so it orders nothing. */
+static bool join_copiers(const mv2_link_t *link)
+{
+    uint32_t copiers = atomic_load_explicit(link->peer_copiers, memory_order_relaxed);
+    return copiers < MAX_COPIERS &&
+           atomic_compare_exchange_strong_explicit(link->peer_copiers, &copiers, copiers + 1,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
 static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
 {
-    /* The count only spreads the load, so it orders nothing. */
-    const bool may_copy =
-        atomic_fetch_add_explicit(link->peer_copiers, 1, memory_order_relaxed) < MAX_COPIERS;
-    if (may_copy) {
-        const uint64_t length = mv2_min(transfer->end - transfer->done, COPY_STEP);
-        const uint64_t there = transfer->peer_address + transfer->done;
-        char *here = transfer->data + transfer->done;
-        transfer->copy_failed |=
-            !(transfer->sending ? mv2_cross_write(link->pid, there, here, length)
-                                : mv2_cross_read(link->pid, here, there, length));
-        transfer->done += length;
-        if (transfer->copy_failed || transfer->done == transfer->end) {
-            transfer->stage = MV2_STAGE_REPORT;
-        }
+    if (!join_copiers(link)) {
+        return false;
     }
+    const uint64_t length = mv2_min(transfer->end - transfer->done, COPY_STEP);
+    const uint64_t there = transfer->peer_address + transfer->done;
+    char *here = transfer->data + transfer->done;
+    transfer->copy_failed |= !(transfer->sending ? mv2_cross_write(link->pid, there, here, length)
+                                                 : mv2_cross_read(link->pid, here, there, length));
     atomic_fetch_sub_explicit(link->peer_copiers, 1, memory_order_relaxed);
-    return may_copy;
+    transfer->done += length;
+    if (transfer->copy_failed || transfer->done == transfer->end) {
+        transfer->stage = MV2_STAGE_REPORT;
+    }
+    return true;
 }
 
 static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfer)

@@ -7,6 +7,7 @@ static const char *const setting_names[MV2_SETTING_COUNT] = {
     [MV2_SETTING_TUNING] = "the rules of UCC_TL_MV2_TUNING",
     [MV2_SETTING_TUNE] = "UCC_TL_MV2_TUNE",
     [MV2_SETTING_SHM] = "UCC_TL_MV2_SHM",
+    [MV2_SETTING_MIN_TEAM_SIZE] = "UCC_TL_MV2_MIN_TEAM_SIZE",
     [MV2_SETTING_REPORT] = "UCC_TL_MV2_REPORT",
 };
 

@@ -12,6 +12,7 @@ typedef enum mv2_setting {
     MV2_SETTING_TUNING,
     MV2_SETTING_TUNE,
     MV2_SETTING_SHM,
+    MV2_SETTING_MIN_TEAM_SIZE,
     MV2_SETTING_REPORT,
     MV2_SETTING_COUNT
 } mv2_setting_t;

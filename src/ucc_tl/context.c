@@ -44,6 +44,7 @@ static void set_up(mv2_context_t *context, const struct mv2_abi_base_context_par
     address->digests[MV2_SETTING_RELEASE] = mv2_hash_text(0, MV2_VERSION);
     address->digests[MV2_SETTING_TUNE] = mv2_hash_text(0, tune);
     address->digests[MV2_SETTING_SHM] = context->use_shm;
+    address->digests[MV2_SETTING_MIN_TEAM_SIZE] = context->super.super.lib->min_team_size;
 
     mv2_report_open(context, config);
     context->tuning = mv2_tuning_load(config->tuning, tune, &context->setup_error);

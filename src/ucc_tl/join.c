@@ -75,7 +75,8 @@ static mv2_relay_t *start_relay(mv2_join_t *join, const mv2_plan_t *plan,
                                    .plan = plan,
                                    .peers = join->peers,
                                    .buffers[MV2_DST] = (char *)&relay->announcement,
-                                   .tag = join->tag},
+                                   .tag = join->tag,
+                                   .guarded = true},
                            .announcement = announcement};
     mv2_run_start(&relay->run, false);
     return relay;
@@ -186,10 +187,10 @@ void mv2_joiner_settle(mv2_join_t *join, mv2_joiner_t *joiner, uint64_t key)
     joiner->joined = true;
 }
 
-void mv2_joiner_release(mv2_joiner_t *joiner)
+void mv2_joiner_release(mv2_join_t *join, mv2_joiner_t *joiner)
 {
     drop_relay(joiner->outgoing);
-    mv2_ledger_remove(&joiner->candidate);
+    mv2_ledger_remove(&join->ledger, &joiner->candidate);
 }
 
 void mv2_join_release(mv2_join_t *join)

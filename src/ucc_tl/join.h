@@ -37,7 +37,7 @@ bool mv2_join_progress(mv2_join_t *join, mv2_joiner_t *joiner);
 /* For a team whose key has been agreed some other way. */
 void mv2_joiner_settle(mv2_join_t *join, mv2_joiner_t *joiner, uint64_t key);
 
-void mv2_joiner_release(mv2_joiner_t *joiner);
+void mv2_joiner_release(mv2_join_t *join, mv2_joiner_t *joiner);
 
 /* Whether announcements for teams yet to come could be lost by releasing it now. */
 static inline bool mv2_join_is_busy(const mv2_join_t *join)

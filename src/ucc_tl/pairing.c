@@ -1,10 +1,11 @@
 #include "ucc_tl/pairing.h"
 
 #include "base/hash.h"
+#include "base/numbers.h"
 
 void mv2_ledger_init(mv2_ledger_t *ledger, mv2_census_t past)
 {
-    ledger->census = past;
+    *ledger = (mv2_ledger_t){.census = past};
     ucs_list_head_init(&ledger->candidates);
 }
 
@@ -15,8 +16,11 @@ void mv2_ledger_add(mv2_ledger_t *ledger, mv2_candidate_t *candidate, mv2_team_i
     ucs_list_add_head(&ledger->candidates, &candidate->link);
 }
 
-void mv2_ledger_remove(mv2_candidate_t *candidate)
+void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_candidate_t *candidate)
 {
+    if (candidate->used && !candidate->paired) {
+        ledger->orphaned = mv2_max(ledger->orphaned, candidate->created_as);
+    }
     ucs_list_del(&candidate->link);
 }
 
@@ -84,6 +88,10 @@ mv2_verdict_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *an
     mv2_candidate_t *by_order = NULL;
     find_candidates(ledger, announcement, &by_id, &by_order);
 
+    /* It may be for a team that has timed out and gone, and not for the heir to its id. */
+    if (announcement->created_as <= ledger->orphaned && by_order == NULL) {
+        return MV2_NOT_YET;
+    }
     const bool certain = by_id != NULL && (by_id == by_order || by_id->id.agreed);
     /* Creation is collective, so this rank will catch up. */
     if (!certain && ours->created < theirs->created) {

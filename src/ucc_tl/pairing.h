@@ -39,6 +39,7 @@ typedef struct mv2_candidate {
 
 typedef struct mv2_ledger {
     mv2_census_t census;
+    uint64_t orphaned; /* the place of the last team that was given up before it had paired */
     ucs_list_link_t candidates; /* the newest first */
 } mv2_ledger_t;
 
@@ -46,7 +47,7 @@ typedef struct mv2_ledger {
 void mv2_ledger_init(mv2_ledger_t *ledger, mv2_census_t past);
 
 void mv2_ledger_add(mv2_ledger_t *ledger, mv2_candidate_t *candidate, mv2_team_id_t id);
-void mv2_ledger_remove(mv2_candidate_t *candidate);
+void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_candidate_t *candidate);
 
 /* Pairs a candidate with an announcement of itself, as rank 0 does. */
 void mv2_ledger_announce(mv2_ledger_t *ledger, mv2_candidate_t *candidate, uint64_t key);

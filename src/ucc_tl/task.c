@@ -188,9 +188,12 @@ static ucc_status_t finalize(struct mv2_abi_coll_task *base)
     mv2_context_t *context = mv2_context_of(team);
 
     mv2_lock(context);
-    if (task->started && !mv2_run_ended(&task->run)) {
-        /* It has failed or timed out. UCX may still use its scratch space, so that is kept. */
+    const bool unfinished = task->started && !mv2_run_ended(&task->run);
+    if (unfinished) {
         mv2_run_abandon(&task->run);
+    }
+    if (unfinished && !task->run.guarded) {
+        /* The engine has failed, and UCX may still use the task's scratch space. */
         task->next_spare = context->abandoned_tasks;
         context->abandoned_tasks = task;
     } else {

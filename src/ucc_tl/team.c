@@ -171,7 +171,7 @@ ucc_status_t mv2_team_test_creation(struct mv2_abi_base_team *base)
 
 void mv2_team_free(mv2_team_t *team)
 {
-    mv2_joiner_release(&team->joiner);
+    mv2_joiner_release(&team->roster->join, &team->joiner);
     mv2_roster_put(team->roster);
     free(team->proposed_keys);
     free(team);

@@ -1,6 +1,7 @@
 /* Settings take effect, and a job whose settings cannot work is stopped with one message. */
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "harness/drive.h"
@@ -61,6 +62,12 @@ static void shm_differs(void)
     context_fails();
 }
 
+static void min_team_size_differs(void)
+{
+    job_set(is_last_rank() ? "UCC_TL_MV2_MIN_TEAM_SIZE=4" : "");
+    context_fails();
+}
+
 static void report_differs(void)
 {
     job_set(is_last_rank() ? "UCC_TL_MV2_REPORT=y" : "");
@@ -80,6 +87,16 @@ static void harmless_differences(void)
     job_set(is_last_rank() ? "UCC_TL_MV2_CMA=n" : "");
     world_t world = world_open(defaults);
     exercise(&world.team, 100);
+    world_close(&world);
+}
+
+static void one_rank_cannot_reserve_shared_memory(void)
+{
+    const struct rlimit small_files = {MV2_MIB, MV2_MIB};
+    REQUIRE(!is_last_rank() || setrlimit(RLIMIT_FSIZE, &small_files) == 0);
+    world_t world = world_open(defaults);
+    exercise(&world.team, 100);
+    exercise(&world.team, 30000);
     world_close(&world);
 }
 
@@ -129,6 +146,7 @@ int main(int argc, char **argv)
         {ON_ITS_OWN(rules_differ), .ranks = {"3"}, .messages = {"UCC_TL_MV2_TUNING"}},
         {ON_ITS_OWN(tune_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_TUNE"}},
         {ON_ITS_OWN(shm_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_SHM"}},
+        {ON_ITS_OWN(min_team_size_differs), .ranks = {"3"}, .messages = {"MIN_TEAM_SIZE"}},
         {ON_ITS_OWN(report_differs), .ranks = {"3"}, .messages = {"UCC_TL_MV2_REPORT"}},
         {FAILS("bad_report", "UCC_TL_MV2_REPORT=report.txt"), .ranks = {"2"},
          .messages = {"UCC_TL_MV2_REPORT is 'report.txt'.*\\.json"}},
@@ -137,6 +155,8 @@ int main(int argc, char **argv)
          .messages = {"ignoring UCC_TL_MV2_LOGLEVEL \\(did you mean UCC_TL_MV2_LOG_LEVEL\\?\\), "
                       "A_UCC_TL_MV2_NONSENSE: "}},
         {ON_ITS_OWN(harmless_differences), .ranks = {"3"}},
+        {ON_ITS_OWN(one_rank_cannot_reserve_shared_memory), .ranks = {"3"},
+         .settings = "UCX_TLS=tcp,self", .messages = {"rank 2: cannot reserve .* use UCX"}},
         {ON_WORLD(tune_forces_and_disables), .ranks = {"3"},
          .settings = "UCC_TL_MV2_LOG_LEVEL=info "
                      "UCC_TL_MV2_TUNE=allreduce:0-4k:@ring#allreduce:4k-inf:@linear#alltoall:0",

@@ -18,8 +18,8 @@ enum { MAX_TESTS = 1024, JOB_SECONDS = 60, FULL_JOB_SECONDS = 600 };
 static const struct {
     const char *name, *settings, *layout;
 } transports[TRANSPORT_COUNT] = {
-    [SHM] = {"shm", "", NULL},
-    [NO_CMA] = {"no_cma", "UCC_TL_MV2_CMA=n", NULL},
+    [SHM] = {"shm", "UCC_TL_MV2_STREAMING=off", NULL},
+    [NO_CMA] = {"no_cma", "UCC_TL_MV2_CMA=n UCC_TL_MV2_STREAMING=on", NULL},
     [UCX] = {"ucx", "UCC_TL_MV2_SHM=n", NULL},
     [TCP] = {"tcp", "UCC_TL_MV2_SHM=n UCX_TLS=tcp,self", NULL},
     [PAIRS] = {"pairs", "", "aabbccdd"},
@@ -60,7 +60,8 @@ static void run_rank(const void *argument)
     const test_t *test = argument;
     const scenario_t *scenario = test->scenario;
 
-    job_set("UCC_TLS=mv2 UCX_NET_DEVICES=lo");
+    /* The guest of ci/verbs.sh has named its verbs device already. */
+    job_set(getenv("VERBS_GUEST") != NULL ? "UCC_TLS=mv2" : "UCC_TLS=mv2 UCX_NET_DEVICES=lo");
     job_set(transports[test->transport].settings);
     nodes_pretend(transports[test->transport].layout);
     job_set(scenario->settings != NULL ? scenario->settings : "");

@@ -149,15 +149,32 @@ static void a_reused_id_is_a_new_team(void **state)
 {
     (void)state;
     create(&leader, A, 3);
-    mv2_ledger_remove(&leader.teams[A]);
+    mv2_ledger_remove(&leader.ledger, &leader.teams[A]);
     create(&leader, B, 3);
     use(&leader, B);
 
     create(&member, A, 3);
     assert_int_equal(hear_of(B, true), MV2_NOT_YET);
-    mv2_ledger_remove(&member.teams[A]);
+    mv2_ledger_remove(&member.ledger, &member.teams[A]);
     create(&member, B, 3);
     use(&member, B);
+    assert_pairs(B, false);
+}
+
+static void a_team_that_timed_out_leaves_nothing_to_its_heir(void **state)
+{
+    (void)state;
+    create(&member, A, 3);
+    use(&member, A);
+    mv2_ledger_remove(&member.ledger, &member.teams[A]);
+    create(&member, B, 3);
+    use(&member, B);
+
+    for (int team = A; team <= B; team++) {
+        create(&leader, team, 3);
+        use(&leader, team);
+    }
+    assert_int_equal(hear_of(A, true), MV2_NOT_YET);
     assert_pairs(B, false);
 }
 
@@ -170,6 +187,7 @@ int main(void)
         cmocka_unit_test_setup(a_leader_that_lags_is_understood, reset),
         cmocka_unit_test_setup(teams_that_were_crossed_are_found_out, reset),
         cmocka_unit_test_setup(agreed_ids_are_never_overruled, reset),
+        cmocka_unit_test_setup(a_team_that_timed_out_leaves_nothing_to_its_heir, reset),
         cmocka_unit_test_setup(a_reused_id_is_a_new_team, reset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
