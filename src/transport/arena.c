@@ -59,6 +59,10 @@ static bool reserve_and_map(mv2_arena_t *arena, int fd, uint32_t own)
     /* A child of the application must not keep the arena alive. */
     madvise(base, total, MADV_DONTFORK);
     arena->base = base;
+#ifdef MADV_POPULATE_WRITE
+    /* Or else the first calls would pay for the page faults. */
+    madvise(arena->base + own * arena->region_bytes, arena->region_bytes, MADV_POPULATE_WRITE);
+#endif
     return true;
 }
 

@@ -45,9 +45,10 @@ __attribute__((noinline)) static void read_receipt(mv2_link_t *link)
     const uint64_t receipt = measure ? load_receipt_and_measure(link) : load_receipt(link);
     link->sent_much = false;
     link->congested = (receipt & MV2_CONGESTED) != 0;
-    for (uint32_t cell = link->acknowledged; cell != (uint32_t)receipt && link->slots_lent > 0;
-         cell++) {
-        const uint16_t slot = link->slot_in_cell[cell & link->cell_mask];
+    /* The newest first, so that the slots are taken again in the same order, as prefetchers like.
+     */
+    for (uint32_t cell = (uint32_t)receipt; cell != link->acknowledged && link->slots_lent > 0;) {
+        const uint16_t slot = link->slot_in_cell[--cell & link->cell_mask];
         link->slots_lent -= slot != MV2_NO_SLOT;
         mv2_shm_drop_slot(link->shm, slot);
     }
