@@ -11,8 +11,10 @@
 /* A rank is called late only if it waits less than this share of the others' mean. */
 #define LATE_SHARE 0.8
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `row` is a name to declare. */
 #define FOR_EACH_ROW(row, sheet) \
     for (const mv2_tally_t *row = (sheet).rows; (row) < (sheet).rows + (sheet).count; (row)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static int compare_rows(const void *left, const void *right)
 {
