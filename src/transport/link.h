@@ -37,7 +37,7 @@ typedef struct mv2_handshake {
     uint64_t address;  /* of the buffer, or 0 if it is not to be copied directly */
     uint64_t extent;
     bool in_window; /* `address` is an offset in the sender's window instead */
-    bool busy, failed;
+    bool busy, far, failed;
 } mv2_handshake_t;
 
 typedef struct mv2_envelope {

@@ -17,6 +17,9 @@ enum { MAX_COPIERS = 8 };
 /* One system call copies no more, so that progress returns to its caller now and then. */
 #define COPY_STEP (16 * MV2_MIB)
 
+/* Two busy ranks that stream more than this wait for memory, and do better with a single copy. */
+#define MEMORY_BOUND_BYTES (2 * MV2_MIB)
+
 #define SPLIT_ALIGNMENT (4 * MV2_KIB)
 
 static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag,
@@ -76,6 +79,12 @@ static uint64_t receiver_share(const mv2_transfer_t *receive, const mv2_handshak
     return receive->busy ? 0 : mv2_whole_units(receive->length / 2, SPLIT_ALIGNMENT);
 }
 
+static bool is_better_streamed(const mv2_transfer_t *receive, const mv2_handshake_t *offer)
+{
+    const bool memory_bound = offer->busy && receive->busy && receive->length > MEMORY_BOUND_BYTES;
+    return receive->combine != NULL || (offer->far && !memory_bound);
+}
+
 void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer)
 {
     receive->peer_transfer = offer->transfer;
@@ -87,7 +96,7 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
         memcpy(receive->data, link->peer_window + offer->address, receive->length);
         receive->peer_copying = false;
         schedule(link, receive, MV2_STAGE_REPORT);
-    } else if (offer->address == 0 || receive->combine != NULL) {
+    } else if (offer->address == 0 || is_better_streamed(receive, offer)) {
         ask_for_stream(link, receive);
     } else {
         receive->peer_address = offer->address;
@@ -158,10 +167,10 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         handshake.in_window = transfer->in_window;
         if (transfer->in_window) {
             handshake.address = (uint64_t)(transfer->data - link->shm->window);
-        } else if (link->pid != 0 && !link->far && !transfer->guarded &&
-                   transfer->length > MV2_SLOT_BYTES) {
+        } else if (link->pid != 0 && !transfer->guarded && transfer->length > MV2_SLOT_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
+        handshake.far = link->far;
         handshake.extent = transfer->length;
         return write_handshake(link, MV2_CELL_OFFER, transfer->tag, handshake);
     case MV2_STAGE_ACCEPT:
