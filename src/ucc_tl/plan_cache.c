@@ -9,6 +9,10 @@
 
 #define CACHE_BYTES (4 * MV2_MIB)
 
+/* Counts that change at every call would fill the cache with plans that are never used again, and
+ * make each new one cold in the processor's. */
+enum { VARYING_PLANS = 32 };
+
 void mv2_plan_cache_init(mv2_plan_cache_t *cache, const mv2_tuning_t *tuning, mv2_said_t *log)
 {
     *cache = (mv2_plan_cache_t){.tuning = tuning, .log = log};
@@ -28,6 +32,7 @@ void mv2_plan_shelf_init(mv2_plan_shelf_t *shelf, mv2_plan_cache_t *cache,
 {
     *shelf = (mv2_plan_shelf_t){.cache = cache, .topology = topology, .rank = rank};
     ucs_list_head_init(&shelf->plans);
+    ucs_list_head_init(&shelf->varying_plans);
 }
 
 void mv2_plan_put(mv2_cached_plan_t *cached)
@@ -38,24 +43,36 @@ void mv2_plan_put(mv2_cached_plan_t *cached)
     }
 }
 
+static bool is_varying(const mv2_cached_plan_t *cached)
+{
+    return mv2_collectives[cached->request.collective].varying;
+}
+
 static void evict(mv2_cached_plan_t *cached)
 {
     mv2_cached_plan_t **latest = &cached->shelf->latest[cached->request.collective];
     *latest = *latest == cached ? NULL : *latest;
     cached->shelf->cache->bytes -= cached->bytes;
+    cached->shelf->varying_count -= is_varying(cached);
     ucs_list_del(&cached->by_hash);
     ucs_list_del(&cached->by_age);
     ucs_list_del(&cached->by_shelf);
     mv2_plan_put(cached);
 }
 
-void mv2_plan_shelf_clear(mv2_plan_shelf_t *shelf)
+static void evict_all(ucs_list_link_t *plans)
 {
     mv2_cached_plan_t *cached;
     mv2_cached_plan_t *next;
-    ucs_list_for_each_safe (cached, next, &shelf->plans, by_shelf) {
+    ucs_list_for_each_safe (cached, next, plans, by_shelf) {
         evict(cached);
     }
+}
+
+void mv2_plan_shelf_clear(mv2_plan_shelf_t *shelf)
+{
+    evict_all(&shelf->plans);
+    evict_all(&shelf->varying_plans);
 }
 
 static inline bool same_extents(const mv2_extent_t *a, const mv2_extent_t *b, mv2_rank_t count)
@@ -162,6 +179,15 @@ static void make_room(mv2_plan_cache_t *cache, uint64_t bytes)
     }
 }
 
+static void shelve(mv2_plan_shelf_t *shelf, mv2_cached_plan_t *cached)
+{
+    if (is_varying(cached) && shelf->varying_count++ == VARYING_PLANS) {
+        evict(ucs_list_head(&shelf->varying_plans, mv2_cached_plan_t, by_shelf));
+    }
+    ucs_list_add_tail(is_varying(cached) ? &shelf->varying_plans : &shelf->plans,
+                      &cached->by_shelf);
+}
+
 __attribute__((noinline)) static mv2_cached_plan_t *
 find_or_build(mv2_plan_shelf_t *shelf, const mv2_request_t *request, const char **error)
 {
@@ -183,7 +209,7 @@ find_or_build(mv2_plan_shelf_t *shelf, const mv2_request_t *request, const char 
         cache->bytes += cached->bytes;
         ucs_list_add_head(bucket, &cached->by_hash);
         ucs_list_add_tail(&cache->by_age, &cached->by_age);
-        ucs_list_add_tail(&shelf->plans, &cached->by_shelf);
+        shelve(shelf, cached);
     }
     return cached;
 }

@@ -40,7 +40,8 @@ struct mv2_plan_shelf {
     mv2_plan_cache_t *cache;
     const mv2_topology_t *topology;
     mv2_rank_t rank;
-    ucs_list_link_t plans;
+    ucs_list_link_t plans, varying_plans; /* the oldest first */
+    uint32_t varying_count;
     mv2_cached_plan_t *latest[MV2_COLLECTIVE_COUNT];
 };
 

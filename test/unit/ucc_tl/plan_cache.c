@@ -98,9 +98,23 @@ static void the_cache_is_bounded_and_spares_plans_in_use(void **state)
     mv2_plan_put(held);
 }
 
+static void ever_new_counts_displace_no_other_plan(void **state)
+{
+    (void)state;
+    mv2_cached_plan_t *held = get(bcast(1));
+    for (uint64_t bytes = 1; bytes < 50000; bytes++) {
+        const mv2_extent_t blocks[] = {{0, 8}, {8, bytes}};
+        mv2_plan_put(get((mv2_request_t){MV2_ALLGATHERV, .element = 1, .dst_blocks = blocks}));
+    }
+    assert_true(cache.bytes < 64 << 10);
+    assert_int_equal(held->users, 2);
+    mv2_plan_put(held);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(ever_new_counts_displace_no_other_plan, set_up, tear_down),
         cmocka_unit_test_setup_teardown(any_difference_gives_another_plan, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_cache_is_bounded_and_spares_plans_in_use, set_up,
                                         tear_down),
