@@ -88,7 +88,7 @@ static void warm_up(mv2_race_t *race, mv2_pace_t pace)
     const uint64_t began = mv2_referee_now(race->referee);
     uint64_t least_cost = ROUND_TIME;
     for (size_t call = 0; call < pace.warm_up; call++) {
-        const uint64_t spent = (race->referee->clock - began) / race->runner_count;
+        const uint64_t spent = (race->referee->clock - began) / mv2_max(race->runner_count, 1);
         if (call >= MV2_LEAST_WARM_UP && spent >= pace.warm_up_time) {
             break;
         }

@@ -95,7 +95,7 @@ char *mv2_merge_section(const char *text, const char *section)
 
     fputs(survey.has_version ? "" : preamble, file);
     for (line_t line = line_at(text);; line = line_at(line.next)) {
-        if (line.start == place) {
+        if (place != NULL && line.start == place) {
             fprintf(file, "\n%s%s", section, strchr("\r\n", *place) != NULL ? "" : "\n");
         }
         if (*line.start == '\0') {

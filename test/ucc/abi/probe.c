@@ -1,4 +1,4 @@
-/* Its debug information holds all that abi.h declares, for compare.py to read. */
+/* Its debug information holds all that abi.h declares, for compare_layouts.py to read. */
 #include "ucc_tl/abi.h"
 
 /* Prototypes reach the debug information only through variables. */

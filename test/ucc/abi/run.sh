@@ -9,4 +9,4 @@ if ! gdb -nx -batch -ex 'python pass' >/dev/null 2>&1; then
 fi
 # The script ends gdb with its verdict. The last command is reached only if the script breaks.
 LIBUCC=$2 exec gdb -nx -batch -iex 'set debuginfod enabled off' \
-    -x "$(dirname "$0")/compare.py" -ex 'quit 2' "$1"
+    -x "$(dirname "$0")/compare_layouts.py" -ex 'quit 2' "$1"

@@ -1,6 +1,6 @@
 """Hold src/ucc_tl/abi.h against libucc's debug information.
 
-Runs inside gdb, on the probe: LIBUCC=... gdb -batch -x compare.py PROBE. It finds the declarations
+Runs inside gdb, on the probe: LIBUCC=... gdb -batch -x compare_layouts.py PROBE. It finds the declarations
 by the prefixes that abi.h describes, so there is no list to keep up to date.
 """
 
