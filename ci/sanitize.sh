@@ -16,4 +16,5 @@ fi
 # ucc_info and gdb are not instrumented, and the first loads the plug-in.
 export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
 export UCX_HANDLE_ERRORS=none # Leave crashes to the sanitizer, which says more.
+export UCX_TLS=^cma # UCX 1.22's probe of that transport crashes under ASan.
 "${make[@]}" test

@@ -35,7 +35,7 @@ class Contender:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         done = subprocess.run(
             [*TIME_LIMIT, *self.command],
-            env=inherited | LOOPBACK | self.env,
+            env={**inherited, **LOOPBACK, **self.env},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -8,7 +8,6 @@ from results import ONLY_SIZE, BenchError, Cell, Results, size_text
 
 COLUMNS, MAX_TICKS = 4, 6
 MARKERS = "os^vDP"
-STYLE = {"font.size": 8, "axes.spines.top": False, "axes.spines.right": False}
 
 
 def draw_panel(axes: Any, results: Results, row: str) -> None:
@@ -51,7 +50,7 @@ def draw(results: Results, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    with rc_context(STYLE):
+    with rc_context({"font.size": 8, "axes.spines.top": False, "axes.spines.right": False}):
         figure = Figure(layout="constrained")
         draw_figure(figure, results, rows)
         figure.savefig(path, dpi=100)
