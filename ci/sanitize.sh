@@ -15,6 +15,8 @@ fi
 
 # ucc_info and gdb are not instrumented, and the first loads the plug-in.
 export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
+# gcc 12's leak checker misreads the thread-local storage of loaded libraries, and crashes.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export UCX_HANDLE_ERRORS=none # Leave crashes to the sanitizer, which says more.
 export UCX_TLS=^cma # UCX 1.22's probe of that transport crashes under ASan.
 "${make[@]}" test
