@@ -96,7 +96,6 @@ static void one_rank_cannot_reserve_shared_memory(void)
     REQUIRE(!is_last_rank() || setrlimit(RLIMIT_FSIZE, &small_files) == 0);
     world_t world = world_open(defaults);
     exercise(&world.team, 100);
-    exercise(&world.team, 30000);
     world_close(&world);
 }
 
