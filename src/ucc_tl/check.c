@@ -18,13 +18,11 @@ struct mv2_check {
     const mv2_request_t *request;
     uint64_t number;
     bool judged;
-    mv2_plan_t *plan;
     mv2_run_t run;
     letter_t *out, *in;
 };
 
-/* By a fixed algorithm, outside the cache, so that the rules, the log and the report see nothing.
- */
+/* By a fixed algorithm and outside the cache, so the rules, the log and the report see nothing. */
 static mv2_plan_t *plan_exchange(const mv2_team_t *team)
 {
     const mv2_request_t request = {
@@ -44,12 +42,16 @@ mv2_check_t *mv2_check_begin(const mv2_team_t *team, const mv2_request_t *reques
                              const ucc_coll_args_t *args, uint64_t number)
 {
     mv2_engine_t *engine = &mv2_context_of(team)->engine;
-    const size_t size = team->roster->size;
-    mv2_plan_t *plan = plan_exchange(team);
+    mv2_roster_t *roster = team->roster;
+    const size_t size = roster->size;
+
+    if (roster->check_plan == NULL) {
+        roster->check_plan = plan_exchange(team);
+    }
+    const mv2_plan_t *plan = roster->check_plan;
     mv2_check_t *check =
         plan ? malloc(sizeof *check + 2 * size * sizeof(letter_t) + plan->scratch_bytes) : NULL;
     if (check == NULL) {
-        free(plan);
         mv2_fail(&engine->failure, "out of memory for UCC_TL_MV2_CHECK");
         return NULL;
     }
@@ -58,10 +60,9 @@ mv2_check_t *mv2_check_begin(const mv2_team_t *team, const mv2_request_t *reques
     *check = (mv2_check_t){.team = team,
                            .request = request,
                            .number = number,
-                           .plan = plan,
                            .run = {.engine = engine,
                                    .plan = plan,
-                                   .peers = team->roster->peers,
+                                   .peers = roster->peers,
                                    .buffers = {[MV2_SRC] = (char *)out,
                                                [MV2_DST] = (char *)in,
                                                [MV2_SCRATCH] = (char *)(in + size)},
@@ -105,7 +106,6 @@ void mv2_check_end(mv2_check_t **check)
 {
     if (*check != NULL) {
         mv2_run_abandon(&(*check)->run);
-        free((*check)->plan);
         free(*check);
         *check = NULL;
     }

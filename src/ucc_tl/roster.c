@@ -106,6 +106,7 @@ static void destroy(mv2_roster_t *roster)
     roster->record->census = roster->join.ledger.census;
     mv2_join_release(&roster->join);
     mv2_plan_shelf_clear(&roster->plans);
+    free(roster->check_plan);
     free(roster->topology);
     free(roster);
 }

@@ -14,6 +14,7 @@ typedef struct mv2_roster {
     mv2_peer_t **peers;
     mv2_extent_t *extents; /* room to read both sides of a v-collective into */
     mv2_plan_shelf_t plans;
+    mv2_plan_t *check_plan; /* see check.h; NULL until a call is checked */
     mv2_join_t join;
     mv2_topology_t *topology;
     uint32_t teams;

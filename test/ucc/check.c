@@ -3,6 +3,7 @@
 
 #include "harness/drive.h"
 #include "harness/suite.h"
+#include "heap.h"
 
 #define CHECKED .settings = "UCC_TL_MV2_CHECK=y"
 #define PROCESS " \\(pid [0-9]+ on [^)]+\\)"
@@ -111,8 +112,7 @@ static const char *each_is_named_once(const char *output)
                : "A fault had more than one message";
 }
 
-/* These have junk in all that means nothing, v-collectives with empty blocks, and roots in place.
- */
+/* With junk in all that means nothing, v-collectives with empty blocks, and roots in place. */
 static void right_calls_pass(team_t *team)
 {
     FOR_EACH_COLLECTIVE (collective, ALL_COLLECTIVES) {
@@ -188,6 +188,25 @@ static void timeout_in_the_check(team_t *world)
     exercise(world, 8);
 }
 
+static void complain_of_allocation(void)
+{
+    FAIL("a repeated call allocated more than its check");
+}
+
+/* On one rank, where no early message can take memory. */
+static void exchange_is_planned_once(team_t *team)
+{
+    enum { CALLS = 10 };
+    const spec_t spec = {ALLREDUCE, .count = 1};
+
+    call_run(team, spec);
+    REQUIRE(heap_watch());
+    heap_fail_at(CALLS + 1, false, complain_of_allocation);
+    for (unsigned call = 0; call < CALLS; call++) {
+        call_run(team, spec);
+    }
+}
+
 static const char *nothing_from_mv2(const char *output)
 {
     return lines_matching(output, "^mv2: ") == 0 ? NULL : "mv2 had a message";
@@ -200,6 +219,7 @@ int main(int argc, char **argv)
          .judge = each_is_named_once},
         {ON_WORLD(no_false_alarms), CHECKED, .ranks = {"13", [SCATTERED] = "4"}},
         {ON_WORLD(timeout_in_the_check), CHECKED, .ranks = {"3"}, .judge = nothing_from_mv2},
+        {ON_WORLD(exchange_is_planned_once), CHECKED, .ranks = {"1"}, .needs_these_ranks = true},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));
 }
