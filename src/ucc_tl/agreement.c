@@ -27,18 +27,11 @@ typedef struct assembly {
     mv2_error_t shortcoming; /* what keeps this rank from the fastest path, and what follows */
 } assembly_t;
 
-static const void *read_address(const assembly_t *assembly, uint32_t rank, mv2_address_t *address)
-{
-    const mv2_context_t *context = assembly->context;
-    return mv2_address_read(&context->super.super.ucc_context->addr_storage, rank,
-                            mv2_component_id(context), address);
-}
-
 static bool all_have_mv2(const assembly_t *assembly)
 {
     mv2_address_t address;
     for (uint32_t rank = 0; rank < assembly->size; rank++) {
-        if (read_address(assembly, rank, &address) == NULL) {
+        if (mv2_address_of_rank(assembly->context, rank, &address) == NULL) {
             return false;
         }
     }
@@ -52,9 +45,9 @@ static bool all_are_alike(const assembly_t *assembly)
     mv2_address_t first;
     mv2_address_t address;
 
-    read_address(assembly, 0, &first);
+    mv2_address_of_rank(assembly->context, 0, &first);
     for (uint32_t rank = 0; rank < assembly->size; rank++) {
-        if (read_address(assembly, rank, &address) == NULL) {
+        if (mv2_address_of_rank(assembly->context, rank, &address) == NULL) {
             continue;
         }
         if (address.failed) {
@@ -79,7 +72,7 @@ static void survey_machine(assembly_t *assembly)
 
     for (uint32_t rank = 0; rank < assembly->size; rank++) {
         mv2_address_t address;
-        read_address(assembly, rank, &address);
+        mv2_address_of_rank(assembly->context, rank, &address);
         if (address.host.machine == self->machine) {
             CPU_OR(&cores, &cores, &address.host.cores);
             rivals++;
@@ -105,7 +98,7 @@ static bool reaches_neighbours(assembly_t *assembly)
 {
     for (uint32_t place = 0; place < assembly->neighbour_count; place++) {
         mv2_address_t address;
-        read_address(assembly, assembly->neighbours[place], &address);
+        mv2_address_of_rank(assembly->context, assembly->neighbours[place], &address);
         if (!mv2_cross_reaches(&address.host)) {
             return mv2_fail(&assembly->shortcoming,
                             "cannot copy from the memory of rank %u (%s); long messages are copied "
@@ -130,7 +123,7 @@ static finding_t try_shared_memory(assembly_t *assembly)
     if (!context->use_shm || assembly->neighbour_count < 2) {
         return finding;
     }
-    read_address(assembly, assembly->neighbours[0], &address);
+    mv2_address_of_rank(assembly->context, assembly->neighbours[0], &address);
     context->arena.regions = assembly->neighbour_count;
     context->arena.region_bytes =
         mv2_shm_region_bytes(assembly->neighbour_count, MV2_SHARED_SCRATCH_BYTES);
@@ -246,7 +239,7 @@ static bool connect_members(const assembly_t *assembly)
     for (uint32_t rank = 0; rank < assembly->size; rank++) {
         const finding_t *other = &assembly->findings[rank];
         mv2_address_t address;
-        const void *net_address = read_address(assembly, rank, &address);
+        const void *net_address = mv2_address_of_rank(assembly->context, rank, &address);
         mv2_member_t *member =
             mv2_members_get(&context->members, &context->address.host, &address, net_address);
         if (member == NULL) {

@@ -26,6 +26,11 @@ typedef struct mv2_outline {
     mv2_rank_t root;
 } mv2_outline_t;
 
+static inline mv2_outline_t mv2_outline_of(const mv2_call_t *call)
+{
+    return (mv2_outline_t){call->bytes, call->collective, call->root};
+}
+
 typedef enum mv2_alarm {
     MV2_ALARM_SET,      /* it will report at `due` */
     MV2_ALARM_REPORTED, /* it has */

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "ucc_tl/claim.h"
-#include "ucc_tl/naming.h"
 
 /* What one rank tells another, in either exchange. */
 typedef union letter {

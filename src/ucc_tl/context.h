@@ -97,6 +97,14 @@ static inline unsigned long mv2_component_id(const mv2_context_t *context)
     return ((const struct mv2_abi_tl_lib *)context->super.super.lib)->iface->super.id;
 }
 
+/* As mv2_address_read(), for a rank of a context that has an out-of-band channel. */
+static inline const void *mv2_address_of_rank(const mv2_context_t *context, uint32_t rank,
+                                              mv2_address_t *address)
+{
+    return mv2_address_read(&context->super.super.ucc_context->addr_storage, rank,
+                            mv2_component_id(context), address);
+}
+
 /* Reports an error of this rank alone, once. Returns `status`, unless it ends the job. */
 ucc_status_t mv2_context_fail(mv2_context_t *context, ucc_status_t status, const char *action,
                               const char *cause) __attribute__((cold));

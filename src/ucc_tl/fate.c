@@ -132,7 +132,7 @@ ucc_status_t mv2_fate_fail_call(const mv2_team_t *team, const char *collective)
                  cause.text);
     }
     mv2_context_fail(context, UCC_ERR_NO_MESSAGE, collective, engine->failure.text);
-    /* No later call may: UCX would move the buffers of those that have been given back. */
+    /* Speaking runs UCX, which later would fill the buffers that failed calls have given back. */
     if (is_first) {
         speak(team);
     }

@@ -1,14 +1,12 @@
 #include "ucc_tl/log.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/error.h"
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
-    /* One write, so that the lines of different ranks do not mix. */
     char text[2 * MV2_ERROR_CAPACITY];
     vsnprintf(text, sizeof text, format, arguments);
     fprintf(stderr, "mv2: %s\n", text);
@@ -20,6 +18,21 @@ void mv2_say(const char *format, ...)
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);
+}
+
+FILE *mv2_paragraph_begin(mv2_paragraph_t *paragraph)
+{
+    paragraph->text = NULL;
+    paragraph->memory = open_memstream(&paragraph->text, &paragraph->length);
+    return paragraph->memory != NULL ? paragraph->memory : stderr;
+}
+
+void mv2_paragraph_end(mv2_paragraph_t *paragraph)
+{
+    if (paragraph->memory != NULL && fclose(paragraph->memory) == 0) {
+        fputs(paragraph->text, stderr);
+    }
+    free(paragraph->text);
 }
 
 void mv2_end_job(void)

@@ -26,15 +26,4 @@ mv2_phrase_t mv2_name_outline(const mv2_outline_t *outline);
 /* The id that the program gave, or UCC chose. */
 uint32_t mv2_team_id(const mv2_team_t *team);
 
-static inline mv2_call_t mv2_team_call(const mv2_team_t *team, const mv2_request_t *request)
-{
-    const mv2_group_t group = mv2_team_group(team->roster->topology, team->roster->rank);
-    return mv2_call_from(request, &group);
-}
-
-static inline mv2_outline_t mv2_outline_of(const mv2_call_t *call)
-{
-    return (mv2_outline_t){call->bytes, call->collective, call->root};
-}
-
 #endif

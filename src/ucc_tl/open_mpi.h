@@ -25,8 +25,7 @@ mv2_team_id_t mv2_open_mpi_team_id(mv2_open_mpi_t *library,
                                    const struct mv2_abi_base_team_params *params);
 
 /* Whether the team has processes of several jobs, as after MPI_Comm_spawn. Its map then gives each
- * one's rank in its own job, which would pass for a rank of this one. All its ranks find the same.
- */
+ * one's rank in its own job, which would pass for a rank of this one. All ranks find the same. */
 bool mv2_open_mpi_team_spans_jobs(mv2_open_mpi_t *library,
                                   const struct mv2_abi_base_team_params *params);
 

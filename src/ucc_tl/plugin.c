@@ -47,9 +47,8 @@ static ucs_config_field_t context_settings[] = {
     {"REPORT_WAIT", "60s", "How long a rank that has finished waits for the others' reports.",
      offsetof(mv2_context_config_t, report_wait), UCS_CONFIG_TYPE_TIME},
     {"WATCHDOG", "5m",
-     "Report a call that has not moved for this long, and the ranks that it waits for. 0 or "
-     "\"inf\"\n"
-     "never does.",
+     "Report a call that has not moved for this long, and the ranks that it waits for.\n"
+     "0 or \"inf\" never does.",
      offsetof(mv2_context_config_t, watchdog), UCS_CONFIG_TYPE_TIME},
     {"WATCHDOG_ABORT", "n", "Fail such a call after the report. Under Open MPI that ends the job.",
      offsetof(mv2_context_config_t, watchdog_abort), UCS_CONFIG_TYPE_BOOL},

@@ -83,20 +83,6 @@ static bool save_json(const mv2_summary_t *summary, const char *path)
     return fclose(file) == 0 && whole;
 }
 
-/* In one write, so that other ranks' output does not cut through it. */
-static void print_table(const mv2_summary_t *summary)
-{
-    char *text = NULL;
-    size_t length;
-    FILE *memory = open_memstream(&text, &length);
-
-    mv2_summary_write_table(summary, memory != NULL ? memory : stderr);
-    if (memory != NULL && fclose(memory) == 0) {
-        fputs(text, stderr);
-    }
-    free(text);
-}
-
 void mv2_report_deliver(mv2_context_t *context)
 {
     mv2_report_t *report = context->report;
@@ -120,7 +106,9 @@ void mv2_report_deliver(mv2_context_t *context)
         mv2_say("cannot write the report to %s (%s); here it is as a table", report->path,
                 strerror(errno));
     }
-    print_table(summary);
+    mv2_paragraph_t table;
+    mv2_summary_write_table(summary, mv2_paragraph_begin(&table));
+    mv2_paragraph_end(&table);
 }
 
 void mv2_report_free(mv2_report_t *report)

@@ -28,8 +28,7 @@ static uint32_t depth_of(uint32_t rank)
 static mv2_peer_t *peer_at(mv2_context_t *context, uint32_t rank)
 {
     mv2_address_t address;
-    const void *net_address = mv2_address_read(&context->super.super.ucc_context->addr_storage,
-                                               rank, mv2_component_id(context), &address);
+    const void *net_address = mv2_address_of_rank(context, rank, &address);
     mv2_member_t *member =
         net_address == NULL
             ? NULL

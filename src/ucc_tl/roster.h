@@ -1,5 +1,5 @@
-/* What teams with the same members, in the same order, have in common. A duplicate of a
- * communicator so costs next to nothing, and finds its plans built. */
+/* What teams with the same members, in the same order, have in common. So a duplicate of a
+ * communicator costs next to nothing, and finds its plans built. */
 #ifndef MV2_UCC_TL_ROSTER_H
 #define MV2_UCC_TL_ROSTER_H
 

@@ -195,11 +195,8 @@ void mv2_report_stall(const mv2_stall_t *stall, const mv2_notice_t *notice, uint
                        .halfway = notice->renewed_at - waited / 2,
                        .awaited = calloc(roster->size, sizeof(bool)),
                        .standing = calloc(node.size, sizeof(mv2_phrase_t))};
-    char *text = NULL;
-    size_t length;
-    /* For one write, so that the reports of different nodes do not mix. */
-    FILE *memory = open_memstream(&text, &length);
-    FILE *out = memory != NULL ? memory : stderr;
+    mv2_paragraph_t report;
+    FILE *out = mv2_paragraph_begin(&report);
 
     write_call(out, stall, notice, waited);
     if (survey.awaited != NULL && survey.standing != NULL) {
@@ -207,10 +204,7 @@ void mv2_report_stall(const mv2_stall_t *stall, const mv2_notice_t *notice, uint
         survey_node(&survey, &node);
         write_ranks(out, &survey, &node);
     }
-    if (memory != NULL && fclose(memory) == 0) {
-        fputs(text, stderr);
-    }
-    free(text);
+    mv2_paragraph_end(&report);
     free(survey.awaited);
     free(survey.standing);
 }

@@ -37,7 +37,7 @@ static inline const char *mv2_call_name(const ucc_coll_args_t *args)
 ucc_status_t mv2_task_post(struct mv2_abi_coll_task *base);
 void mv2_task_progress(struct mv2_abi_coll_task *base);
 
-/* task.c. It takes the place of the usual finalize, which so need not look for a check. */
+/* task.c. It replaces the usual finalize, so that one need not look for a check. */
 ucc_status_t mv2_task_finalize_checked(struct mv2_abi_coll_task *base);
 
 #endif

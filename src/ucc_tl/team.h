@@ -27,8 +27,7 @@ ucc_status_t mv2_team_create(struct mv2_abi_base_context *base,
 ucc_status_t mv2_team_test_creation(struct mv2_abi_base_team *base);
 ucc_status_t mv2_team_destroy(struct mv2_abi_base_team *base);
 
-/* With the context locked. Without a core team, the parameters' map leads to the context's ranks.
- */
+/* With the context locked. If UCC has no team around it, its map leads to the context's ranks. */
 ucc_status_t mv2_team_find_roster(mv2_team_t *team);
 
 void mv2_team_free(mv2_team_t *team);
@@ -44,6 +43,12 @@ static inline void mv2_team_put(mv2_team_t *team)
 static inline mv2_context_t *mv2_context_of(const mv2_team_t *team)
 {
     return (mv2_context_t *)team->super.context;
+}
+
+static inline mv2_call_t mv2_team_call(const mv2_team_t *team, const mv2_request_t *request)
+{
+    const mv2_group_t group = mv2_team_group(team->roster->topology, team->roster->rank);
+    return mv2_call_from(request, &group);
 }
 
 #endif
