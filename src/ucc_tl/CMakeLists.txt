@@ -3,9 +3,9 @@ add_library(mv2_bookkeeping STATIC log.c pairing.c plan_cache.c report_summary.c
 target_link_libraries(mv2_bookkeeping PUBLIC mv2_json mv2_select ucx::ucs)
 
 add_library(ucc_tl_mv2 MODULE
-  address.c agreement.c arguments.c board.c check.c claim.c context.c datatypes.c fate.c join.c
-  members.c misspelt.c naming.c open_mpi.c plugin.c posting.c report.c report_gather.c roster.c
-  route.c service.c stall_report.c task.c team.c watchdog.c)
+  address.c agreement.c arguments.c board.c check.c context.c datatypes.c fate.c join.c members.c
+  misspelt.c naming.c open_mpi.c plugin.c posting.c report.c report_gather.c roster.c route.c
+  service.c stall_report.c statement.c task.c team.c watchdog.c)
 target_link_libraries(ucc_tl_mv2 PRIVATE mv2_bookkeeping mv2_engine mv2_fabric ucc::ucc
                                          Threads::Threads ${CMAKE_DL_LIBS})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -2,15 +2,16 @@
 
 #include <stdlib.h>
 
-#include "ucc_tl/claim.h"
+#include "ucc_tl/statement.h"
 
 /* What one rank tells another, in either exchange. */
 typedef union letter {
-    mv2_claim_t claim;
+    mv2_statement_t statement;
     bool fits;
 } letter_t;
 
-_Static_assert(sizeof(letter_t) == sizeof(mv2_claim_t), "letters must pass for an array of claims");
+_Static_assert(sizeof(letter_t) == sizeof(mv2_statement_t),
+               "letters must pass for an array of statements");
 
 struct mv2_check {
     const mv2_team_t *team;
@@ -69,7 +70,7 @@ mv2_check_t *mv2_check_begin(const mv2_team_t *team, const mv2_request_t *reques
                                    .guarded = true},
                            .out = out,
                            .in = in};
-    mv2_claims_make(team, request, args, &out->claim);
+    mv2_statements_make(team, request, args, &out->statement);
     mv2_run_start(&check->run, false);
     return check;
 }
@@ -87,7 +88,8 @@ mv2_check_state_t mv2_check_progress(mv2_check_t *check)
         }
         return fits ? MV2_CHECK_PASSED : MV2_CHECK_FAILED;
     }
-    const bool fits = mv2_claims_fit(check->team, check->request, check->number, &check->in->claim);
+    const bool fits =
+        mv2_statements_fit(check->team, check->request, check->number, &check->in->statement);
     for (mv2_rank_t rank = 0; rank < size; rank++) {
         check->out[rank].fits = fits;
     }

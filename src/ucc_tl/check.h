@@ -1,5 +1,5 @@
-/* UCC_TL_MV2_CHECK: before a call starts, its ranks exchange their claims, and then their verdicts.
- * So a wrong call fails on all ranks, untouched, and only after its message is out.
+/* UCC_TL_MV2_CHECK: before a call starts, its ranks exchange their statements, and then their
+ * verdicts. So a wrong call fails on all ranks, untouched, and only after its message is out.
  *
  * Both exchanges use the call's own tag: messages with one tag match in order. */
 #ifndef MV2_UCC_TL_CHECK_H

@@ -101,7 +101,7 @@ static bool has_waited_for_twins(const mv2_join_t *join, mv2_relay_t *relay)
 }
 
 /* At once, whichever team's call has paired it: teams with one id must not overtake each other. */
-static void start_passing_on(mv2_join_t *join, mv2_candidate_t *candidate)
+static void start_passing_on(mv2_join_t *join, mv2_team_candidate_t *candidate)
 {
     mv2_joiner_t *joiner = ucs_container_of(candidate, mv2_joiner_t, candidate);
     joiner->outgoing = start_relay(join, join->passing_on, candidate->announcement);
@@ -110,7 +110,7 @@ static void start_passing_on(mv2_join_t *join, mv2_candidate_t *candidate)
 /* True if the announcement has found its team. */
 static bool try_to_pair(mv2_join_t *join, mv2_relay_t *relay)
 {
-    mv2_verdict_t verdict = mv2_ledger_pair(&join->ledger, &relay->announcement, join->ids_differ);
+    mv2_pairing_t verdict = mv2_ledger_pair(&join->ledger, &relay->announcement, join->ids_differ);
     if (verdict == MV2_IDS_DIFFER && has_waited_for_twins(join, relay)) {
         join->ids_differ = true;
         verdict = mv2_ledger_pair(&join->ledger, &relay->announcement, true);
@@ -128,7 +128,7 @@ static bool try_to_pair(mv2_join_t *join, mv2_relay_t *relay)
 }
 
 /* Announcements come in rank 0's order of use, so any team may receive another's. */
-static bool find_announcement(mv2_join_t *join, const mv2_candidate_t *candidate)
+static bool find_announcement(mv2_join_t *join, const mv2_team_candidate_t *candidate)
 {
     bool moved = false;
     mv2_relay_t **place = &join->unpaired;
@@ -172,7 +172,7 @@ static bool pass_on(mv2_joiner_t *joiner)
 
 bool mv2_join_progress(mv2_join_t *join, mv2_joiner_t *joiner)
 {
-    mv2_candidate_t *candidate = &joiner->candidate;
+    mv2_team_candidate_t *candidate = &joiner->candidate;
     if (mv2_failed(&join->engine->failure) || (join->listening == NULL && !build_plans(join))) {
         return false;
     }

@@ -27,7 +27,7 @@ typedef struct mv2_join {
 
 /* One for each team. Starts out zeroed. */
 typedef struct mv2_joiner {
-    mv2_candidate_t candidate;
+    mv2_team_candidate_t candidate;
     mv2_relay_t *outgoing;
     uint64_t key;
     bool joined;

@@ -98,7 +98,7 @@ mv2_phrase_t mv2_name_outline(const mv2_outline_t *outline)
     return name;
 }
 
-uint32_t mv2_team_id(const mv2_team_t *team)
+uint32_t mv2_shown_id(const mv2_team_t *team)
 {
     return team->super.params.id % EXTERNAL_ID;
 }

@@ -24,6 +24,6 @@ mv2_phrase_t mv2_name_number(uint64_t number);
 mv2_phrase_t mv2_name_outline(const mv2_outline_t *outline);
 
 /* The id that the program gave, or UCC chose. */
-uint32_t mv2_team_id(const mv2_team_t *team);
+uint32_t mv2_shown_id(const mv2_team_t *team);
 
 #endif

@@ -10,9 +10,9 @@ void mv2_ledger_init(mv2_ledger_t *ledger, mv2_census_t past)
     ucs_list_head_init(&ledger->agreed);
 }
 
-void mv2_ledger_add(mv2_ledger_t *ledger, mv2_candidate_t *candidate, mv2_team_id_t id)
+void mv2_ledger_add(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, mv2_team_id_t id)
 {
-    *candidate = (mv2_candidate_t){.id = id};
+    *candidate = (mv2_team_candidate_t){.id = id};
     if (id.agreed) {
         ucs_list_add_tail(&ledger->agreed, &candidate->link);
         return;
@@ -22,7 +22,7 @@ void mv2_ledger_add(mv2_ledger_t *ledger, mv2_candidate_t *candidate, mv2_team_i
     ucs_list_add_head(&ledger->candidates, &candidate->link);
 }
 
-void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_candidate_t *candidate)
+void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate)
 {
     if (candidate->used && !candidate->paired) {
         ledger->orphaned = mv2_max(ledger->orphaned, candidate->created_as);
@@ -30,7 +30,7 @@ void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_candidate_t *candidate)
     ucs_list_del(&candidate->link);
 }
 
-static mv2_verdict_t pair(mv2_ledger_t *ledger, mv2_candidate_t *candidate,
+static mv2_pairing_t pair(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate,
                           const mv2_announcement_t *announcement)
 {
     if (candidate->id.agreed) {
@@ -46,17 +46,17 @@ static mv2_verdict_t pair(mv2_ledger_t *ledger, mv2_candidate_t *candidate,
     return MV2_PAIRED;
 }
 
-void mv2_ledger_announce(mv2_ledger_t *ledger, mv2_candidate_t *candidate, uint64_t key)
+void mv2_ledger_announce(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, uint64_t key)
 {
     pair(ledger, candidate,
          &(mv2_announcement_t){key, candidate->id.value, candidate->created_as, ledger->census});
 }
 
 /* Whether a team with the announced id was given the id of `by_order`: the two are swapped. */
-static bool mirrors_a_guess(mv2_ledger_t *ledger, const mv2_candidate_t *by_order,
+static bool mirrors_a_guess(mv2_ledger_t *ledger, const mv2_team_candidate_t *by_order,
                             const mv2_announcement_t *announcement)
 {
-    mv2_candidate_t *earlier;
+    mv2_team_candidate_t *earlier;
     ucs_list_for_each (earlier, &ledger->candidates, link) {
         if (earlier->paired && earlier->id.value == announcement->id &&
             earlier->announcement.id == by_order->id.value) {
@@ -66,16 +66,16 @@ static bool mirrors_a_guess(mv2_ledger_t *ledger, const mv2_candidate_t *by_orde
     return false;
 }
 
-static bool is_used(const mv2_candidate_t *candidate)
+static bool is_used(const mv2_team_candidate_t *candidate)
 {
     return candidate != NULL && candidate->used;
 }
 
 /* Of several teams with one id, that in the announced place, or else the oldest in use. */
 static void find_candidates(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
-                            mv2_candidate_t **by_id, mv2_candidate_t **by_order)
+                            mv2_team_candidate_t **by_id, mv2_team_candidate_t **by_order)
 {
-    mv2_candidate_t *candidate;
+    mv2_team_candidate_t *candidate;
     ucs_list_for_each (candidate, &ledger->candidates, link) {
         const bool has_id = !candidate->paired && candidate->id.value == announcement->id;
         if (has_id && (candidate->used || !is_used(*by_id))) {
@@ -91,9 +91,9 @@ static void find_candidates(mv2_ledger_t *ledger, const mv2_announcement_t *anno
     }
 }
 
-static mv2_verdict_t pair_by_agreed_id(mv2_ledger_t *ledger, const mv2_announcement_t *announcement)
+static mv2_pairing_t pair_by_agreed_id(mv2_ledger_t *ledger, const mv2_announcement_t *announcement)
 {
-    mv2_candidate_t *candidate;
+    mv2_team_candidate_t *candidate;
     ucs_list_for_each (candidate, &ledger->agreed, link) {
         if (candidate->used && candidate->id.value == announcement->id) {
             return pair(ledger, candidate, announcement);
@@ -102,7 +102,7 @@ static mv2_verdict_t pair_by_agreed_id(mv2_ledger_t *ledger, const mv2_announcem
     return MV2_NOT_YET;
 }
 
-mv2_verdict_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
+mv2_pairing_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
                               bool conclude)
 {
     if (announcement->created_as == 0) {
@@ -110,8 +110,8 @@ mv2_verdict_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *an
     }
     const mv2_census_t *ours = &ledger->census;
     const mv2_census_t *theirs = &announcement->census;
-    mv2_candidate_t *by_id = NULL;
-    mv2_candidate_t *by_order = NULL;
+    mv2_team_candidate_t *by_id = NULL;
+    mv2_team_candidate_t *by_order = NULL;
     find_candidates(ledger, announcement, &by_id, &by_order);
 
     /* It may be for a team that has timed out and gone, and not for the heir to its id. */
@@ -128,7 +128,7 @@ mv2_verdict_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *an
     if (certain || !other_ids || by_order == NULL) {
         return is_used(by_id) ? pair(ledger, by_id, announcement) : MV2_NOT_YET;
     }
-    mv2_candidate_t *chosen = by_order->used ? by_order : by_id;
+    mv2_team_candidate_t *chosen = by_order->used ? by_order : by_id;
     if (!is_used(chosen)) {
         return MV2_NOT_YET;
     }

@@ -186,7 +186,7 @@ static void write_call(FILE *out, const mv2_stall_t *stall, const mv2_notice_t *
     fputc('\n', out);
 }
 
-void mv2_report_stall(const mv2_stall_t *stall, const mv2_notice_t *notice, uint64_t waited)
+void mv2_stall_report(const mv2_stall_t *stall, const mv2_notice_t *notice, uint64_t waited)
 {
     const mv2_roster_t *roster = stall->team->roster;
     const mv2_group_t node = mv2_node_group(roster->topology, roster->rank);

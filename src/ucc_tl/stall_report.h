@@ -15,6 +15,6 @@ typedef struct mv2_stall {
 } mv2_stall_t;
 
 /* Writes it to stderr. `notice` is the call's own, and `waited` is in nanoseconds. */
-void mv2_report_stall(const mv2_stall_t *stall, const mv2_notice_t *notice, uint64_t waited);
+void mv2_stall_report(const mv2_stall_t *stall, const mv2_notice_t *notice, uint64_t waited);
 
 #endif

@@ -53,7 +53,7 @@ static void note_awaited(void *argument, mv2_rank_t peer)
 static mv2_notice_t notice_of(const mv2_vigil_t *vigil, const mv2_stall_t *stall, uint64_t now)
 {
     const mv2_team_t *team = stall->team;
-    const mv2_candidate_t *candidate = &team->joiner.candidate;
+    const mv2_team_candidate_t *candidate = &team->joiner.candidate;
     const mv2_call_t call = mv2_team_call(team, stall->request);
     mv2_notice_t notice = {
         .team = {.members = team->roster->join.tag,
@@ -63,7 +63,7 @@ static mv2_notice_t notice_of(const mv2_vigil_t *vigil, const mv2_stall_t *stall
         .outline = mv2_outline_of(&call),
         .renewed_at = now,
         .due = vigil->since + mv2_context_of(team)->watch.limit,
-        .team_id = mv2_team_id(team),
+        .team_id = mv2_shown_id(team),
         .alarm = vigil->alarm,
     };
     mv2_run_visit_awaited(stall->run, note_awaited, &notice);
@@ -167,7 +167,7 @@ static void sound_alarm(mv2_vigil_t *vigil, const mv2_stall_t *stall, mv2_notice
         return;
     }
     if (turn == SPEAK) {
-        mv2_report_stall(stall, notice, now - vigil->since);
+        mv2_stall_report(stall, notice, now - vigil->since);
         mv2_context_of(stall->team)->watch.settled_at = now;
     }
     notice->alarm = vigil->alarm = turn == SPEAK ? MV2_ALARM_REPORTED : MV2_ALARM_SILENT;

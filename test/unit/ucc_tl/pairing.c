@@ -12,7 +12,7 @@ enum { A, B, C, TEAMS };
 
 typedef struct side {
     mv2_ledger_t ledger;
-    mv2_candidate_t teams[TEAMS];
+    mv2_team_candidate_t teams[TEAMS];
 } side_t;
 
 static side_t leader, member;
@@ -43,7 +43,7 @@ static void use(side_t *side, int team)
     }
 }
 
-static mv2_verdict_t hear_of(int team, bool conclude)
+static mv2_pairing_t hear_of(int team, bool conclude)
 {
     return mv2_ledger_pair(&member.ledger, &leader.teams[team].announcement, conclude);
 }

@@ -1,4 +1,4 @@
-#include "ucc_tl/claim.h"
+#include "ucc_tl/statement.h"
 
 #include <string.h>
 
@@ -71,16 +71,16 @@ static uint64_t private_length(const mv2_call_t *call, const mv2_blocks_t *side,
     return flows && from != to ? mv2_block(side, side == &call->src ? to : from).length : 0;
 }
 
-void mv2_claims_make(const mv2_team_t *team, const mv2_request_t *request,
-                     const ucc_coll_args_t *args, mv2_claim_t *claims)
+void mv2_statements_make(const mv2_team_t *team, const mv2_request_t *request,
+                         const ucc_coll_args_t *args, mv2_statement_t *statements)
 {
     const mv2_roster_t *roster = team->roster;
     const mv2_call_t call = mv2_team_call(team, request);
     const mv2_spelling_t spelling = spell(&call, args, roster->size);
 
     for (mv2_rank_t rank = 0; rank < roster->size; rank++) {
-        claims[rank] =
-            (mv2_claim_t){spelling, private_length(&call, &call.src, roster->rank, rank)};
+        statements[rank] =
+            (mv2_statement_t){spelling, private_length(&call, &call.src, roster->rank, rank)};
     }
 }
 
@@ -124,14 +124,14 @@ static mv2_phrase_t name_spelling(const mv2_spelling_t *spelling)
 
 /* The ranks that spell their call one way. */
 typedef struct party {
-    const mv2_claim_t *claims;
+    const mv2_statement_t *statements;
     const mv2_spelling_t *spelling;
 } party_t;
 
 static bool belongs(const void *argument, mv2_rank_t rank)
 {
     const party_t *party = argument;
-    return difference(&party->claims[rank].spelling, party->spelling) == NULL;
+    return difference(&party->statements[rank].spelling, party->spelling) == NULL;
 }
 
 static bool belongs_to_neither(const void *argument, mv2_rank_t rank)
@@ -141,26 +141,26 @@ static bool belongs_to_neither(const void *argument, mv2_rank_t rank)
 }
 
 /* The majority, by Boyer and Moore's vote, or else rank 0's party. */
-static party_t usual_party(const mv2_claim_t *claims, mv2_rank_t size)
+static party_t usual_party(const mv2_statement_t *statements, mv2_rank_t size)
 {
-    party_t party = {claims, NULL};
+    party_t party = {statements, NULL};
     mv2_rank_t lead = 0;
     mv2_rank_t members = 0;
 
     for (mv2_rank_t rank = 0; rank < size; rank++) {
-        party.spelling = lead == 0 ? &claims[rank].spelling : party.spelling;
+        party.spelling = lead == 0 ? &statements[rank].spelling : party.spelling;
         lead = belongs(&party, rank) ? lead + 1 : lead - 1;
     }
     for (mv2_rank_t rank = 0; rank < size; rank++) {
         members += belongs(&party, rank);
     }
-    party.spelling = members > size / 2 ? party.spelling : &claims[0].spelling;
+    party.spelling = members > size / 2 ? party.spelling : &statements[0].spelling;
     return party;
 }
 
 static void name_the_odd(const mv2_team_t *team, const char *call, party_t usual, mv2_rank_t odd)
 {
-    const party_t parties[] = {usual, {usual.claims, &usual.claims[odd].spelling}};
+    const party_t parties[] = {usual, {usual.statements, &usual.statements[odd].spelling}};
     const mv2_phrase_t rest = mv2_name_ranks(team, belongs_to_neither, parties);
 
     mv2_say(
@@ -175,16 +175,16 @@ static void name_the_odd(const mv2_team_t *team, const char *call, party_t usual
 static mv2_phrase_t name_call(const mv2_team_t *team, uint64_t number)
 {
     mv2_phrase_t name = mv2_name_number(number);
-    mv2_append(name.text, sizeof name.text, " of team %u", mv2_team_id(team));
+    mv2_append(name.text, sizeof name.text, " of team %u", mv2_shown_id(team));
     return name;
 }
 
-bool mv2_claims_fit(const mv2_team_t *team, const mv2_request_t *request, uint64_t number,
-                    const mv2_claim_t *claims)
+bool mv2_statements_fit(const mv2_team_t *team, const mv2_request_t *request, uint64_t number,
+                        const mv2_statement_t *statements)
 {
     const mv2_roster_t *roster = team->roster;
     const mv2_call_t call = mv2_team_call(team, request);
-    const party_t usual = usual_party(claims, roster->size);
+    const party_t usual = usual_party(statements, roster->size);
 
     for (mv2_rank_t rank = 0; rank < roster->size; rank++) {
         if (!belongs(&usual, rank)) {
@@ -196,10 +196,10 @@ bool mv2_claims_fit(const mv2_team_t *team, const mv2_request_t *request, uint64
     }
     for (mv2_rank_t rank = 0; rank < roster->size; rank++) {
         const uint64_t expected = private_length(&call, &call.dst, rank, roster->rank);
-        if (claims[rank].sends != expected) {
+        if (statements[rank].sends != expected) {
             mv2_say("check: %s: in %s, %s sends %" PRIu64 " bytes to %s, which expects %" PRIu64,
                     name_call(team, number).text, mv2_collectives[call.collective].name,
-                    mv2_name_peer(team, roster->peers[rank]).text, claims[rank].sends,
+                    mv2_name_peer(team, roster->peers[rank]).text, statements[rank].sends,
                     mv2_name_peer(team, roster->peers[roster->rank]).text, expected);
             return false;
         }
