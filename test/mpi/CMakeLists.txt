@@ -33,6 +33,7 @@ set(shm "")
 set(ucx UCC_TL_MV2_SHM=n)
 set(tcp UCC_TL_MV2_SHM=n UCX_TLS=tcp,self)
 set(no_cma UCC_TL_MV2_CMA=n)
+set(checked UCC_TL_MV2_CHECK=y)
 set(beside_ucp UCC_TLS=mv2,ucp)
 set(stampede UCC_TL_MV2_TUNING=stampede)
 
@@ -120,7 +121,7 @@ foreach(case derived_type_is_named derived_type_across_nodes derived_type_avoide
              sessions other_spawned_jobs_are_declined spawn_avoided node_cut_off)
   mv2_mpi_script(full.mpi.mishaps.${case} mishaps.sh ${case} ${mishaps})
 endforeach()
-set(checked UCC_TL_MV2_CHECK=y)
+
 mv2_random_test(full.mpi.random checked 3 300 ${medium})
 mv2_random_test(full.mpi.threads checked 3 100 ${medium} 3)
 mv2_mpi_job(full.mpi.scenarios.checked.2+2 2+2 ${checked} ${scenarios})

@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "base/numbers.h"
 #include "select/select.h"
 #include "ucc/harness/job.h"
 
@@ -50,7 +51,7 @@ void write_random_rules(FILE *file, dice_t dice)
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         const bool sized = mv2_collectives[collective].sized;
         for (unsigned ranks = 2; ranks <= job_size(); ranks++) {
-            for (size_t band = 0; band < (sized ? sizeof bands / sizeof *bands : 1); band++) {
+            for (size_t band = 0; band < (sized ? MV2_COUNT_OF(bands) : 1); band++) {
                 const mv2_choice_t choice = any_choice(&dice, collective);
                 char text[128];
                 mv2_choice_describe(&choice, text, sizeof text);
