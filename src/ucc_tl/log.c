@@ -2,14 +2,20 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
 __attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
-    char text[2 * MV2_ERROR_CAPACITY];
-    vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "mv2: %s\n", text);
+    char line[2 * MV2_ERROR_CAPACITY] = "mv2: ";
+    const size_t start = strlen(line);
+
+    /* Not fprintf(), which some releases of glibc write to stderr 128 bytes at a time. */
+    vsnprintf(line + start, sizeof line - start - 1, format, arguments);
+    const size_t length = strlen(line);
+    line[length] = '\n';
+    fwrite(line, 1, length + 1, stderr);
 }
 
 void mv2_say(const char *format, ...)
