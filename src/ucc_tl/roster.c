@@ -64,8 +64,8 @@ static mv2_topology_t *topology_of(mv2_member_t *const *members, mv2_rank_t size
     mv2_topology_t *topology = mv2_topology_from_labels(labels, size);
     free(labels);
     topology = divide_into_domains(topology, members, size);
-    for (mv2_rank_t rank = 0; topology != NULL && topology->nodes > 1 && rank < size; rank++) {
-        topology->lacks_puts |= members[rank]->lacks_puts;
+    for (mv2_rank_t rank = 0; topology != NULL && rank < size; rank++) {
+        topology->lacks_puts |= topology->nodes > 1 && members[rank]->lacks_puts;
         topology->crowded |= members[rank]->crowded;
     }
     return topology;

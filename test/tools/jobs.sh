@@ -66,6 +66,17 @@ names_agree() {
     expect + ',reduce_scatter_allgather,[a-z_]+,reduce_scatter_allgather needs enough elements'
 }
 
+# The tools and the plug-in each find out for themselves that the ranks outnumber the cores.
+crowding_is_seen() {
+    local core
+    core=$(sed -nE 's/^Cpus_allowed_list:\s*([0-9]+).*/\1/p' /proc/self/status)
+    printf 'version 1\nbcast * * * knomial crowded=yes\nbcast * * * binomial\n' >"$rules"
+    job_passes "$1" UCC_TL_MV2_LOG_LEVEL=info UCC_TL_MV2_TUNING="$rules" taskset -c "$core" \
+        "$perftest" -t bcast -s 4 "${briefly[@]}"
+    expect 1 '^mv2: bcast of 4 .* ranks: knomial'
+    expect 1 ',ok,,bcast,.*,knomial radix'
+}
+
 wrong_results() {
     refuses 1 'wrong result on rank 1 from the layer mv2, in reduce of 64 bytes' \
         2 -x LD_PRELOAD="$1" "$perftest" -t reduce,scatter --root 1 -s 64 "${briefly[@]}"
