@@ -130,8 +130,8 @@ struct mv2_shm {
 
     char *slots;
     uint64_t staged_bytes;
-    uint32_t free_count;
-    uint16_t free_slots[MV2_SLOT_COUNT];
+    uint32_t oldest_free, free_count;
+    uint16_t free_slots[MV2_SLOT_COUNT]; /* a circular queue */
     uint32_t slot_users[MV2_SLOT_COUNT];
     bool publishing;
     uint16_t published; /* the slot that sends now share, or MV2_NO_SLOT */

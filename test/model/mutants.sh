@@ -54,7 +54,7 @@ mutant shm_receive.c 's/^( +)take\(link, cell\);/link->received++; write_receipt
 
 # Slots.
 mutant shm_send.c 's/--shm->slot_users\[slot\] == 0/--shm->slot_users[slot] <= 1/' 'data race|leak'
-mutant shm_send.c 's/cell = \(uint32_t\)receipt;/cell = link->sent;/' 'data race|leak'
+mutant shm_send.c 's/cell != \(uint32_t\)receipt/cell != link->sent/' 'data race|leak'
 mutant shm_send.c 's/if \(link->slots_lent > 0\)/if (true)/' hang
 mutant shm_send.c '/if \(link->congested\) \{/,+1s/mv2_shm_drop_slot.*//' 'leak|hang'
 
