@@ -50,6 +50,12 @@ static void set_up(fixture_t *fixture, mv2_topology_t *topology, uint32_t collec
     fixture->cells = mv2_cells_make(collectives, sizes, topology, fixture->rules.loaded);
 }
 
+static void set_up_bcast(fixture_t *fixture, uint64_t first, uint64_t last)
+{
+    set_up(fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
+           (mv2_sizes_t){first, last});
+}
+
 static void tear_down(fixture_t *fixture)
 {
     mv2_cells_release(&fixture->cells);
@@ -70,8 +76,7 @@ TEST(only_a_clear_and_repeated_gain_changes_a_choice)
     };
     for (size_t index = 0; index < MV2_COUNT_OF(cases); index++) {
         fixture_t fixture;
-        set_up(&fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
-               (mv2_sizes_t){64, 64});
+        set_up_bcast(&fixture, 64, 64);
         mv2_cell_t *cell = fixture.cells.items;
         const mv2_choice_t fastest = cell->candidates[2].choice;
         cell->candidates[1].ratio.value = 3;
@@ -80,6 +85,7 @@ TEST(only_a_clear_and_repeated_gain_changes_a_choice)
         mv2_pick_finalists(&fixture.cells);
         assert_int_equal(cell->candidate_count, 2);
         cell->candidates[0].ratio = cases[index].final;
+        mv2_score_leg(&fixture.cells);
         mv2_pick_winners(&fixture.cells);
         cell->candidates[0].ratio = cases[index].check;
         mv2_confirm_winners(&fixture.cells);
@@ -93,8 +99,7 @@ TEST(one_lucky_leg_does_not_win_the_final)
 {
     static const double legs[MV2_MAX_LEGS][2] = {{0.9, 0.8}, {0.9, 0.8}, {0.5, 1.2}};
     fixture_t fixture;
-    set_up(&fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
-           (mv2_sizes_t){64, 64});
+    set_up_bcast(&fixture, 64, 64);
     mv2_cell_t *cell = fixture.cells.items;
     const mv2_choice_t steady = cell->candidates[1].choice;
     cell->candidate_count = 2;
@@ -108,14 +113,29 @@ TEST(one_lucky_leg_does_not_win_the_final)
     tear_down(&fixture);
 }
 
+TEST(a_skipped_leg_does_not_count_a_lucky_one_twice)
+{
+    fixture_t fixture;
+    set_up_bcast(&fixture, 64, 64);
+    mv2_cell_t *cell = fixture.cells.items;
+    cell->candidates->ratio = (mv2_ratio_t){0.5, 0.01};
+    mv2_score_leg(&fixture.cells);
+    mv2_score_leg(&fixture.cells);
+    cell->candidates->ratio = (mv2_ratio_t){1.2, 0.01};
+    mv2_score_leg(&fixture.cells);
+    mv2_pick_winners(&fixture.cells);
+    assert_true(cell->decided);
+    assert_false(mv2_cell_has_changed(cell));
+    tear_down(&fixture);
+}
+
 TEST(equals_do_not_take_turns)
 {
     /* Candidate 1 is never the fastest, but is close to it until the last size. */
     static const double ratios[][3] = {
         {0.5, 0.51, 0.9}, {0.6, 0.51, 0.5}, {0.5, 0.52, 0.6}, {0.5, 0.6, 0.9}};
     fixture_t fixture;
-    set_up(&fixture, mv2_topology_placed(8, 8, MV2_PLACE_BLOCK), 1 << MV2_BCAST,
-           (mv2_sizes_t){8, 64});
+    set_up_bcast(&fixture, 8, 64);
     mv2_cell_t *cells = fixture.cells.items;
     const mv2_candidate_t three[] = {cells->candidates[0], cells->candidates[1],
                                      cells->candidates[2]};
@@ -126,6 +146,7 @@ TEST(equals_do_not_take_turns)
                 (mv2_candidate_t){.choice = three[index].choice, .ratio = {ratios[size][index], 0}};
         }
     }
+    mv2_score_leg(&fixture.cells);
     mv2_pick_winners(&fixture.cells);
     for (size_t size = 0; size < 4; size++) {
         assert_true(mv2_same_choice(&cells[size].after, &three[size < 3].choice));
@@ -211,6 +232,7 @@ int main(void)
         cmocka_unit_test(merging_touches_only_the_marked_lines),
         cmocka_unit_test(only_a_clear_and_repeated_gain_changes_a_choice),
         cmocka_unit_test(one_lucky_leg_does_not_win_the_final),
+        cmocka_unit_test(a_skipped_leg_does_not_count_a_lucky_one_twice),
         cmocka_unit_test(equals_do_not_take_turns),
         cmocka_unit_test(written_rules_load_and_make_the_measured_choices),
         cmocka_unit_test(candidates_vary_radix_and_segment_where_that_matters),

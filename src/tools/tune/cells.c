@@ -1,7 +1,5 @@
 #include "tools/tune/cells.h"
 
-#include <math.h>
-
 #include "base/numbers.h"
 #include "select/fit.h"
 #include "tools/harness/memory.h"
@@ -23,7 +21,7 @@ static void consider(mv2_cell_t *cell, const mv2_topology_t *topology, mv2_choic
         cell->candidates = mv2_needed(
             realloc(cell->candidates, (cell->candidate_count + 1) * sizeof *cell->candidates));
         cell->candidates[cell->candidate_count++] =
-            (mv2_candidate_t){.choice = choice, .ratio = {INFINITY, INFINITY}};
+            (mv2_candidate_t){.choice = choice, .ratio = MV2_UNMEASURED};
     }
 }
 

@@ -19,7 +19,7 @@ static bool is_measured(mv2_ratio_t ratio)
 
 static bool seems_to_gain(mv2_ratio_t ratio)
 {
-    return isfinite(ratio.noise) && ratio.value <= 1 - LEAST_GAIN;
+    return ratio.value <= 1 - LEAST_GAIN;
 }
 
 static bool gains_clearly(mv2_ratio_t ratio)
@@ -51,7 +51,7 @@ static void narrow_to(mv2_cell_t *cell, size_t count)
 {
     cell->candidate_count = mv2_min(cell->candidate_count, count);
     for (size_t index = 0; index < cell->candidate_count; index++) {
-        cell->candidates[index].ratio = (mv2_ratio_t){INFINITY, INFINITY};
+        cell->candidates[index].ratio = MV2_UNMEASURED;
     }
 }
 
@@ -134,14 +134,21 @@ void mv2_score_leg(mv2_cells_t *cells)
     for (mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
         for (size_t index = 0; index < cell->candidate_count; index++) {
             mv2_candidate_t *candidate = &cell->candidates[index];
-            /* A leg that had no time for it has left the last median, which then counts twice. */
             if (isfinite(candidate->ratio.noise)) {
                 add_leg(candidate);
             }
-            if (candidate->leg_count > 0) {
-                candidate->ratio = candidate->legs[candidate->leg_count / 2];
-            }
+            candidate->ratio = MV2_UNMEASURED;
         }
+    }
+}
+
+/* Of two legs, the slower counts. */
+static void take_medians(mv2_cell_t *cell)
+{
+    for (size_t index = 0; index < cell->candidate_count; index++) {
+        mv2_candidate_t *candidate = &cell->candidates[index];
+        candidate->ratio =
+            candidate->leg_count > 0 ? candidate->legs[candidate->leg_count / 2] : MV2_UNMEASURED;
     }
 }
 
@@ -149,7 +156,8 @@ void mv2_pick_winners(mv2_cells_t *cells)
 {
     mv2_cell_t *const end = cells->items + cells->count;
     for (mv2_cell_t *cell = cells->items; cell < end; cell++) {
-        cell->decided = cell->candidate_count > 0 && isfinite(cell->candidates->ratio.noise);
+        take_medians(cell);
+        cell->decided = cell->candidate_count > 0 && is_measured(cell->candidates->ratio);
         keep_if(cell, seems_to_gain);
     }
     put_steadiest_first(cells, TIE);

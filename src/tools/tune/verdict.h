@@ -10,10 +10,11 @@ enum { MV2_FINALISTS = 4 };
  * partly luck, so the finalists are measured afresh. */
 void mv2_pick_finalists(mv2_cells_t *cells);
 
-/* Files the ratios of one leg of the final, and replaces each by its candidate's median so far. */
+/* Files and forgets the ratios of one leg of the final. One from too few rounds does not count. */
 void mv2_score_leg(mv2_cells_t *cells);
 
-/* Sets each cell's `after`. A changed cell keeps that as its one candidate, unmeasured again. */
+/* Sets each cell's `after`, by the medians of the legs. A changed cell keeps that choice as its one
+ * candidate, unmeasured again. */
 void mv2_pick_winners(mv2_cells_t *cells);
 
 /* Takes back a change unless the final or the new measurement shows a gain beyond the noise, and
