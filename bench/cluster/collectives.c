@@ -51,7 +51,8 @@ static _Noreturn void give_up(const char *what, const char *why)
     abort();
 }
 
-/* A barrier of plain messages, so that every contender starts from the same one. */
+/* Unlike the ranks of bench/node, hosts have no common clock to start by. This barrier is of plain
+ * messages, so that it is the same for every contender. */
 static void line_up(const job_t *job)
 {
     for (int hops = 1; hops < job->ranks; hops *= 2) {

@@ -1,4 +1,4 @@
-mv2_unit_test(tools_harness SOURCES harness.c LIBRARIES mv2_bench)
+mv2_unit_test(tools_harness SOURCES harness.c LIBRARIES mv2_tools_harness)
 mv2_unit_test(tools_perftest SOURCES perftest.c LIBRARIES mv2_perftest_parts)
 mv2_unit_test(tools_tune SOURCES tune.c LIBRARIES mv2_tune_parts)
 

@@ -1,5 +1,4 @@
-/* Prints all that the harness takes for granted about PMIx's types and constants; see ci/pmix.sh.
- */
+/* Prints all that the harness assumes of PMIx's types and constants; see ci/pmix.sh. */
 #include <stddef.h>
 #include <stdio.h>
 

@@ -4,13 +4,13 @@ cmake_path(GET PMIX_LIBRARY PARENT_PATH pmix_lib)
 find_path(PMIX_INCLUDE_DIR pmix.h NO_DEFAULT_PATH
           PATHS ${pmix_lib}/../include ${pmix_lib}/pmix2/include)
 
-add_library(mv2_bench STATIC
-  contender.c elements.c exercise.c job.c launcher.c race.c referee.c rules.c statistics.c
-  workload.c)
-target_link_libraries(mv2_bench
+add_library(mv2_tools_harness STATIC
+  choice.c contender.c elements.c exercise.c job.c launcher.c race.c referee.c rules.c
+  statistics.c workload.c)
+target_link_libraries(mv2_tools_harness
   PUBLIC mv2_arguments mv2_select mv2_sweep ucc::ucc m
   PRIVATE mv2_transport ${PMIX_LIBRARY} ${CMAKE_DL_LIBS})
 if(PMIX_INCLUDE_DIR)
-  target_compile_definitions(mv2_bench PRIVATE MV2_HAVE_PMIX_H)
-  target_include_directories(mv2_bench SYSTEM PRIVATE ${PMIX_INCLUDE_DIR})
+  target_compile_definitions(mv2_tools_harness PRIVATE MV2_HAVE_PMIX_H)
+  target_include_directories(mv2_tools_harness SYSTEM PRIVATE ${PMIX_INCLUDE_DIR})
 endif()

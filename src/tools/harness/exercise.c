@@ -14,8 +14,8 @@ static uint64_t blocks_counted(mv2_collective_t collective, mv2_rank_t ranks)
     return mv2_counts_all_blocks(collective) ? ranks : 1;
 }
 
-mv2_exercise_t mv2_exercise_of(mv2_exercise_t model, mv2_collective_t collective, uint64_t bytes,
-                               mv2_rank_t ranks)
+static mv2_exercise_t exercise_of(mv2_exercise_t model, mv2_collective_t collective, uint64_t bytes,
+                                  mv2_rank_t ranks)
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[collective];
     const uint64_t block =
@@ -73,7 +73,7 @@ size_t mv2_exercises_of(mv2_exercise_t model, mv2_collective_t collective, mv2_s
 {
     size_t count = 0;
     for (uint64_t bytes = sizes.first; bytes <= sizes.last; bytes *= 2) {
-        const mv2_exercise_t exercise = mv2_exercise_of(model, collective, bytes, ranks);
+        const mv2_exercise_t exercise = exercise_of(model, collective, bytes, ranks);
         if (count == 0 || exercise.block != exercises[count - 1].block) {
             exercises[count++] = exercise;
         }

@@ -19,11 +19,6 @@ static inline bool mv2_has_data(mv2_collective_t collective)
     return mv2_collectives[collective].sized || mv2_collectives[collective].varying;
 }
 
-/* Sets the collective, and the block that comes nearest to `bytes` from below: at least an element.
- * What the collective has no use for becomes the default. */
-mv2_exercise_t mv2_exercise_of(mv2_exercise_t model, mv2_collective_t collective, uint64_t bytes,
-                               mv2_rank_t ranks);
-
 /* As rules count them. Where they count none, one block. */
 uint64_t mv2_exercise_bytes(const mv2_exercise_t *exercise, mv2_rank_t ranks);
 
@@ -43,7 +38,8 @@ typedef struct mv2_sizes {
 #define MV2_MAX_SIZE (UINT64_C(1) << 36)
 enum { MV2_MAX_SIZES = 37 };
 
-/* One exercise for each size, but none twice. Returns how many. */
+/* One exercise for each size, but none twice. Returns how many. A block is rounded down to whole
+ * elements, but not to none. What the collective has no use for in `model` becomes the default. */
 size_t mv2_exercises_of(mv2_exercise_t model, mv2_collective_t collective, mv2_sizes_t sizes,
                         mv2_rank_t ranks, mv2_exercise_t exercises[MV2_MAX_SIZES]);
 

@@ -39,7 +39,7 @@ static void enter(mv2_race_t *race, mv2_runner_t *runner, const mv2_contender_t 
         mv2_launcher_abort(contender->layer, "it declined a call that other ranks accepted");
     }
     *runner = (mv2_runner_t){.contender = contender,
-                             .outcome = declines ? MV2_DECLINED : MV2_RAN,
+                             .status = declines ? MV2_DECLINED : MV2_RAN,
                              .times = MV2_NEW(double, race->max_calls),
                              .times_slowest = MV2_NEW(uint32_t, contender->job->size)};
     if (!declines && race->workload->exercise.persistent) {
@@ -71,7 +71,7 @@ static void take_turns(mv2_race_t *race, size_t untimed, size_t timed)
     for (uint32_t place = 0; place < race->runner_count; place++) {
         mv2_runner_t *runner =
             &race->runners[mv2_shuffled(place, (uint32_t)race->runner_count, race->calls)];
-        for (size_t call = 0; runner->outcome != MV2_DECLINED && call < untimed + timed; call++) {
+        for (size_t call = 0; runner->status != MV2_DECLINED && call < untimed + timed; call++) {
             const mv2_lap_t lap = run_lap(race, runner);
             if (call >= untimed) {
                 runner->times[race->calls + call - untimed] = (double)mv2_max(lap.time, 1) / 1e3;
@@ -130,7 +130,7 @@ bool mv2_race_judge(mv2_race_t *race, mv2_error_t *error)
         const uint64_t witness =
             mv2_referee_max(race->referee, runner->saw_wrong ? workload->rank + 1 : 0);
         if (witness > 0) {
-            runner->outcome = MV2_WRONG;
+            runner->status = MV2_WRONG;
             all_right = mv2_fail(error,
                                  "wrong result on rank %" PRIu64
                                  " from the layer %s, in %s of %" PRIu64 " bytes",

@@ -7,15 +7,15 @@
 #include "tools/harness/statistics.h"
 #include "tools/harness/workload.h"
 
-typedef enum mv2_outcome { MV2_RAN, MV2_DECLINED, MV2_WRONG } mv2_outcome_t;
+typedef enum mv2_runner_status { MV2_RAN, MV2_DECLINED, MV2_WRONG } mv2_runner_status_t;
 
 typedef struct mv2_runner {
     const mv2_contender_t *contender;
-    mv2_outcome_t outcome;   /* MV2_WRONG is known only once the race is judged */
-    double *times;           /* of each call's slowest rank, in microseconds */
-    uint32_t *times_slowest; /* by rank */
-    ucc_coll_req_h request;  /* if persistent */
-    bool saw_wrong;          /* on this rank */
+    mv2_runner_status_t status; /* MV2_WRONG is known only once the race is judged */
+    double *times;              /* of each call's slowest rank, in microseconds */
+    uint32_t *times_slowest;    /* by rank */
+    ucc_coll_req_h request;     /* if persistent */
+    bool saw_wrong;             /* on this rank */
 } mv2_runner_t;
 
 typedef struct mv2_race {
@@ -48,7 +48,7 @@ mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise
 /* One more burst of each runner, while `calls` is below `max_calls`. */
 void mv2_race_round(mv2_race_t *race);
 
-/* Settles the outcomes. False if a result was wrong. */
+/* Settles the statuses. False if a result was wrong. */
 bool mv2_race_judge(mv2_race_t *race, mv2_error_t *error);
 
 /* A runner's time over the first one's. Both have run. */

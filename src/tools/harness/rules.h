@@ -29,12 +29,4 @@ bool mv2_rules_check(mv2_rule_source_t source, bool warns, mv2_error_t *error);
 /* The text of a regular file, as the selector reads it. Release with free(). NULL on error. */
 char *mv2_read_file(const char *path, mv2_error_t *error);
 
-typedef struct mv2_choice_text {
-    char text[160];
-} mv2_choice_text_t;
-
-mv2_choice_text_t mv2_choice_text(const mv2_choice_t *choice);
-
-bool mv2_same_choice(const mv2_choice_t *a, const mv2_choice_t *b);
-
 #endif

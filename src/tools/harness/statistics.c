@@ -54,8 +54,7 @@ mv2_ratio_t mv2_compare(const double *times, const double *base, size_t count, s
     }
     qsort(ratios, rounds, sizeof *ratios, by_value);
 
-    /* The rounds below the true median are binomial: half of them, give or take 1.96 sqrt(n) / 2.
-     */
+    /* The rounds below the true median are binomial: n / 2, give or take 1.96 sqrt(n) / 2. */
     const double reach = fmin(98 / sqrt((double)rounds), 50);
     const double width =
         mv2_percentile(ratios, rounds, 50 + reach) - mv2_percentile(ratios, rounds, 50 - reach);

@@ -32,7 +32,7 @@ static field_t number_field(const char *name, kind_t kind, double number)
 /* The first eight are ucx_perftest's. */
 static record_t record_of(const mv2_result_t *result)
 {
-    static const char *const outcomes[] = {
+    static const char *const statuses[] = {
         [MV2_RAN] = "ok", [MV2_DECLINED] = "declined", [MV2_WRONG] = "wrong"};
     const mv2_exercise_t *exercise = result->exercise;
     const mv2_collective_traits_t *traits = &mv2_collectives[exercise->collective];
@@ -45,7 +45,7 @@ static record_t record_of(const mv2_result_t *result)
         number_field("overall_bw", REAL, mv2_megabytes_per_second(result, result->mean)),
         number_field("avg_mr", REAL, mv2_calls_per_second(result->recent)),
         number_field("overall_mr", REAL, mv2_calls_per_second(result->mean)),
-        text_field("status", true, result->is_final ? outcomes[result->outcome] : "interim"),
+        text_field("status", true, result->is_final ? statuses[result->status] : "interim"),
         text_field("test", true, result->test),
         text_field("collective", true, traits->name),
         number_field("bytes", WHOLE, (double)result->bytes),

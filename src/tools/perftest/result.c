@@ -32,9 +32,9 @@ void mv2_result_fill(mv2_result_t *result, const mv2_race_t *race, size_t index,
     const mv2_runner_t *runner = &race->runners[index];
     result->exercise = &race->workload->exercise;
     result->bytes = mv2_exercise_bytes(result->exercise, race->workload->ranks);
-    result->outcome = runner->outcome;
+    result->status = runner->status;
     result->ratio = (mv2_ratio_t){NAN, NAN};
-    if (runner->outcome == MV2_DECLINED) {
+    if (runner->status == MV2_DECLINED) {
         result->percentile = result->median = result->p99 = result->least = result->most = NAN;
         result->recent = result->mean = result->slowest_rank = NAN;
         return;
@@ -55,7 +55,7 @@ void mv2_result_fill(mv2_result_t *result, const mv2_race_t *race, size_t index,
     result->recent = mv2_mean(runner->times + reported, race->calls - reported);
     result->mean = mv2_mean(runner->times, race->calls);
     result->slowest_rank = most_often_slowest(runner);
-    if (result->is_final && index > 0 && race->runners[0].outcome != MV2_DECLINED) {
+    if (result->is_final && index > 0 && race->runners[0].status != MV2_DECLINED) {
         result->ratio = mv2_race_ratio(race, index);
     }
     free(sorted);

@@ -2,6 +2,7 @@
 #ifndef MV2_TOOLS_PERFTEST_RESULT_H
 #define MV2_TOOLS_PERFTEST_RESULT_H
 
+#include "tools/harness/choice.h"
 #include "tools/harness/race.h"
 #include "tools/perftest/lineup.h"
 
@@ -13,7 +14,7 @@ typedef struct mv2_result {
     const mv2_entry_t *entry;
     mv2_choice_text_t algorithm; /* empty for another layer */
     char substitution[512];      /* empty if there was none */
-    mv2_outcome_t outcome;
+    mv2_runner_status_t status;
     bool is_final;
     size_t calls;
     double percentile, median, p99, least, most;

@@ -4,6 +4,12 @@
 
 enum { TIME_WIDTH = 10, SIDE_WIDTH = 2 * (TIME_WIDTH + 1) + 8, RATIO_WIDTH = 7 };
 
+/* Otherwise each has a line of its own. */
+static bool share_a_line(size_t contenders)
+{
+    return contenders == 2 || contenders == 3;
+}
+
 static void print_title(const mv2_test_t *test, const mv2_exercise_t *exercise,
                         const mv2_topology_t *topology)
 {
@@ -46,7 +52,7 @@ void mv2_table_begin(const mv2_test_t *test, const mv2_exercise_t *exercise,
     char heading[32];
     snprintf(heading, sizeof heading, "%g%%ile", percentile);
     print_title(test, exercise, topology);
-    if (mv2_goes_side_by_side(lineup->count)) {
+    if (share_a_line(lineup->count)) {
         print_side_headings(lineup, heading);
         return;
     }
@@ -78,8 +84,8 @@ static void print_algorithm(const mv2_result_t *result)
     if (result->substitution[0] != '\0') {
         printf(" (a substitute: %s)", result->substitution);
     }
-    if (result->outcome != MV2_RAN) {
-        fputs(result->outcome == MV2_DECLINED ? " declined" : " gave a WRONG RESULT", stdout);
+    if (result->status != MV2_RAN) {
+        fputs(result->status == MV2_DECLINED ? " declined" : " gave a WRONG RESULT", stdout);
     }
 }
 
@@ -98,7 +104,7 @@ static void print_side_by_side(const mv2_result_t *results, size_t count)
     }
     fputs(" |", stdout);
     for (const mv2_result_t *result = results; result < results + count; result++) {
-        if (mv2_entry_is_own(result->entry) || result->outcome != MV2_RAN) {
+        if (mv2_entry_is_own(result->entry) || result->status != MV2_RAN) {
             fputs(separator, stdout);
             print_algorithm(result);
             separator = ", ";
@@ -137,7 +143,7 @@ static void print_line(const mv2_result_t *result, bool compares)
 
 void mv2_table_add(const mv2_result_t *results, size_t count)
 {
-    if (mv2_goes_side_by_side(count)) {
+    if (share_a_line(count)) {
         print_side_by_side(results, count);
         return;
     }

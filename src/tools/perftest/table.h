@@ -4,12 +4,6 @@
 
 #include "tools/perftest/result.h"
 
-/* Two or three contenders share a line, and have no interim reports. Others get a line each. */
-static inline bool mv2_goes_side_by_side(size_t contenders)
-{
-    return contenders == 2 || contenders == 3;
-}
-
 void mv2_table_begin(const mv2_test_t *test, const mv2_exercise_t *exercise,
                      const mv2_topology_t *topology, const mv2_lineup_t *lineup, double percentile);
 

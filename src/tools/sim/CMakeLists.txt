@@ -45,7 +45,7 @@ target_include_directories(mv2_sim SYSTEM PRIVATE
 # and must stay off the search path.
 add_dependencies(mv2_sim mv2_tune_parts)
 target_link_libraries(mv2_sim PRIVATE
-  $<TARGET_FILE:mv2_tune_parts> $<TARGET_FILE:mv2_bench> mv2_answer ${SIMGRID_LIBRARY}
-  ${CMAKE_DL_LIBS} m)
+  $<TARGET_FILE:mv2_tune_parts> $<TARGET_FILE:mv2_tools_harness> mv2_answer
+  ${SIMGRID_LIBRARY} ${CMAKE_DL_LIBS} m)
 set_target_properties(mv2_sim PROPERTIES INSTALL_RPATH "")
 install(TARGETS mv2_sim)

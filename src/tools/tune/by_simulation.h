@@ -1,5 +1,4 @@
-/* With --platform, the work is mv2_sim's. That program is optional, so this one does not link it.
- */
+/* With --platform, the work is mv2_sim's. It is a program apart, since SimGrid is optional. */
 #ifndef MV2_TOOLS_TUNE_BY_SIMULATION_H
 #define MV2_TOOLS_TUNE_BY_SIMULATION_H
 

@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "select/fit.h"
 #include "tools/harness/memory.h"
-#include "tools/harness/rules.h"
 
 /* One rule serves all sizes of alltoallv, gatherv and scatterv, so they are timed at one. */
 static const mv2_sizes_t unsized_block = {4 * MV2_KIB, 4 * MV2_KIB};

@@ -1,10 +1,10 @@
-/* What is to be tuned: a cell for each collective and size, with the choices that could serve it.
- */
+/* What is tuned: a cell for each collective and size, with the choices that could serve it. */
 #ifndef MV2_TOOLS_TUNE_CELLS_H
 #define MV2_TOOLS_TUNE_CELLS_H
 
 #include <math.h>
 
+#include "tools/harness/choice.h"
 #include "tools/harness/exercise.h"
 #include "tools/harness/rules.h"
 #include "tools/harness/statistics.h"
@@ -15,7 +15,7 @@ enum { MV2_MAX_LEGS = 3 };
 
 typedef struct mv2_candidate {
     mv2_choice_t choice;
-    mv2_ratio_t ratio; /* of its time to that of `before`, or MV2_UNMEASURED */
+    mv2_ratio_t ratio;              /* of its time to that of `before`, or MV2_UNMEASURED */
     mv2_ratio_t legs[MV2_MAX_LEGS]; /* of the final, the fastest first */
     size_t leg_count;
 } mv2_candidate_t;

@@ -31,20 +31,20 @@ static bool open_contender(mv2_track_t *track, mv2_rule_source_t rules, mv2_erro
 size_t mv2_heat_entries(const mv2_heat_t *heat, const mv2_cell_t *cell)
 {
     return mv2_min(cell->candidate_count - mv2_min(heat->first, cell->candidate_count),
-                   heat->lanes);
+                   heat->challengers);
 }
 
-static bool open_lane(mv2_track_t *track, const mv2_heat_t *heat, const mv2_cells_t *cells,
-                      size_t lane, mv2_error_t *error)
+static bool open_challenger(mv2_track_t *track, const mv2_heat_t *heat, const mv2_cells_t *cells,
+                            size_t challenger, mv2_error_t *error)
 {
     mv2_draft_t draft;
     FILE *file = mv2_draft_start(&draft);
     for (const mv2_cell_t *cell = cells->items; cell < cells->items + cells->count; cell++) {
         const mv2_collective_traits_t *traits = &mv2_collectives[cell->exercise.collective];
-        if (lane < mv2_heat_entries(heat, cell)) {
+        if (challenger < mv2_heat_entries(heat, cell)) {
             fprintf(file, "%s * * %s %s\n", traits->name,
                     traits->sized ? mv2_size_text(cell->bytes).text : "*",
-                    mv2_choice_text(&cell->candidates[heat->first + lane].choice).text);
+                    mv2_choice_text(&cell->candidates[heat->first + challenger].choice).text);
         }
     }
     char *text = mv2_draft_finish(&draft);
@@ -104,7 +104,7 @@ static bool race_cell(schedule_t *schedule, mv2_cell_t *cell, mv2_error_t *error
 
     const bool right = mv2_race_judge(&race, error);
     for (size_t index = 1; rounds > 0 && index < runners; index++) {
-        if (race.runners[0].outcome == MV2_RAN && race.runners[index].outcome == MV2_RAN) {
+        if (race.runners[0].status == MV2_RAN && race.runners[index].status == MV2_RAN) {
             cell->candidates[heat->first + index - 1].ratio = mv2_race_ratio(&race, index);
         }
     }
@@ -139,13 +139,14 @@ bool mv2_heat_run(mv2_track_t *track, const mv2_heat_t *heat, mv2_cells_t *cells
     for (size_t index = 0; index < cells->count; index++) {
         wanted = mv2_max(wanted, mv2_heat_entries(heat, &cells->items[index]));
     }
-    /* With little time, a few lanes that race are worth more than many that only open and close. */
-    narrowed.lanes = 0;
-    while (narrowed.lanes < wanted &&
-           track->referee.clock + (narrowed.lanes + 3) * track->opening_cost < heat->deadline &&
+    /* With little time, a few that race are worth more than many that only open and close. */
+    narrowed.challengers = 0;
+    while (narrowed.challengers < wanted &&
+           track->referee.clock + (narrowed.challengers + 3) * track->opening_cost <
+               heat->deadline &&
            (track->opened > 0 || open_contender(track, track->before, error)) &&
-           open_lane(track, heat, cells, narrowed.lanes, error)) {
-        narrowed.lanes++;
+           open_challenger(track, heat, cells, narrowed.challengers, error)) {
+        narrowed.challengers++;
     }
     const uint64_t closing_cost = mv2_min(track->opened * track->opening_cost / 2, heat->deadline);
     const bool sound = !mv2_failed(error) &&

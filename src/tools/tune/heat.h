@@ -1,22 +1,22 @@
 /* Races candidates against the rules that the tuner started from, within a deadline.
  *
  * A context's rules are fixed, but can name one candidate for every cell. So a heat opens a few
- * contexts, its lanes, and lane i runs each cell's candidate `first + i`. All ranks take part. */
+ * contexts, the challengers, of which the i-th runs each cell's candidate `first + i`. All ranks
+ * take part. */
 #ifndef MV2_TOOLS_TUNE_HEAT_H
 #define MV2_TOOLS_TUNE_HEAT_H
 
 #include "tools/harness/referee.h"
 #include "tools/tune/cells.h"
 
-enum { MV2_MAX_LANES_IN_HEAT = 8 };
+enum { MV2_MAX_CHALLENGERS = 8 };
 
 /* It must stay where it is. Times are on the referee's clock. */
 typedef struct mv2_track {
     mv2_referee_t referee;
     mv2_rule_source_t before;
-    /* The old rules, then the lanes. All are new in each heat: use makes a context a little slower.
-     */
-    mv2_contender_t contenders[1 + MV2_MAX_LANES_IN_HEAT];
+    /* The old rules, then the challengers. All are new in each heat, as use slows a context. */
+    mv2_contender_t contenders[1 + MV2_MAX_CHALLENGERS];
     size_t opened;
     uint64_t opening_cost; /* of the latest context */
     uint64_t next_progress;
@@ -24,8 +24,8 @@ typedef struct mv2_track {
 
 typedef struct mv2_heat {
     const char *name;
-    size_t first, lanes;
-    const char *rules; /* if set, those of the only lane */
+    size_t first, challengers;
+    const char *rules; /* if set, those of the only challenger */
     size_t min_rounds, max_rounds;
     uint64_t deadline;
 } mv2_heat_t;

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "tools/harness/memory.h"
-#include "tools/harness/rules.h"
 
 /* With links followed, so that they go on pointing at the rules. */
 typedef struct place {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "tools/harness/memory.h"
-#include "tools/harness/rules.h"
 #include "tools/tune/merge.h"
 
 /* The cells of one collective. */

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tools/harness/rules.h"
-
 typedef struct gain {
     size_t changed, measured;
     double log_sum;

@@ -33,12 +33,12 @@ static uint64_t deadline(const tuner_t *tuner, unsigned percent)
     return tuner->goal->budget / 100 * percent;
 }
 
-static size_t count_entries(const mv2_cells_t *cells, size_t first, size_t lanes)
+static size_t count_entries(const mv2_cells_t *cells, size_t first, size_t challengers)
 {
     size_t entries = 0;
     for (size_t index = 0; index < cells->count; index++) {
-        entries +=
-            mv2_heat_entries(&(mv2_heat_t){.first = first, .lanes = lanes}, &cells->items[index]);
+        entries += mv2_heat_entries(&(mv2_heat_t){.first = first, .challengers = challengers},
+                                    &cells->items[index]);
     }
     return entries;
 }
@@ -47,16 +47,16 @@ static bool run_heats(tuner_t *tuner, mv2_error_t *error)
 {
     const uint64_t end = deadline(tuner, HEATS_END);
     char name[32];
-    mv2_heat_t heat = {name, .lanes = MV2_MAX_LANES_IN_HEAT, .min_rounds = 3, .max_rounds = 40};
+    mv2_heat_t heat = {name, .challengers = MV2_MAX_CHALLENGERS, .min_rounds = 3, .max_rounds = 40};
 
     for (size_t left; (left = count_entries(&tuner->cells, heat.first, SIZE_MAX)) > 0;
-         heat.first += heat.lanes) {
+         heat.first += heat.challengers) {
         const uint64_t now = mv2_min(tuner->track.referee.clock, end);
-        const size_t entries = count_entries(&tuner->cells, heat.first, heat.lanes);
+        const size_t entries = count_entries(&tuner->cells, heat.first, heat.challengers);
         /* The first heat has the plainest candidates, which matter most. */
         const double share = fmax((double)entries / (double)left, heat.first == 0 ? 0.5 : 0);
         heat.deadline = now + (uint64_t)(share * (double)(end - now));
-        snprintf(name, sizeof name, "heat %zu", heat.first / heat.lanes + 1);
+        snprintf(name, sizeof name, "heat %zu", heat.first / heat.challengers + 1);
         if (!mv2_heat_run(&tuner->track, &heat, &tuner->cells, error)) {
             return false;
         }
@@ -71,7 +71,7 @@ static bool run_final(tuner_t *tuner, mv2_error_t *error)
     /* Each leg has new contexts, so that where one's memory happens to lie decides nothing. */
     const bool is_roomy = time / MV2_MAX_LEGS > OPENINGS_PER_LEG * tuner->track.opening_cost;
     const unsigned legs = is_roomy ? MV2_MAX_LEGS : 1;
-    mv2_heat_t heat = {"final", .lanes = MV2_FINALISTS, .min_rounds = MV2_MIN_ROUNDS + 2,
+    mv2_heat_t heat = {"final", .challengers = MV2_FINALISTS, .min_rounds = MV2_MIN_ROUNDS + 2,
                        .max_rounds = 200};
 
     mv2_pick_finalists(&tuner->cells);
@@ -110,7 +110,7 @@ static char *add_sections(const char *text, void *context)
 static bool run_check(tuner_t *tuner, mv2_error_t *error)
 {
     char *rules = add_sections(tuner->goal->text, tuner);
-    const mv2_heat_t heat = {"check",           .lanes = 1,
+    const mv2_heat_t heat = {"check",           .challengers = 1,
                              .rules = rules,    .min_rounds = 3,
                              .max_rounds = 200, .deadline = deadline(tuner, CHECK_END)};
     const bool sound = mv2_heat_run(&tuner->track, &heat, &tuner->cells, error);

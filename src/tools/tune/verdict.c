@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "tools/harness/rules.h"
 
 /* Two contexts that run the same plan differ, as their memory lies elsewhere. */
 static const double LEAST_GAIN = 0.04;
