@@ -2,8 +2,10 @@ mv2_unit_test(tools_harness SOURCES harness.c LIBRARIES mv2_tools_harness)
 mv2_unit_test(tools_perftest SOURCES perftest.c LIBRARIES mv2_perftest_parts)
 mv2_unit_test(tools_tune SOURCES tune.c LIBRARIES mv2_tune_parts)
 
-add_library(saboteur MODULE saboteur.c)
-target_link_libraries(saboteur PRIVATE ucc::ucc ${CMAKE_DL_LIBS})
+foreach(preload saboteur sluggard)
+  add_library(${preload} MODULE ${preload}.c)
+  target_link_libraries(${preload} PRIVATE ucc::ucc ${CMAKE_DL_LIBS})
+endforeach()
 
 # ci/pmix.sh builds it again, with the real headers.
 add_executable(pmix_probe pmix_probe.c)
@@ -25,6 +27,7 @@ mv2_mpi_script(full.tools.names_agree.2+2 jobs.sh names_agree 2+2 all)
 mv2_mpi_script(full.tools.names_agree.no_puts jobs.sh names_agree 1+2 allreduce,bcast
                UCC_TL_MV2_PUTS=n)
 mv2_mpi_script(full.tools.tuning_merges.1+1 jobs.sh tuning_merges 1+1)
+mv2_mpi_script(full.tools.averages averages.sh $<TARGET_FILE:sluggard>)
 mv2_mpi_script(full.tools.plots plots.sh)
 
 if(TARGET mv2_sim)

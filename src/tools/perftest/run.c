@@ -65,10 +65,8 @@ static void report(driver_t *driver, const series_t *series, const mv2_race_t *r
 {
     const mv2_style_t *style = driver->style;
     const size_t count = race->runner_count;
-    const bool shows_interim = !style->final_only && (style->format == MV2_CSV ||
-                                                      (style->format == MV2_TABLE && count == 1));
     mv2_result_t results[MV2_MAX_ENTRIES];
-    if (driver->job->rank != 0 || !(is_final || shows_interim)) {
+    if (driver->job->rank != 0) {
         return;
     }
     for (size_t index = 0; index < count; index++) {
@@ -88,6 +86,12 @@ static void report(driver_t *driver, const series_t *series, const mv2_race_t *r
     fflush(stdout);
 }
 
+static bool shows_interim(const mv2_style_t *style, size_t contenders)
+{
+    return !style->final_only &&
+           (style->format == MV2_CSV || (style->format == MV2_TABLE && contenders == 1));
+}
+
 static void measure(driver_t *driver, const series_t *series, const mv2_exercise_t *exercise)
 {
     const mv2_test_t *test = series->test;
@@ -99,7 +103,8 @@ static void measure(driver_t *driver, const series_t *series, const mv2_exercise
     mv2_race_t race = mv2_race_start(&driver->referee, exercise, driver->field.contenders,
                                      series->lineup.count, pace);
     const uint64_t end = test->iterations > 0 ? UINT64_MAX : *clock + race.runner_count * MOMENT;
-    uint64_t next_report = *clock + MV2_SECOND;
+    uint64_t next_report =
+        shows_interim(driver->style, race.runner_count) ? *clock + MV2_SECOND : UINT64_MAX;
     size_t reported = 0;
 
     while (race.calls < race.max_calls && (race.calls < FEWEST_CALLS || *clock < end)) {
