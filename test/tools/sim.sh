@@ -164,6 +164,11 @@ tunes() {
     expect 1 '# mine'
     time_of "${call[@]}" --tuning "$work/rules"
     awk -v a="$time" -v b="$before" 'BEGIN { exit !(3 * a < b) }' || fail "$time us after $before"
+
+    echo 'allreduce * * * ring' >"$work/rules"
+    UCC_TL_MV2_REPRODUCIBLE=y "$bin/mv2_tune" --platform fdr --ranks 4 -t allreduce --sweep 64:64 \
+        -o "$work/rules" >"$log" 2>&1 || fail "mv2_tune failed"
+    expect 1 'x  ring -> '
 }
 
 "$@"

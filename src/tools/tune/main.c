@@ -80,10 +80,10 @@ static mv2_exit_t run(const mv2_job_t *job, char **words, mv2_error_t *error)
 
 int main(int argc, char **argv)
 {
+    /* It would replace choices, and so time something else under their names. */
+    setenv("UCC_TL_MV2_REPRODUCIBLE", "n", true);
     if (mv2_names_a_platform(argv + (argc > 0))) {
         return (int)mv2_tune_by_simulation(argv + 1);
     }
-    /* It would replace the candidates, and so time something else under their names. */
-    setenv("UCC_TL_MV2_REPRODUCIBLE", "n", true);
     return mv2_job_run(&(mv2_tool_t){"mv2_tune", help, run}, argv + (argc > 0));
 }
