@@ -29,16 +29,16 @@ MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo       time an MPI program with and without mv2'
-	@echo 'make test       run the tests'
-	@echo 'make test-full  run the long tests as well'
-	@echo 'make bench      time mv2 beside Open MPI, UCC, MVAPICH and MPICH in one node'
+	@echo 'make demo         time an MPI program with and without mv2'
+	@echo 'make test         run the tests'
+	@echo 'make test-full    run the long tests as well'
+	@echo 'make bench        time mv2 beside Open MPI, UCC, MVAPICH and MPICH in one node'
 	@echo 'make bench-nodes  time mv2 beside Open MPI and UCC on four make-believe nodes'
 	@echo 'make bench-scale  simulate the rules beside Stampede and SimGrid on thousands of ranks'
-	@echo 'make install    build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'
-	@echo 'make package    build a conda package, in the channel $(BUILD)/channel'
-	@echo 'make lint       check formatting and run the linters'
-	@echo 'make clean      remove all that these have made'
+	@echo 'make install      build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'
+	@echo 'make package      build a conda package, in the channel $(BUILD)/channel'
+	@echo 'make lint         check formatting and run the linters'
+	@echo 'make clean        remove all that these have made'
 
 test test-full lint: testing := ON
 
