@@ -1,7 +1,7 @@
 #include "algos/circulant.h"
 
-#include "algos/fan.h"
 #include "algos/registry.h"
+#include "algos/runs.h"
 #include "algos/segments.h"
 
 enum { HALVES = 2 };

@@ -3,8 +3,8 @@
 #ifndef MV2_ALGOS_DOUBLING_H
 #define MV2_ALGOS_DOUBLING_H
 
-#include "algos/fan.h"
 #include "algos/parts.h"
+#include "algos/runs.h"
 #include "algos/seats.h"
 
 /* The run of `seat` in a round. The last runs may be short or empty. */

@@ -1,8 +1,8 @@
 /* Reductions in which every member sends to every other at once, and combines what it gets with the
  * canonical bracketing. They take the fewest rounds, which is what counts in a node. */
 #include "algos/algorithms.h"
-#include "algos/fan.h"
 #include "algos/parts.h"
+#include "algos/runs.h"
 #include "algos/segments.h"
 
 /* What a member sends to `peer`: that one's part, or with no parts the whole of its input. */

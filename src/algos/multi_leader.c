@@ -9,8 +9,8 @@
 #include "algos/algorithms.h"
 #include "algos/circulant.h"
 #include "algos/extents.h"
-#include "algos/fan.h"
 #include "algos/forest.h"
+#include "algos/runs.h"
 
 typedef struct {
     const mv2_topology_t *topology;

@@ -4,9 +4,9 @@
  * for them, and sends each of them one bundle. So a block crosses the network once, and a rank has
  * a message for each neighbour and for each node, not for each rank. */
 #include "algos/algorithms.h"
-#include "algos/fan.h"
 #include "algos/node_order.h"
 #include "algos/parts.h"
+#include "algos/runs.h"
 
 enum { TURNS_PER_BATCH = 16 };
 

@@ -5,7 +5,7 @@
  * in rank order. So all members of a run hold the same bits. A run may be one member short of
  * another, and then its first member sends twice. */
 #include "algos/algorithms.h"
-#include "algos/fan.h"
+#include "algos/runs.h"
 #include "algos/segments.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef MV2_ALGOS_PARTS_H
 #define MV2_ALGOS_PARTS_H
 
-#include "algos/fan.h"
+#include "algos/runs.h"
 #include "plan/builder.h"
 #include "plan/call.h"
 

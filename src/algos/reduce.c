@@ -58,7 +58,7 @@ void mv2_reduce_binomial(mv2_builder_t *plan, const mv2_stage_t *stage, const mv
 
 void mv2_reduce_line(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
 {
-    reduce_to_root(plan, mv2_line(mv2_seats_from(&stage->group, call->root)), call);
+    reduce_to_root(plan, mv2_line_tree(mv2_seats_from(&stage->group, call->root)), call);
 }
 
 /* In a node, a send leaves the vector in shared memory, and the root combines it from there. */

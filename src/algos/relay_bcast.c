@@ -125,7 +125,7 @@ void mv2_bcast_chain(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_
 {
     const stream_t stream = {.levels = levels,
                              .call = call,
-                             .tree = mv2_line(node_seats(levels, call)),
+                             .tree = mv2_line_tree(node_seats(levels, call)),
                              .segment = levels->leaders.segment,
                              .lanes = CHAIN_LANES};
     build_stream(plan, &stream);

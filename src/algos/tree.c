@@ -22,7 +22,7 @@ mv2_tree_t mv2_flat_tree(const mv2_group_t *group, mv2_rank_t root)
     return mv2_rooted_tree(group, root, (uint32_t)mv2_max(group->size, MV2_BINOMIAL));
 }
 
-mv2_tree_t mv2_line(mv2_seats_t seats)
+mv2_tree_t mv2_line_tree(mv2_seats_t seats)
 {
     return (mv2_tree_t){.seats = seats,
                         .radix = MV2_BINOMIAL,

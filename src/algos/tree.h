@@ -39,7 +39,7 @@ static inline mv2_tree_t mv2_rooted_tree(const mv2_group_t *group, mv2_rank_t ro
 mv2_tree_t mv2_flat_tree(const mv2_group_t *group, mv2_rank_t root);
 
 /* Not k-nomial: each seat is the only child of the one before. */
-mv2_tree_t mv2_line(mv2_seats_t seats);
+mv2_tree_t mv2_line_tree(mv2_seats_t seats);
 
 /* Children are numbered from the nearest to the farthest. */
 mv2_subtree_t mv2_tree_child(const mv2_tree_t *tree, mv2_rank_t index);

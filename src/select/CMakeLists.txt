@@ -11,6 +11,7 @@ foreach(name cluster default reproducible stampede)
 endforeach()
 
 add_library(mv2_select STATIC
+  dead_rules.c
   describe.c
   fit.c
   keys.c
@@ -20,7 +21,6 @@ add_library(mv2_select STATIC
   parse_rule.c
   parse_tune.c
   select.c
-  shadow.c
   tuning.c
   words.c
   ${embedded_sources})

@@ -83,12 +83,12 @@ const char *mv2_key_obstacle(mv2_key_t key, mv2_collective_t collective)
     return key == MV2_KEY_COMMUTATIVE && !traits->reduces ? "it is no reduction" : NULL;
 }
 
-mv2_region_t mv2_all_calls(void)
+mv2_call_set_t mv2_all_calls(void)
 {
-    mv2_region_t region;
+    mv2_call_set_t calls;
     for (mv2_key_t key = 0; key < MV2_KEY_COUNT; key++) {
-        region.of[key].low = mv2_keys[key].kind == MV2_KIND_COUNT;
-        region.of[key].high = mv2_keys[key].kind == MV2_KIND_FLAG ? 1 : UINT64_MAX;
+        calls.of[key].low = mv2_keys[key].kind == MV2_KIND_COUNT;
+        calls.of[key].high = mv2_keys[key].kind == MV2_KIND_FLAG ? 1 : UINT64_MAX;
     }
-    return region;
+    return calls;
 }

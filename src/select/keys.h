@@ -51,26 +51,26 @@ mv2_facts_t mv2_facts_of(const mv2_topology_t *topology, const mv2_call_t *call)
 const char *mv2_key_obstacle(mv2_key_t key, mv2_collective_t collective);
 
 /* Both ends are included. */
-typedef struct mv2_range {
+typedef struct mv2_interval {
     uint64_t low, high;
-} mv2_range_t;
+} mv2_interval_t;
 
-static inline bool mv2_ranges_overlap(mv2_range_t a, mv2_range_t b)
+static inline bool mv2_intervals_overlap(mv2_interval_t a, mv2_interval_t b)
 {
     return a.low <= b.high && b.low <= a.high;
 }
 
 /* The calls whose every fact lies in its range. */
-typedef struct mv2_region {
-    mv2_range_t of[MV2_KEY_COUNT];
-} mv2_region_t;
+typedef struct mv2_call_set {
+    mv2_interval_t of[MV2_KEY_COUNT];
+} mv2_call_set_t;
 
-mv2_region_t mv2_all_calls(void);
+mv2_call_set_t mv2_all_calls(void);
 
-static inline bool mv2_region_holds(const mv2_region_t *region, const mv2_facts_t *facts)
+static inline bool mv2_call_set_holds(const mv2_call_set_t *calls, const mv2_facts_t *facts)
 {
     for (mv2_key_t key = 0; key < MV2_KEY_COUNT; key++) {
-        if (facts->of[key] < region->of[key].low || facts->of[key] > region->of[key].high) {
+        if (facts->of[key] < calls->of[key].low || facts->of[key] > calls->of[key].high) {
             return false;
         }
     }

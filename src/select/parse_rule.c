@@ -78,7 +78,7 @@ bool mv2_parse_algorithm(const mv2_layer_t *layer, mv2_collective_t collective, 
 }
 
 /* N, ..N, N.. or N..M. An open end stays as it is. */
-static bool parse_range(const char *word, uint64_t scale, mv2_range_t *range)
+static bool parse_range(const char *word, uint64_t scale, mv2_interval_t *range)
 {
     uint64_t number = 0;
     if (*word != '.') {
@@ -102,7 +102,7 @@ static bool parse_range(const char *word, uint64_t scale, mv2_range_t *range)
     return true;
 }
 
-static bool parse_flag(const char *word, mv2_range_t *range)
+static bool parse_flag(const char *word, mv2_interval_t *range)
 {
     static const char *const no_then_yes[] = {"no", "yes", "n", "y", "false", "true", "0", "1"};
     for (size_t index = 0; index < MV2_COUNT_OF(no_then_yes); index++) {
@@ -122,7 +122,7 @@ static bool parse_condition(draft_t *draft, mv2_key_t key)
     }
     const mv2_key_traits_t *traits = &mv2_keys[key];
     const char *obstacle = mv2_key_obstacle(key, draft->collective);
-    mv2_range_t *range = &draft->rule.calls.of[key];
+    mv2_interval_t *range = &draft->rule.calls.of[key];
 
     if (obstacle != NULL) {
         return mv2_reject(draft->layer, "%s cannot choose by %s, as %s; write * for '%.40s'",

@@ -10,7 +10,7 @@
 enum { MAX_TOKENS = 128, MAX_RANGES = 16, HOST_MEMORY = 1 << 0 };
 
 typedef struct ranges {
-    mv2_range_t items[MAX_RANGES];
+    mv2_interval_t items[MAX_RANGES];
     size_t count;
 } ranges_t;
 
@@ -66,7 +66,7 @@ static qualifier_t classify(const char *item)
 /* LOW-HIGH, LOW-inf, or one number. Units are those of mv2_scan_size(). */
 static bool add_range(ranges_t *ranges, const char *item)
 {
-    mv2_range_t range = {.high = UINT64_MAX};
+    mv2_interval_t range = {.high = UINT64_MAX};
     if (ranges->count == MAX_RANGES || !mv2_scan_size(&item, &range.low)) {
         return false;
     }
@@ -84,7 +84,7 @@ static bool add_sizes(const mv2_layer_t *layer, ranges_t *sizes, const char *ite
 {
     if (strstr(item, "ib") == NULL && add_range(sizes, item)) {
         /* UCC gives the size at which two ranges meet to the upper one. */
-        mv2_range_t *range = &sizes->items[sizes->count - 1];
+        mv2_interval_t *range = &sizes->items[sizes->count - 1];
         if (range->low < range->high) {
             range->high -= range->high != UINT64_MAX;
             return true;
@@ -175,7 +175,7 @@ static bool parse_qualifier(const mv2_layer_t *layer, char *text, token_t *token
 static void default_to_all(ranges_t *ranges)
 {
     if (ranges->count == 0) {
-        ranges->items[ranges->count++] = (mv2_range_t){0, UINT64_MAX};
+        ranges->items[ranges->count++] = (mv2_interval_t){0, UINT64_MAX};
     }
 }
 
@@ -200,7 +200,7 @@ static size_t count_overlaps(const ranges_t *a, const ranges_t *b)
     size_t count = 0;
     for (size_t i = 0; i < a->count; i++) {
         for (size_t j = 0; j < b->count; j++) {
-            count += mv2_ranges_overlap(a->items[i], b->items[j]);
+            count += mv2_intervals_overlap(a->items[i], b->items[j]);
         }
     }
     return count;

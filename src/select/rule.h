@@ -6,7 +6,7 @@
 #include "select/select.h"
 
 typedef struct mv2_rule {
-    mv2_region_t calls;
+    mv2_call_set_t calls;
     mv2_choice_t choice; /* each algorithm can take its role; its needs are checked per call */
     bool multicast;      /* the rule names mcast, and `choice` stands in for that */
     uint32_t line;

@@ -6,7 +6,7 @@
 /* The search needs no end: the last layer matches every call, and its last rules do not defer. */
 static const mv2_rule_t *first_match(const mv2_rule_t *rule, const mv2_facts_t *facts)
 {
-    while (!mv2_region_holds(&rule->calls, facts)) {
+    while (!mv2_call_set_holds(&rule->calls, facts)) {
         rule++;
     }
     return rule;

@@ -90,7 +90,7 @@ static mv2_trial_t numbered_call(mv2_trial_t trial, const variety_t *variety, ui
     return trial;
 }
 
-static void record_fault(mv2_verdict_t *verdict, const mv2_trial_t *trial, const char *fault)
+static void record_fault(mv2_sweep_verdict_t *verdict, const mv2_trial_t *trial, const char *fault)
 {
     static const char *const spreads[] = {"", ", uneven blocks", ", scattered blocks"};
     char segment[48] = "";
@@ -104,7 +104,7 @@ static void record_fault(mv2_verdict_t *verdict, const mv2_trial_t *trial, const
 }
 
 /* Returns whether the choice fits the call. */
-static bool try_call(mv2_trial_t trial, mv2_verdict_t *verdict)
+static bool try_call(mv2_trial_t trial, mv2_sweep_verdict_t *verdict)
 {
     if (!mv2_trial_start(&trial)) {
         record_fault(verdict, &trial, "out of memory");
@@ -113,10 +113,10 @@ static bool try_call(mv2_trial_t trial, mv2_verdict_t *verdict)
     const mv2_call_t call = mv2_trial_call(&trial, trial.root);
     const bool fits = mv2_choice_fits(&trial.choice, trial.topology, &call);
     if (fits && (trial.topology->size <= SMALL_TEAM || mv2_trial_is_provable(&trial))) {
-        const mv2_claim_t claim = mv2_trial_claim(&trial);
+        const mv2_conjecture_t conjecture = mv2_trial_conjecture(&trial);
         mv2_error_t error = {0};
         mv2_cost_t cost;
-        if (mv2_prove(&claim, &cost, &error)) {
+        if (mv2_prove(&conjecture, &cost, &error)) {
             verdict->proofs++;
         } else {
             record_fault(verdict, &trial, error.text);
@@ -146,7 +146,7 @@ static void try_choice(const mv2_sweep_t *sweep, mv2_collective_t collective, mv
                               .collective = collective,
                               .seed = seed_of(&choice, sweep->topology),
                               .choice = choice};
-    mv2_verdict_t verdict = {.collective = collective, .choice = choice};
+    mv2_sweep_verdict_t verdict = {.collective = collective, .choice = choice};
     bool fits = false;
 
     for (uint32_t place = 0; place < calls && verdict.proofs < sweep->calls; place++) {

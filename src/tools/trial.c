@@ -129,10 +129,10 @@ static void build(void *context, mv2_builder_t *plan, mv2_rank_t rank, const mv2
     mv2_choice_build(plan, &trial->choice, trial->topology, rank, call);
 }
 
-mv2_claim_t mv2_trial_claim(mv2_trial_t *trial)
+mv2_conjecture_t mv2_trial_conjecture(mv2_trial_t *trial)
 {
-    return (mv2_claim_t){trial->topology, request_of, build, trial,
-                         mv2_choice_is_canonical(&trial->choice, trial->topology)};
+    return (mv2_conjecture_t){trial->topology, request_of, build, trial,
+                              mv2_choice_is_canonical(&trial->choice, trial->topology)};
 }
 
 mv2_plan_t *mv2_trial_plan(mv2_trial_t *trial, mv2_rank_t rank, mv2_error_t *error)

@@ -42,7 +42,7 @@ mv2_call_t mv2_trial_call(mv2_trial_t *trial, mv2_rank_t rank);
 
 /* The rest needs a choice that fits. */
 
-mv2_claim_t mv2_trial_claim(mv2_trial_t *trial);
+mv2_conjecture_t mv2_trial_conjecture(mv2_trial_t *trial);
 
 /* Release with free(). NULL on error. */
 mv2_plan_t *mv2_trial_plan(mv2_trial_t *trial, mv2_rank_t rank, mv2_error_t *error);

@@ -9,13 +9,13 @@ bool mv2_contents_read(mv2_range_map_t *contents, const mv2_region_t *region, mv
     data->count = 0;
     for (uint64_t index = 0; index < region->count; index++) {
         for (mv2_range_t rest = mv2_piece(region, index); rest.length > 0;) {
-            const mv2_run_t run = mv2_map_run(contents, rest);
+            const mv2_map_run_t run = mv2_map_run(contents, rest);
             if (run.value == 0) {
                 rest.length = run.length;
                 return mv2_fail(fault, "uninitialised: nothing has written %s",
                                 mv2_span_name(mv2_span_of(rest)).text);
             }
-            if (!mv2_data_append(data, (mv2_run_t){run.length, run.value + rest.start})) {
+            if (!mv2_data_append(data, (mv2_map_run_t){run.length, run.value + rest.start})) {
                 return false;
             }
             mv2_range_skip(&rest, run.length);

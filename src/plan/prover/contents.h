@@ -15,9 +15,9 @@
 #define MV2_SYMBOL_COUNT ((uint64_t)1 << 63)
 
 /* Bytes on their way: each run's value is the symbol of its first byte. */
-typedef MV2_ARRAY(mv2_run_t) mv2_data_t;
+typedef MV2_ARRAY(mv2_map_run_t) mv2_data_t;
 
-static inline bool mv2_data_append(mv2_data_t *data, mv2_run_t run)
+static inline bool mv2_data_append(mv2_data_t *data, mv2_map_run_t run)
 {
     if (!MV2_RESERVE(data, 1)) {
         return false;

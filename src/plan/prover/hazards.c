@@ -52,7 +52,7 @@ static bool check_shape(const mv2_step_t *step, mv2_error_t *fault)
 static mv2_range_t forbidden_part(mv2_range_map_t *rights, mv2_range_t range, mv2_right_t use)
 {
     while (range.length > 0) {
-        const mv2_run_t run = mv2_map_run(rights, range);
+        const mv2_map_run_t run = mv2_map_run(rights, range);
         if (run.value < use) {
             return (mv2_range_t){range.start, run.length};
         }

@@ -1,11 +1,11 @@
 #include "plan/prover/mailbox.h"
 
-static mv2_post_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
+static mv2_mail_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
 {
     return &mailbox->posts.items[number - 1];
 }
 
-static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_post_t *post)
+static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_mail_t *post)
 {
     /* A rank's senders are neighbours here, which spares the cache. */
     const size_t channel = (post->receiver + post->lane) * mailbox->row + post->sender;
@@ -31,12 +31,12 @@ void mv2_mailbox_release(mv2_mailbox_t *mailbox)
     free(mailbox->buckets);
 }
 
-static bool same_channel(const mv2_post_t *a, const mv2_post_t *b)
+static bool same_channel(const mv2_mail_t *a, const mv2_mail_t *b)
 {
     return a->sender == b->sender && a->receiver == b->receiver && a->lane == b->lane;
 }
 
-bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_post_t *post, mv2_post_t *other)
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_mail_t *post, mv2_mail_t *other)
 {
     mv2_queue_t *queue = queue_of(mailbox, post);
     uint32_t previous = 0;
@@ -45,18 +45,18 @@ bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_post_t *post, mv2_post_
         previous = number;
         number = post_at(mailbox, number)->next;
     }
-    if (number == 0 || mv2_post_sends(post_at(mailbox, number)) == mv2_post_sends(post)) {
+    if (number == 0 || mv2_mail_sends(post_at(mailbox, number)) == mv2_mail_sends(post)) {
         return false;
     }
     *other = *post_at(mailbox, number);
     *(previous != 0 ? &post_at(mailbox, previous)->next : &queue->head) = other->next;
     queue->tail = queue->tail == number ? previous : queue->tail;
-    *post_at(mailbox, number) = (mv2_post_t){.next = mailbox->first_free};
+    *post_at(mailbox, number) = (mv2_mail_t){.next = mailbox->first_free};
     mailbox->first_free = number;
     return true;
 }
 
-bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_post_t *post)
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_mail_t *post)
 {
     uint32_t number = mailbox->first_free;
     if (number != 0) {
@@ -74,9 +74,9 @@ bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_post_t *post)
     return true;
 }
 
-const mv2_post_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_post_t *after)
+const mv2_mail_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_mail_t *after)
 {
-    const mv2_post_t *posts = mailbox->posts.items;
+    const mv2_mail_t *posts = mailbox->posts.items;
     for (size_t at = after ? (size_t)(after - posts) + 1 : 0; at < mailbox->posts.count; at++) {
         if (posts[at].step != 0) {
             return &posts[at];

@@ -6,7 +6,7 @@
 #include "plan/prover/region.h"
 
 /* One end of a message. */
-typedef struct mv2_post {
+typedef struct mv2_mail {
     mv2_rank_t sender, receiver;
     uint8_t lane;
     uint8_t op; /* mv2_op_t */
@@ -16,9 +16,9 @@ typedef struct mv2_post {
     uint64_t target, source; /* addresses */
     uint64_t length;
     mv2_news_t news; /* a sender's, as it started */
-} mv2_post_t;
+} mv2_mail_t;
 
-static inline bool mv2_post_sends(const mv2_post_t *post)
+static inline bool mv2_mail_sends(const mv2_mail_t *post)
 {
     return post->op == MV2_OP_SEND || post->op == MV2_OP_PUBLISH;
 }
@@ -29,7 +29,7 @@ typedef struct mv2_queue {
 } mv2_queue_t;
 
 typedef struct mv2_mailbox {
-    MV2_ARRAY(mv2_post_t) posts;
+    MV2_ARRAY(mv2_mail_t) posts;
     uint32_t first_free;
     mv2_queue_t *buckets;
     size_t bucket_count;
@@ -41,10 +41,10 @@ bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks);
 void mv2_mailbox_release(mv2_mailbox_t *mailbox);
 
 /* Takes out the other end of `post`, if that has started. */
-bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_post_t *post, mv2_post_t *other);
-bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_post_t *post);
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_mail_t *post, mv2_mail_t *other);
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_mail_t *post);
 
 /* Each post that waits, then NULL. Begin with `after` NULL. */
-const mv2_post_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_post_t *after);
+const mv2_mail_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_mail_t *after);
 
 #endif

@@ -207,7 +207,7 @@ static bool check_moved(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rank_t give
     }
     uint64_t passed = 0;
     for (size_t index = 0; index < meaning->result.count; index++) {
-        const mv2_run_t run = meaning->result.items[index];
+        const mv2_map_run_t run = meaning->result.items[index];
         if (run.value != first + passed) {
             return fail_with_origin(meaning, mv2_part(block, passed, run.length), giver, run.value,
                                     fault);
@@ -221,7 +221,7 @@ static bool check_moved(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rank_t give
 static bool check_agreement(mv2_meaning_t *meaning, mv2_range_t part, uint64_t term,
                             mv2_error_t *fault)
 {
-    const mv2_run_t agreed = mv2_map_run(&meaning->agreed, part);
+    const mv2_map_run_t agreed = mv2_map_run(&meaning->agreed, part);
     if (agreed.value == 0) {
         return mv2_map_set(&meaning->agreed, part, term + 1);
     }
@@ -240,7 +240,7 @@ static bool check_reduced(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map
         return false;
     }
     for (size_t index = 0; index < meaning->result.count; index++) {
-        const mv2_run_t run = meaning->result.items[index];
+        const mv2_map_run_t run = meaning->result.items[index];
         const uint64_t term = mv2_term_of(terms, run.value);
         if (mv2_position_of(terms, run.value) != position) {
             return mv2_fail(fault, "wrong result: byte %" PRIu64 " stands where %" PRIu64 " should",

@@ -67,6 +67,6 @@ bool mv2_proof_advance(mv2_proof_t *proof, mv2_strand_t *strand);
 
 /* Makes `fault` the proof's error, with the step that caused it. They return false. */
 bool mv2_blame_strand(mv2_proof_t *proof, const mv2_strand_t *strand);
-bool mv2_blame_post(mv2_proof_t *proof, const mv2_post_t *post);
+bool mv2_blame_mail(mv2_proof_t *proof, const mv2_mail_t *post);
 
 #endif

@@ -39,7 +39,7 @@ static void release_player(mv2_player_t *player)
     *player = (mv2_player_t){0};
 }
 
-static bool start_players(mv2_proof_t *proof, const mv2_claim_t *claim,
+static bool start_players(mv2_proof_t *proof, const mv2_conjecture_t *conjecture,
                           const mv2_request_t *requests)
 {
     mv2_builder_t builder = {0};
@@ -48,7 +48,7 @@ static bool start_players(mv2_proof_t *proof, const mv2_claim_t *claim,
         const mv2_group_t team = mv2_team_group(proof->topology, rank);
         const mv2_call_t call = mv2_call_from(&requests[rank], &team);
         const char *refusal = NULL;
-        claim->build(claim->context, &builder, rank, &call);
+        conjecture->build(conjecture->context, &builder, rank, &call);
         proof->players[rank].plan = mv2_builder_finish(&builder, &refusal);
         started = proof->players[rank].plan != NULL
                       ? start_player(proof, rank)
@@ -58,19 +58,19 @@ static bool start_players(mv2_proof_t *proof, const mv2_claim_t *claim,
     return started;
 }
 
-static bool start(mv2_proof_t *proof, const mv2_claim_t *claim)
+static bool start(mv2_proof_t *proof, const mv2_conjecture_t *conjecture)
 {
     const mv2_rank_t ranks = proof->topology->size;
     mv2_request_t *requests = calloc(ranks, sizeof *requests);
     for (mv2_rank_t rank = 0; requests != NULL && rank < ranks; rank++) {
-        claim->request(claim->context, rank, &requests[rank]);
+        conjecture->request(conjecture->context, rank, &requests[rank]);
     }
     proof->players = calloc(ranks, sizeof *proof->players);
     const bool started = requests != NULL && proof->players != NULL &&
                          mv2_meaning_start(&proof->meaning, requests, ranks, proof->error) &&
                          mv2_mailbox_start(&proof->mailbox, ranks) &&
-                         start_players(proof, claim, requests);
-    proof->meaning.terms.canonical = claim->canonical;
+                         start_players(proof, conjecture, requests);
+    proof->meaning.terms.canonical = conjecture->canonical;
     free(requests);
     return started;
 }
@@ -116,26 +116,26 @@ static bool is_running(const mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane)
     return lane < player->lane_count && player->strands[lane].step != NULL;
 }
 
-static mv2_rank_t peer_of(const mv2_post_t *post)
+static mv2_rank_t peer_of(const mv2_mail_t *post)
 {
-    return mv2_post_sends(post) ? post->receiver : post->sender;
+    return mv2_mail_sends(post) ? post->receiver : post->sender;
 }
 
 /* Nothing can move any more. Of all that is stuck, it names the likeliest cause first. */
 static bool check_all_ended(mv2_proof_t *proof)
 {
-    const mv2_post_t *first = mv2_mailbox_next(&proof->mailbox, NULL);
-    for (const mv2_post_t *post = first; post; post = mv2_mailbox_next(&proof->mailbox, post)) {
+    const mv2_mail_t *first = mv2_mailbox_next(&proof->mailbox, NULL);
+    for (const mv2_mail_t *post = first; post; post = mv2_mailbox_next(&proof->mailbox, post)) {
         if (!is_running(proof, peer_of(post), post->lane)) {
             mv2_fail(&proof->fault, "unmatched message: rank %u ends without its part in it",
                      peer_of(post));
-            return mv2_blame_post(proof, post);
+            return mv2_blame_mail(proof, post);
         }
     }
     if (first != NULL) {
         mv2_fail(&proof->fault, "deadlock: it waits for rank %u, which is stuck too",
                  peer_of(first));
-        return mv2_blame_post(proof, first);
+        return mv2_blame_mail(proof, first);
     }
     for (mv2_rank_t rank = 0; rank < proof->topology->size; rank++) {
         for (uint32_t lane = 0; lane < MV2_MAX_LANES; lane++) {
@@ -161,17 +161,17 @@ static void release(mv2_proof_t *proof)
     mv2_mailbox_release(&proof->mailbox);
 }
 
-bool mv2_prove_observed(const mv2_claim_t *claim, const mv2_observer_t *observer, mv2_cost_t *cost,
-                        mv2_error_t *error)
+bool mv2_prove_observed(const mv2_conjecture_t *conjecture, const mv2_observer_t *observer,
+                        mv2_cost_t *cost, mv2_error_t *error)
 {
-    mv2_proof_t proof = {.topology = claim->topology, .observer = observer, .error = error};
-    const bool holds = start(&proof, claim) && run(&proof) && check_all_ended(&proof);
+    mv2_proof_t proof = {.topology = conjecture->topology, .observer = observer, .error = error};
+    const bool holds = start(&proof, conjecture) && run(&proof) && check_all_ended(&proof);
     *cost = proof.cost;
     release(&proof);
     return holds || mv2_fail(error, "out of memory");
 }
 
-bool mv2_prove(const mv2_claim_t *claim, mv2_cost_t *cost, mv2_error_t *error)
+bool mv2_prove(const mv2_conjecture_t *conjecture, mv2_cost_t *cost, mv2_error_t *error)
 {
-    return mv2_prove_observed(claim, NULL, cost, error);
+    return mv2_prove_observed(conjecture, NULL, cost, error);
 }

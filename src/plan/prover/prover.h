@@ -7,7 +7,7 @@
 #include "plan/call.h"
 
 /* A call of a whole team, and the plans that claim to carry it out. */
-typedef struct mv2_claim {
+typedef struct mv2_conjecture {
     const mv2_topology_t *topology;
     /* One rank's request. Its extents must stay valid until the proof ends. */
     void (*request)(void *context, mv2_rank_t rank, mv2_request_t *request);
@@ -16,7 +16,7 @@ typedef struct mv2_claim {
     void *context;
     /* Every sum pairs aligned runs of 1, 2, 4... ranks, with the lower on the left. */
     bool canonical;
-} mv2_claim_t;
+} mv2_conjecture_t;
 
 /* A publish counts as one message to each reader, and a signal as a message of no bytes. */
 typedef struct mv2_cost {
@@ -26,9 +26,9 @@ typedef struct mv2_cost {
     uint64_t scratch_bytes;                   /* of the rank that needs most */
 } mv2_cost_t;
 
-/* True if the claim holds. Otherwise `error` names the fault, with its rank and step.
+/* True if the conjecture holds. Otherwise `error` names the fault, with its rank and step.
  * Steps count from 1 in each lane, with repeats unrolled. */
-bool mv2_prove(const mv2_claim_t *claim, mv2_cost_t *cost, mv2_error_t *error);
+bool mv2_prove(const mv2_conjecture_t *conjecture, mv2_cost_t *cost, mv2_error_t *error);
 
 typedef struct mv2_message {
     uint32_t round; /* from 1 */
@@ -43,7 +43,7 @@ typedef struct mv2_observer {
 } mv2_observer_t;
 
 /* The same, showing each message to `observer`. They do not come in the order of their rounds. */
-bool mv2_prove_observed(const mv2_claim_t *claim, const mv2_observer_t *observer, mv2_cost_t *cost,
-                        mv2_error_t *error);
+bool mv2_prove_observed(const mv2_conjecture_t *conjecture, const mv2_observer_t *observer,
+                        mv2_cost_t *cost, mv2_error_t *error);
 
 #endif

@@ -57,19 +57,19 @@ static void insert(mv2_range_map_t *map, uint64_t start, uint64_t value)
     }
 }
 
-mv2_run_t mv2_map_run(mv2_range_map_t *map, mv2_range_t range)
+mv2_map_run_t mv2_map_run(mv2_range_map_t *map, mv2_range_t range)
 {
     const size_t next = count_below(map, range.start + 1, map->last_read);
     const uint64_t reach = next < map->count ? boundary(map, next)->start : UINT64_MAX;
     map->last_read = next;
-    return (mv2_run_t){mv2_min(range.length, reach - range.start), value_before(map, next)};
+    return (mv2_map_run_t){mv2_min(range.length, reach - range.start), value_before(map, next)};
 }
 
 uint64_t mv2_map_max(mv2_range_map_t *map, mv2_range_t range)
 {
     uint64_t greatest = 0;
     while (range.length > 0) {
-        const mv2_run_t run = mv2_map_run(map, range);
+        const mv2_map_run_t run = mv2_map_run(map, range);
         greatest = mv2_max(greatest, run.value);
         mv2_range_skip(&range, run.length);
     }

@@ -22,12 +22,12 @@ typedef struct mv2_range_map {
     size_t last_read; /* where the next search begins */
 } mv2_range_map_t;
 
-typedef struct mv2_run {
+typedef struct mv2_map_run {
     uint64_t length, value;
-} mv2_run_t;
+} mv2_map_run_t;
 
 /* The value at the start of `range`, and how far into the range it holds. */
-mv2_run_t mv2_map_run(mv2_range_map_t *map, mv2_range_t range);
+mv2_map_run_t mv2_map_run(mv2_range_map_t *map, mv2_range_t range);
 
 /* The greatest value in `range`. */
 uint64_t mv2_map_max(mv2_range_map_t *map, mv2_range_t range);

@@ -17,9 +17,9 @@ bool mv2_blame_strand(mv2_proof_t *proof, const mv2_strand_t *strand)
                  mv2_op_name(strand->step->op, strand->step->one_sided));
 }
 
-bool mv2_blame_post(mv2_proof_t *proof, const mv2_post_t *post)
+bool mv2_blame_mail(mv2_proof_t *proof, const mv2_mail_t *post)
 {
-    const mv2_rank_t rank = mv2_post_sends(post) ? post->sender : post->receiver;
+    const mv2_rank_t rank = mv2_mail_sends(post) ? post->sender : post->receiver;
     return blame(proof, rank, post->lane, post->step, mv2_op_name(post->op, post->one_sided));
 }
 
@@ -62,7 +62,7 @@ static mv2_region_t region_at(uint64_t address, uint64_t length)
     return (mv2_region_t){.first = {address, length}, .count = 1};
 }
 
-static bool receive(mv2_proof_t *proof, const mv2_post_t *send, const mv2_post_t *recv)
+static bool receive(mv2_proof_t *proof, const mv2_mail_t *send, const mv2_mail_t *recv)
 {
     if ((send->op == MV2_OP_PUBLISH) != (recv->op == MV2_OP_TAKE) ||
         send->one_sided != recv->one_sided || send->length != recv->length) {
@@ -105,13 +105,13 @@ static mv2_strand_t *end_transfer(mv2_proof_t *proof, mv2_rank_t rank, uint32_t 
     return strand;
 }
 
-static bool deliver(mv2_proof_t *proof, const mv2_post_t *send, const mv2_post_t *recv)
+static bool deliver(mv2_proof_t *proof, const mv2_mail_t *send, const mv2_mail_t *recv)
 {
     if (!load(proof, send->sender, region_at(send->source, send->length), &proof->moved)) {
-        return mv2_blame_post(proof, send);
+        return mv2_blame_mail(proof, send);
     }
     if (!receive(proof, send, recv)) {
-        return mv2_blame_post(proof, recv);
+        return mv2_blame_mail(proof, recv);
     }
     const mv2_news_t news = {send->news.round + 1, send->news.heard};
     count_message(proof, &(mv2_message_t){.round = news.round,
@@ -150,7 +150,7 @@ static bool start_transfer(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t 
     if (step->one_sided && !open_one_sided(proof, strand, peer)) {
         return false;
     }
-    mv2_post_t post = {.lane = (uint8_t)strand->now.lane,
+    mv2_mail_t post = {.lane = (uint8_t)strand->now.lane,
                        .op = step->op,
                        .peer_first = step->peer_first,
                        .one_sided = step->one_sided,
@@ -159,12 +159,12 @@ static bool start_transfer(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t 
                        .source = mv2_range_of(step->source).start,
                        .length = mv2_step_length(step),
                        .news = strand->news};
-    const bool sends = mv2_post_sends(&post);
+    const bool sends = mv2_mail_sends(&post);
     post.sender = sends ? strand->rank : peer;
     post.receiver = sends ? peer : strand->rank;
     strand->unfinished++;
 
-    mv2_post_t other;
+    mv2_mail_t other;
     if (!mv2_mailbox_match(&proof->mailbox, &post, &other)) {
         return mv2_mailbox_keep(&proof->mailbox, &post);
     }

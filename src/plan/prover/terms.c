@@ -85,7 +85,7 @@ static bool combine(mv2_terms_t *terms, uint64_t left, uint64_t right, uint64_t 
         return false;
     }
     const uint64_t symbol = MV2_FIRST_SYMBOL + term * (terms->vector_bytes + 1) + position;
-    return mv2_data_append(result, (mv2_run_t){length, symbol});
+    return mv2_data_append(result, (mv2_map_run_t){length, symbol});
 }
 
 bool mv2_terms_reduce(mv2_terms_t *terms, const mv2_data_t *left, const mv2_data_t *right,
@@ -98,7 +98,7 @@ bool mv2_terms_reduce(mv2_terms_t *terms, const mv2_data_t *left, const mv2_data
         mv2_range_t ours = {left->items[index].value, left->items[index].length};
         while (ours.length > 0) {
             if (theirs.length == 0) {
-                const mv2_run_t run = right->items[next_right++];
+                const mv2_map_run_t run = right->items[next_right++];
                 theirs = (mv2_range_t){run.value, run.length};
             }
             const uint64_t length = mv2_min(ours.length, theirs.length);

@@ -7,10 +7,11 @@ static void check_tuning(mv2_findings_t *findings)
     static const char remedy[] = "correct it, or unset UCC_TL_MV2_TUNING and UCC_TL_MV2_TUNE";
     mv2_error_t error = {0};
     mv2_tuning_t *tuning = mv2_tuning_as_in_a_job(NULL, &error);
-    mv2_find(findings, mv2_required(tuning != NULL), "tuning", remedy, "%s",
-             tuning != NULL ? "the rules load" : error.text);
+    mv2_add_finding(findings, mv2_required(tuning != NULL), "tuning", remedy, "%s",
+                    tuning != NULL ? "the rules load" : error.text);
     for (size_t index = 0; tuning != NULL && mv2_tuning_warning(tuning, index) != NULL; index++) {
-        mv2_find(findings, MV2_DOUBTFUL, "tuning", NULL, "%s", mv2_tuning_warning(tuning, index));
+        mv2_add_finding(findings, MV2_DOUBTFUL, "tuning", NULL, "%s",
+                        mv2_tuning_warning(tuning, index));
     }
     mv2_tuning_free(tuning);
 }

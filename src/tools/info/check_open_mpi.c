@@ -39,28 +39,30 @@ static void check_priority(mv2_findings_t *findings, const char *report, const c
     }
     const long own = number_in(parameter(report, "ucc", "priority"));
     const long enough = highest < USUAL_PRIORITY ? USUAL_PRIORITY : highest + 1;
-    mv2_find(findings, mv2_required(own > highest), "priority",
-             mv2_text("export OMPI_MCA_coll_ucc_priority=%ld", enough).text,
-             "coll/ucc has priority %ld; its strongest rival, %s, has %ld", own, strongest,
-             highest);
+    mv2_add_finding(findings, mv2_required(own > highest), "priority",
+                    mv2_text("export OMPI_MCA_coll_ucc_priority=%ld", enough).text,
+                    "coll/ucc has priority %ld; its strongest rival, %s, has %ld", own, strongest,
+                    highest);
 }
 
 static void check_coll_ucc(mv2_findings_t *findings, const char *report)
 {
     const mv2_text_t components = mv2_value_after(report, "mca:coll:base:param:coll:value:");
     if (!mv2_list_admits(components.text, "ucc")) {
-        mv2_find(findings, MV2_PROBLEM, "coll/ucc", "unset OMPI_MCA_coll, or let it include ucc",
-                 "the parameter coll is '%s', which leaves ucc out", components.text);
+        mv2_add_finding(findings, MV2_PROBLEM, "coll/ucc",
+                        "unset OMPI_MCA_coll, or let it include ucc",
+                        "the parameter coll is '%s', which leaves ucc out", components.text);
     }
     const bool enabled = number_in(parameter(report, "ucc", "enable")) != 0;
-    mv2_find(findings, mv2_required(enabled), "coll/ucc", "export OMPI_MCA_coll_ucc_enable=1",
-             "it is %s", enabled ? "enabled" : "disabled");
+    mv2_add_finding(findings, mv2_required(enabled), "coll/ucc",
+                    "export OMPI_MCA_coll_ucc_enable=1", "it is %s",
+                    enabled ? "enabled" : "disabled");
     check_priority(findings, report, components.text);
 
     const mv2_text_t layers = parameter(report, "ucc", "cls");
     if (!mv2_list_admits(layers.text, "basic")) {
-        mv2_find(findings, MV2_PROBLEM, "layers", "export OMPI_MCA_coll_ucc_cls=basic",
-                 "coll_ucc_cls is '%s', but mv2 runs under basic", layers.text);
+        mv2_add_finding(findings, MV2_PROBLEM, "layers", "export OMPI_MCA_coll_ucc_cls=basic",
+                        "coll_ucc_cls is '%s', but mv2 runs under basic", layers.text);
     }
 }
 
@@ -104,20 +106,20 @@ static mv2_text_t check_report(mv2_findings_t *findings, const char *mpirun, con
 {
     const mv2_text_t version = mv2_value_after(report, "ompi:version:full:");
     if (version.text[0] == '\0') {
-        mv2_find(findings, MV2_PROBLEM, "mpirun", get_open_mpi,
-                 "%s has no working ompi_info beside it, so it is not Open MPI's", mpirun);
+        mv2_add_finding(findings, MV2_PROBLEM, "mpirun", get_open_mpi,
+                        "%s has no working ompi_info beside it, so it is not Open MPI's", mpirun);
         return (mv2_text_t){0};
     }
-    mv2_find(findings, MV2_FINE, "mpirun", NULL, "%s is Open MPI %s", mpirun, version.text);
+    mv2_add_finding(findings, MV2_FINE, "mpirun", NULL, "%s is Open MPI %s", mpirun, version.text);
     if (mv2_line_after(report, "mca:coll:ucc:") == NULL) {
-        mv2_find(findings, MV2_PROBLEM, "coll/ucc", get_open_mpi, "this Open MPI lacks it");
+        mv2_add_finding(findings, MV2_PROBLEM, "coll/ucc", get_open_mpi, "this Open MPI lacks it");
         return (mv2_text_t){0};
     }
     check_coll_ucc(findings, report);
     const mv2_text_t libucc = find_libucc(ompi_info, report);
     if (libucc.text[0] == '\0') {
-        mv2_find(findings, MV2_PROBLEM, "libucc", "add its directory to LD_LIBRARY_PATH",
-                 "Open MPI does not find libucc.so.1");
+        mv2_add_finding(findings, MV2_PROBLEM, "libucc", "add its directory to LD_LIBRARY_PATH",
+                        "Open MPI does not find libucc.so.1");
     }
     return libucc;
 }
@@ -126,7 +128,7 @@ mv2_text_t mv2_check_open_mpi(mv2_findings_t *findings)
 {
     const mv2_text_t mpirun = mv2_find_program("mpirun");
     if (mpirun.text[0] == '\0') {
-        mv2_find(findings, MV2_PROBLEM, "mpirun", get_open_mpi, "there is none on PATH");
+        mv2_add_finding(findings, MV2_PROBLEM, "mpirun", get_open_mpi, "there is none on PATH");
         return mpirun;
     }
     const mv2_text_t ompi_info = mv2_path_beside(mv2_real_path(mpirun.text).text, "ompi_info");

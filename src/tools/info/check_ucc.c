@@ -16,15 +16,15 @@ static void check_version(mv2_findings_t *findings, const char *libucc, const ch
     char *output = mv2_output_of((const char *[]){ucc_info, "-v", NULL}, NULL);
     const char *version = mv2_line_after(output, "# UCC version=");
     if (version == NULL) {
-        mv2_find(findings, MV2_DOUBTFUL, "libucc",
-                 "make sure that it is one of UCC " MV2_SUPPORTED_UCC,
-                 "no ucc_info tells the version of %s", libucc);
+        mv2_add_finding(findings, MV2_DOUBTFUL, "libucc",
+                        "make sure that it is one of UCC " MV2_SUPPORTED_UCC,
+                        "no ucc_info tells the version of %s", libucc);
     } else {
         char *rest = NULL;
         const unsigned major = (unsigned)strtoul(version, &rest, 10);
         const unsigned minor = (unsigned)strtoul(rest + (*rest == '.'), NULL, 10);
-        mv2_find(findings, mv2_required(mv2_supports_ucc(major, minor)), "libucc",
-                 "use UCC " MV2_SUPPORTED_UCC, "%s is UCC %u.%u", libucc, major, minor);
+        mv2_add_finding(findings, mv2_required(mv2_supports_ucc(major, minor)), "libucc",
+                        "use UCC " MV2_SUPPORTED_UCC, "%s is UCC %u.%u", libucc, major, minor);
     }
     free(output);
 }
@@ -34,12 +34,12 @@ static bool check_plug_in(mv2_findings_t *findings, const char *libucc, const ch
 {
     const mv2_text_t plug_in = mv2_path_beside(libucc, "ucc/libucc_tl_mv2.so");
     if (plug_in.text[0] == '\0') {
-        return mv2_find(findings, MV2_PROBLEM, "plug-in", install,
-                        "there is no ucc/libucc_tl_mv2.so beside %s", libucc);
+        return mv2_add_finding(findings, MV2_PROBLEM, "plug-in", install,
+                               "there is no ucc/libucc_tl_mv2.so beside %s", libucc);
     }
     const bool loads = settings == NULL || mv2_line_after(settings, OWN_PREFIX) != NULL;
-    return mv2_find(findings, mv2_required(loads), "plug-in", install, "%s%s", plug_in.text,
-                    loads ? "" : " is there, but UCC cannot load it");
+    return mv2_add_finding(findings, mv2_required(loads), "plug-in", install, "%s%s", plug_in.text,
+                           loads ? "" : " is there, but UCC cannot load it");
 }
 
 static void check_names(mv2_findings_t *findings, const char *settings)
@@ -48,8 +48,9 @@ static void check_names(mv2_findings_t *findings, const char *settings)
         const mv2_text_t name = mv2_text("%.*s", (int)strcspn(*entry, "="), *entry);
         if (mv2_line_after(name.text, OWN_PREFIX) != NULL &&
             mv2_line_after(settings, mv2_text("%s=", name.text).text) == NULL) {
-            mv2_find(findings, MV2_DOUBTFUL, "settings", "'ucc_info -caf' lists the real ones",
-                     "mv2 has no setting %s, and will ignore it", name.text);
+            mv2_add_finding(findings, MV2_DOUBTFUL, "settings",
+                            "'ucc_info -caf' lists the real ones",
+                            "mv2 has no setting %s, and will ignore it", name.text);
         }
     }
 }
@@ -64,8 +65,9 @@ static void check_list(mv2_findings_t *findings, const char *const *names, const
         const char *list = value != NULL ? value : configured.text;
         if (!mv2_list_admits(list, needed)) {
             const mv2_text_t remedy = mv2_text("export %s=%s", *names, needed);
-            mv2_find(findings, MV2_PROBLEM, "layers", remedy.text,
-                     "%s is '%s', which leaves %s out whatever UCC_TLS says", *names, list, needed);
+            mv2_add_finding(findings, MV2_PROBLEM, "layers", remedy.text,
+                            "%s is '%s', which leaves %s out whatever UCC_TLS says", *names, list,
+                            needed);
         }
         if (value != NULL) {
             return;
@@ -83,14 +85,14 @@ static void check_layers(mv2_findings_t *findings, const char *settings)
                (const char *[]){"OMPI_UCC_CL_BASIC_TLS", "OMPI_UCC_TLS", "UCC_CL_BASIC_TLS", NULL},
                "mv2", settings);
     if (tune != NULL && strcmp(tune, "0") == 0) {
-        mv2_find(findings, MV2_PROBLEM, "layers", "unset " OWN_PREFIX "TUNE",
-                 OWN_PREFIX "TUNE is 0, which switches mv2 off");
+        mv2_add_finding(findings, MV2_PROBLEM, "layers", "unset " OWN_PREFIX "TUNE",
+                        OWN_PREFIX "TUNE is 0, which switches mv2 off");
     }
     if (chosen != NULL && !mv2_list_admits(chosen, "mv2")) {
-        mv2_find(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
-                 "UCC_TLS is '%s' now, so a plain mpirun will not use mv2", chosen);
+        mv2_add_finding(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
+                        "UCC_TLS is '%s' now, so a plain mpirun will not use mv2", chosen);
     } else if (findings->problems == before) {
-        mv2_find(findings, MV2_FINE, "layers", NULL, "nothing overrides UCC_TLS=mv2");
+        mv2_add_finding(findings, MV2_FINE, "layers", NULL, "nothing overrides UCC_TLS=mv2");
     }
 }
 

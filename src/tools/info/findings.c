@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-bool mv2_find(mv2_findings_t *findings, mv2_grade_t grade, const char *topic, const char *remedy,
-              const char *format, ...)
+bool mv2_add_finding(mv2_findings_t *findings, mv2_grade_t grade, const char *topic,
+                     const char *remedy, const char *format, ...)
 {
     static const char *const grades[] = {"ok", "warning", "problem"};
     mv2_text_t finding;

@@ -13,8 +13,9 @@ typedef struct mv2_findings {
 } mv2_findings_t;
 
 /* `remedy` is shown unless all is fine, and may be NULL. Returns whether it is no problem. */
-bool mv2_find(mv2_findings_t *findings, mv2_grade_t grade, const char *topic, const char *remedy,
-              const char *format, ...) __attribute__((format(printf, 5, 6)));
+bool mv2_add_finding(mv2_findings_t *findings, mv2_grade_t grade, const char *topic,
+                     const char *remedy, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
 
 static inline mv2_grade_t mv2_required(bool condition)
 {

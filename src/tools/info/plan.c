@@ -58,9 +58,9 @@ static bool add_up(survey_t *survey, mv2_error_t *error)
     if (!survey->has_totals) {
         return survey->count > 0 || mv2_fail(error, "the plans are too large to add up");
     }
-    const mv2_claim_t claim = mv2_trial_claim(&survey->answer.trial);
+    const mv2_conjecture_t conjecture = mv2_trial_conjecture(&survey->answer.trial);
     const mv2_observer_t observer = {keep_message, survey};
-    return mv2_prove_observed(&claim, &observer, &survey->totals, error) &&
+    return mv2_prove_observed(&conjecture, &observer, &survey->totals, error) &&
            (!survey->lost_messages || mv2_fail(error, "out of memory"));
 }
 

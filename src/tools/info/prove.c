@@ -14,7 +14,7 @@ typedef struct progress {
     score_t all;
 } progress_t;
 
-static void report(void *context, const mv2_verdict_t *verdict)
+static void report(void *context, const mv2_sweep_verdict_t *verdict)
 {
     progress_t *progress = context;
     mv2_json_t *json = progress->json;

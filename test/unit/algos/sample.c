@@ -105,11 +105,11 @@ static void count_crossing(void *context, const mv2_message_t *message)
 uint64_t sample_domain_crossings(const sample_t *sample)
 {
     mv2_trial_t trial = trial_start(sample);
-    const mv2_claim_t claim = mv2_trial_claim(&trial);
+    const mv2_conjecture_t conjecture = mv2_trial_conjecture(&trial);
     crossings_t crossings = {mv2_domains(trial.topology)->node_of, 0};
     mv2_cost_t cost;
     mv2_error_t error = {0};
-    mv2_prove_observed(&claim, &(mv2_observer_t){count_crossing, &crossings}, &cost, &error);
+    mv2_prove_observed(&conjecture, &(mv2_observer_t){count_crossing, &crossings}, &cost, &error);
     trial_end(&trial);
     assert_string_equal(error.text, "");
     return crossings.count;
@@ -118,10 +118,10 @@ uint64_t sample_domain_crossings(const sample_t *sample)
 mv2_cost_t sample_prove(const sample_t *sample)
 {
     mv2_trial_t trial = trial_start(sample);
-    const mv2_claim_t claim = mv2_trial_claim(&trial);
+    const mv2_conjecture_t conjecture = mv2_trial_conjecture(&trial);
     mv2_cost_t cost;
     mv2_error_t error = {0};
-    const bool holds = mv2_prove(&claim, &cost, &error);
+    const bool holds = mv2_prove(&conjecture, &cost, &error);
     trial_end(&trial);
     if (!holds) {
         introduce(sample);

@@ -32,7 +32,7 @@ static unsigned *roles_of(mv2_collective_t collective, const mv2_algorithm_t *al
 }
 
 /* Whether twice the ranks send nearly four times the messages. */
-static bool grows_with_the_square(const mv2_verdict_t *verdict)
+static bool grows_with_the_square(const mv2_sweep_verdict_t *verdict)
 {
     uint64_t messages[2];
     for (mv2_rank_t doubled = 0; doubled < 2; doubled++) {
@@ -44,10 +44,10 @@ static bool grows_with_the_square(const mv2_verdict_t *verdict)
                              .in_place = true,
                              .commutative = true,
                              .choice = verdict->choice};
-        const mv2_claim_t claim = mv2_trial_claim(&trial);
+        const mv2_conjecture_t conjecture = mv2_trial_conjecture(&trial);
         mv2_error_t error = {0};
         mv2_cost_t cost = {0};
-        assert_true(mv2_trial_start(&trial) && mv2_prove(&claim, &cost, &error));
+        assert_true(mv2_trial_start(&trial) && mv2_prove(&conjecture, &cost, &error));
         messages[doubled] = cost.messages;
         mv2_trial_release(&trial);
         free(topology);
@@ -55,7 +55,7 @@ static bool grows_with_the_square(const mv2_verdict_t *verdict)
     return messages[1] > 3 * messages[0];
 }
 
-static void count(void *context, const mv2_verdict_t *verdict)
+static void count(void *context, const mv2_sweep_verdict_t *verdict)
 {
     (void)context;
     const mv2_topology_t *topology = tally.topology;

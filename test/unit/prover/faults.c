@@ -69,9 +69,9 @@ static void build(void *context, mv2_builder_t *plan, mv2_rank_t rank, const mv2
 static mv2_error_t prove(example_t example, mv2_cost_t *cost)
 {
     mv2_topology_t *topology = mv2_topology_placed(example.ranks, 2, MV2_PLACE_BLOCK);
-    const mv2_claim_t claim = {topology, request_of, build, &example, example.canonical};
+    const mv2_conjecture_t conjecture = {topology, request_of, build, &example, example.canonical};
     mv2_error_t error = {0};
-    const bool holds = mv2_prove(&claim, cost, &error);
+    const bool holds = mv2_prove(&conjecture, cost, &error);
     free(topology);
     assert_int_equal(holds, !mv2_failed(&error));
     return error;

@@ -90,14 +90,14 @@ static void build_mutant(void *context, mv2_builder_t *plan, mv2_rank_t rank,
 
 static void mutate_rank(mutant_t *mutant)
 {
-    mv2_claim_t claim = mv2_trial_claim(&mutant->trial);
-    claim.build = build_mutant;
+    mv2_conjecture_t conjecture = mv2_trial_conjecture(&mutant->trial);
+    conjecture.build = build_mutant;
     mutant->step = 0;
     do {
         mv2_error_t error = {0};
         mv2_cost_t cost;
         mutant->exists = mutant->mutated = false;
-        if (mv2_prove(&claim, &cost, &error) == mutant->mutated) {
+        if (mv2_prove(&conjecture, &cost, &error) == mutant->mutated) {
             fail_msg("%s %s, rank %u, step %u: %s", mv2_collectives[mutant->trial.collective].name,
                      mutant->trial.choice.algorithm->name, mutant->rank, mutant->step,
                      mutant->mutated ? "the mutant survives" : error.text);
@@ -107,7 +107,7 @@ static void mutate_rank(mutant_t *mutant)
     } while (mutant->exists);
 }
 
-static void mutate_choice(void *context, const mv2_verdict_t *verdict)
+static void mutate_choice(void *context, const mv2_sweep_verdict_t *verdict)
 {
     mutant_t *mutant = context;
     mv2_trial_t *trial = &mutant->trial;
@@ -132,7 +132,7 @@ static unsigned mutate(mutation_t *mutation, mv2_collective_t collective, const 
     mutant_t mutant = {{topology, .bytes = BYTES, .element = ELEMENT}, .mutation = mutation};
     if (name != NULL) {
         const mv2_algorithm_t *algorithm = mv2_algorithm_named(collective, name);
-        mutate_choice(&mutant, &(mv2_verdict_t){collective, .choice.algorithm = algorithm});
+        mutate_choice(&mutant, &(mv2_sweep_verdict_t){collective, .choice.algorithm = algorithm});
     } else {
         const mv2_sweep_t sweep = {topology, .calls = 1, .report = mutate_choice,
                                    .context = &mutant};

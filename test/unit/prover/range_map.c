@@ -22,7 +22,7 @@ static void assert_reads_alike(mv2_range_map_t *map, const uint64_t *plain, mv2_
         run_length += run_length == at && plain[range.start + at] == plain[range.start];
         greatest = mv2_max(greatest, plain[range.start + at]);
     }
-    const mv2_run_t run = mv2_map_run(map, range);
+    const mv2_map_run_t run = mv2_map_run(map, range);
     assert_int_equal(run.value, plain[range.start]);
     assert_int_equal(run.length, run_length);
     assert_int_equal(mv2_map_max(map, range), greatest);

@@ -53,7 +53,7 @@ static void scattered_blocks_have_every_awkwardness(void **state)
     mv2_trial_release(&trial);
 }
 
-static void count_radices(void *context, const mv2_verdict_t *verdict)
+static void count_radices(void *context, const mv2_sweep_verdict_t *verdict)
 {
     unsigned(*proofs)[9] = context;
     proofs[verdict->choice.radix][verdict->choice.intra_radix] += verdict->proofs;

@@ -1,6 +1,6 @@
-/* Cutting a run of members, or of blocks, into nearly equal shares. */
-#ifndef MV2_ALGOS_FAN_H
-#define MV2_ALGOS_FAN_H
+/* Runs of consecutive members or blocks, and how to cut one into nearly equal shares. */
+#ifndef MV2_ALGOS_RUNS_H
+#define MV2_ALGOS_RUNS_H
 
 #include "base/numbers.h"
 #include "plan/topology.h"
