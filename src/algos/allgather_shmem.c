@@ -1,5 +1,4 @@
-/* Every member publishes its block, so that in a node it is written once and not once per reader.
- */
+/* Every member publishes its block, so that in a node it is written once for all readers. */
 #include "algos/algorithms.h"
 #include "algos/parts.h"
 #include "algos/segments.h"

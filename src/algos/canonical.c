@@ -123,12 +123,9 @@ void mv2_reduce_scatter_canonical_pairwise(mv2_builder_t *plan, const mv2_stage_
     const pairwise_t job = {
         mv2_seats_from(group, 0), call,
         mv2_windows(plan, levels - (levels > 0), mv2_src_block(call, group->rank), segment)};
-    uint64_t longest = 0;
-    for (mv2_rank_t member = 0; member < group->size; member++) {
-        longest = mv2_max(longest, mv2_src_block(call, member).length);
-    }
+    const mv2_parts_t blocks = mv2_parts_packed(&call->src, group->size);
 
-    mv2_begin_segments(plan, longest, segment);
+    mv2_begin_segments(plan, mv2_parts_longest(&blocks, group->size).length, segment);
     const mv2_span_t result = mv2_current(plan, mv2_dst(call));
     mv2_copy(plan, result, sum_run(plan, &job, 0, 1U << levels, result, 0));
     mv2_end_segments(plan);

@@ -73,10 +73,7 @@ static mv2_rank_t member_below(const tiers_t *tiers)
     return member_in(smaller, tiers->seat / (tiers->own.count / smaller.count));
 }
 
-typedef void transfer_t(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
-                        mv2_span_t data);
-
-static void link_to_larger(mv2_builder_t *plan, const tiers_t *tiers, transfer_t *transfer,
+static void link_to_larger(mv2_builder_t *plan, const tiers_t *tiers, mv2_send_or_recv_t *transfer,
                            mv2_span_t buffer)
 {
     const mv2_rank_t count = lowest_bit(tiers->own.first);

@@ -48,12 +48,10 @@ static void combine_linearly(mv2_builder_t *plan, const mv2_group_t *group, cons
     const uint64_t segment = mv2_whole_units(MV2_WINDOW_BUDGET / peers, call->element);
     const mv2_windows_t windows =
         mv2_windows(plan, peers, input_for(call, parts, group->rank), segment);
-    uint64_t longest = 0;
-    for (mv2_rank_t member = 0; member <= peers; member++) {
-        longest = mv2_max(longest, input_for(call, parts, member).length);
-    }
+    const mv2_span_t longest =
+        parts != NULL ? mv2_parts_longest(parts, group->size) : mv2_src(call);
 
-    mv2_begin_segments(plan, longest, segment);
+    mv2_begin_segments(plan, longest.length, segment);
     for (mv2_rank_t hops = 1; hops <= peers; hops++) {
         const mv2_rank_t peer = mv2_rank_ahead(group, hops);
         mv2_send(plan, group, peer, mv2_current(plan, input_for(call, parts, peer)));

@@ -32,7 +32,7 @@ static bool is_met(mv2_need_t need, mv2_rank_t members, const mv2_topology_t *to
     case MV2_NEEDS_BLOCKED:
         return topology->blocked;
     case MV2_NEEDS_EQUAL_NODES:
-        return topology->min_ppn == topology->max_ppn;
+        return mv2_has_equal_nodes(topology);
     case MV2_NEEDS_PUTS:
         return !topology->lacks_puts;
     case MV2_NEEDS_MODEST_INPUT:

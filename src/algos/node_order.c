@@ -88,7 +88,7 @@ static mv2_blocks_t lay_out(mv2_span_t room, mv2_extent_t *extents, mv2_rank_t c
 mv2_blocks_t mv2_cut_by_node(mv2_builder_t *plan, const mv2_topology_t *topology,
                              const mv2_blocks_t *blocks, mv2_span_t room)
 {
-    if (blocks->extents == NULL && topology->min_ppn == topology->max_ppn) {
+    if (blocks->extents == NULL && mv2_has_equal_nodes(topology)) {
         return (mv2_blocks_t){.first = mv2_part(room, 0, room.length / topology->nodes)};
     }
     mv2_extent_t *extents = mv2_new_extents(plan, topology->nodes);

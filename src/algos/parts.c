@@ -65,6 +65,16 @@ mv2_span_t mv2_parts_at(const mv2_parts_t *parts, mv2_rank_t index)
                     extent->length);
 }
 
+mv2_span_t mv2_parts_longest(const mv2_parts_t *parts, mv2_rank_t count)
+{
+    mv2_span_t longest = mv2_parts_at(parts, 0);
+    for (mv2_rank_t index = 1; index < count; index++) {
+        const mv2_span_t part = mv2_parts_at(parts, index);
+        longest = part.length > longest.length ? part : longest;
+    }
+    return longest;
+}
+
 void mv2_deliver_blocks(mv2_builder_t *plan, const mv2_group_t *group, const mv2_parts_t *blocks,
                         mv2_rank_run_t held, mv2_rank_t holder, mv2_span_t result)
 {

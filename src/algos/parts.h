@@ -25,6 +25,9 @@ mv2_span_t mv2_parts_run(const mv2_parts_t *parts, mv2_rank_t first, mv2_rank_t 
 /* One part, in constant time. There must be no pairs, and no gaps between the extents. */
 mv2_span_t mv2_parts_at(const mv2_parts_t *parts, mv2_rank_t index);
 
+/* Among the first `count`, on the terms of mv2_parts_at(). */
+mv2_span_t mv2_parts_longest(const mv2_parts_t *parts, mv2_rank_t count);
+
 /* The same cuts in another span. */
 static inline mv2_parts_t mv2_parts_in(mv2_parts_t parts, mv2_span_t whole)
 {

@@ -25,7 +25,7 @@ typedef enum mv2_need {
     MV2_NEEDS_MODEST_INPUT = 1 << 8, /* as its scratch space grows with it */
 } mv2_need_t;
 
-/* The functions that write plans. Only mv2_choice_build() calls them; see stage.h. */
+/* The functions that write plans; see stage.h. */
 typedef struct mv2_stage mv2_stage_t;
 typedef struct mv2_levels mv2_levels_t;
 typedef void mv2_build_stage_t(mv2_builder_t *plan, const mv2_stage_t *stage,
@@ -43,7 +43,9 @@ typedef struct mv2_algorithm {
     bool canonical;         /* it sums with the bracketing that canonical.c describes */
     const char *summary;
     const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
-    mv2_build_stage_t *build; /* with a segment, the two-level form runs slice by slice, in lanes */
+    /* With a segment, it is given one slice of the call at a time, in several lanes. Only
+     * reductions and allgather can be sliced so, and only in equal blocks. */
+    mv2_build_stage_t *build;
     mv2_build_levels_t *build_levels; /* if set, it replaces the collective's two-level form */
     mv2_build_stage_t *spread;        /* of an allreduce's result in a node, in place of `shmem` */
 } mv2_algorithm_t;

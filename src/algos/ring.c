@@ -34,16 +34,6 @@ void mv2_ring_allgather(mv2_builder_t *plan, const mv2_seats_t *seats, const mv2
     }
 }
 
-static mv2_span_t longest_part(const mv2_parts_t *parts, mv2_rank_t count)
-{
-    mv2_span_t longest = mv2_parts_at(parts, 0);
-    for (mv2_rank_t index = 1; index < count; index++) {
-        const mv2_span_t part = mv2_parts_at(parts, index);
-        longest = part.length > longest.length ? part : longest;
-    }
-    return longest;
-}
-
 /* A part starts at the seat after its owner, and takes in every seat's share on its way round.
  * Partial results take turns in two windows: one is sent while the other fills. */
 void mv2_ring_reduce_scatter(mv2_builder_t *plan, const mv2_seats_t *seats,
@@ -54,7 +44,7 @@ void mv2_ring_reduce_scatter(mv2_builder_t *plan, const mv2_seats_t *seats,
         return;
     }
     const uint64_t segment = mv2_whole_units(REDUCE_SEGMENT, element);
-    const mv2_span_t longest = longest_part(input, seats->count);
+    const mv2_span_t longest = mv2_parts_longest(input, seats->count);
     mv2_windows_t windows = mv2_windows(plan, mv2_min(seats->count - 2, 2), longest, segment);
 
     mv2_begin_segments(plan, longest.length, segment);

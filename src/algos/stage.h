@@ -67,10 +67,4 @@ static inline mv2_span_t mv2_room_for_input(mv2_builder_t *plan, const mv2_call_
     return call->in_place ? input : mv2_scratch(plan, input.length);
 }
 
-/* The side that a rank lacks. */
-static inline mv2_span_t mv2_nothing(void)
-{
-    return mv2_span(MV2_SCRATCH, 0, 0);
-}
-
 #endif

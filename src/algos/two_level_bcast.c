@@ -1,8 +1,8 @@
 /* Broadcasts between nodes, then in each node. Any placement will do.
  *
  * One rank of each node, its carrier, deals with the network. That is the leader, or the root if
- * there is no other node. Every rank gets the message once: the root
- * serves its own node, less a carrier to which it has handed the message already. */
+ * there is no other node. Every rank gets the message once: the root serves its own node, less a
+ * carrier to which it has handed the message already. */
 #include "algos/algorithms.h"
 #include "algos/ring.h"
 #include "algos/segments.h"

@@ -40,12 +40,9 @@ static depot_t find_depot(mv2_builder_t *plan, const mv2_levels_t *levels, mv2_r
     return depot;
 }
 
-typedef void transfer_t(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
-                        mv2_span_t data);
-
 /* Moves each node's blocks straight between its leader and the hub, whatever the nodes' sizes. */
 static void link_leaders(mv2_builder_t *plan, const mv2_levels_t *levels, const depot_t *depot,
-                         transfer_t *at_hub, transfer_t *at_leader)
+                         mv2_send_or_recv_t *at_hub, mv2_send_or_recv_t *at_leader)
 {
     const mv2_group_t *leaders = &levels->leaders.group;
     if (levels->team.rank == depot->hub) {
@@ -57,11 +54,6 @@ static void link_leaders(mv2_builder_t *plan, const mv2_levels_t *levels, const 
         at_leader(plan, &levels->team, depot->hub, depot->node);
     }
     mv2_wait(plan);
-}
-
-static bool has_equal_nodes(const mv2_levels_t *levels)
-{
-    return levels->topology->min_ppn == levels->topology->max_ppn;
 }
 
 void mv2_gather_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
@@ -76,7 +68,7 @@ void mv2_gather_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, const
     const mv2_call_t in_node = mv2_subcall(call, 0, own, first_block(depot.node, own));
 
     mv2_run_stage(plan, &levels->node, &in_node);
-    if (!has_equal_nodes(levels)) {
+    if (!mv2_has_equal_nodes(levels->topology)) {
         link_leaders(plan, levels, &depot, mv2_recv, mv2_send);
     } else if (mv2_is_leader(levels)) {
         const mv2_call_t among_leaders = mv2_subcall(call, levels->topology->node_of[call->root],
@@ -106,7 +98,7 @@ void mv2_scatter_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, cons
     }
     mv2_hand_over(plan, levels, call->root, depot.hub, all);
     mv2_wait(plan);
-    if (!has_equal_nodes(levels)) {
+    if (!mv2_has_equal_nodes(levels->topology)) {
         link_leaders(plan, levels, &depot, mv2_send, mv2_recv);
     } else if (mv2_is_leader(levels)) {
         const mv2_call_t among_leaders = mv2_subcall(call, topology->node_of[call->root],

@@ -269,7 +269,7 @@ static void flag_busy_steps(mv2_plan_t *plan)
     for (uint32_t at = 0; at < plan->step_count; at++) {
         const mv2_step_t *step = &plan->steps[at];
         jobs += step->op == MV2_OP_PUBLISH ? step->readers.size - 1 : mv2_moves_data(step->op);
-        if (step->op == MV2_OP_WAIT || step->op == MV2_OP_STOP) {
+        if (mv2_is_wait(step->op)) {
             const bool fans = fan(&plan->steps[start], step);
             for (; start <= at; start++) {
                 plan->steps[start].busy = jobs > 1;
@@ -286,9 +286,9 @@ static void flag_steps_before_sends(mv2_plan_t *plan)
     for (uint32_t at = plan->step_count; at-- > 0;) {
         mv2_step_t *step = &plan->steps[at];
         step->sends_follow = sends_follow;
-        if (step->op == MV2_OP_WAIT || step->op == MV2_OP_STOP) {
+        if (mv2_is_wait(step->op)) {
             sends_follow = false;
-        } else if (step->op == MV2_OP_SEND || step->op == MV2_OP_PUBLISH || step->repeated) {
+        } else if (mv2_is_outgoing(step->op) || step->repeated) {
             sends_follow = true;
         }
     }

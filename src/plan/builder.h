@@ -27,13 +27,13 @@ void mv2_builder_release(mv2_builder_t *plan);
 /* Fresh scratch space, on a cache line of its own. */
 mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length);
 
-/* Gives back all scratch taken since `level`, for this lane's later steps. No transfer may still
- * use it. */
 static inline uint64_t mv2_scratch_level(const mv2_builder_t *plan)
 {
     return plan->scratch_used;
 }
 
+/* Gives back all scratch taken since `level`, for this lane's later steps. No transfer may still
+ * use it. */
 static inline void mv2_scratch_drop_to(mv2_builder_t *plan, uint64_t level)
 {
     plan->scratch_used = level;
@@ -46,6 +46,10 @@ void mv2_share_scratch(mv2_builder_t *plan);
 /* A `peer` is a member of `group`, and never this rank. */
 void mv2_send(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t source);
 void mv2_recv(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer, mv2_span_t target);
+
+/* For a pattern that runs in either direction. */
+typedef void mv2_send_or_recv_t(mv2_builder_t *plan, const mv2_group_t *group, mv2_rank_t peer,
+                                mv2_span_t data);
 
 /* A send and a receive between nodes, into shared scratch space. Granting the target is the credit
  * without which the put does not start. A lane has one of each open to a peer at a time. */

@@ -49,7 +49,7 @@ mv2_call_t mv2_call_from(const mv2_request_t *request, const mv2_group_t *team)
 {
     const bool is_root = team->rank == request->root;
     const mv2_collective_traits_t *traits = &mv2_collectives[request->collective];
-    const mv2_blocks_t absent = only(mv2_span(MV2_SCRATCH, 0, 0));
+    const mv2_blocks_t absent = only(mv2_nothing());
     mv2_call_t call = {
         .collective = request->collective,
         .root = request->root,

@@ -78,6 +78,16 @@ static inline bool mv2_is_transfer(mv2_op_t op)
     return op <= MV2_OP_TAKE;
 }
 
+static inline bool mv2_is_outgoing(mv2_op_t op)
+{
+    return op == MV2_OP_SEND || op == MV2_OP_PUBLISH;
+}
+
+static inline bool mv2_is_wait(mv2_op_t op)
+{
+    return op == MV2_OP_WAIT || op == MV2_OP_STOP;
+}
+
 static inline bool mv2_moves_data(mv2_op_t op)
 {
     return op <= MV2_OP_REDUCE;
@@ -86,8 +96,7 @@ static inline bool mv2_moves_data(mv2_op_t op)
 /* The bytes of a message, or of one piece of a local step. */
 static inline uint64_t mv2_step_length(const mv2_step_t *step)
 {
-    const bool sends = step->op == MV2_OP_SEND || step->op == MV2_OP_PUBLISH;
-    return sends ? step->source.length : step->target.length;
+    return mv2_is_outgoing(step->op) ? step->source.length : step->target.length;
 }
 
 static inline uint64_t mv2_plan_bytes(const mv2_plan_t *plan)

@@ -27,6 +27,12 @@ static inline mv2_span_t mv2_span(mv2_buffer_t buffer, int64_t offset, uint64_t 
     return (mv2_span_t){.offset = offset, .length = length, .buffer = (uint8_t)buffer};
 }
 
+/* The side that a rank lacks. */
+static inline mv2_span_t mv2_nothing(void)
+{
+    return mv2_span(MV2_SCRATCH, 0, 0);
+}
+
 /* `length` bytes, from `offset` bytes into `span`. */
 static inline mv2_span_t mv2_part(mv2_span_t span, uint64_t offset, uint64_t length)
 {

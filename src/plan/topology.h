@@ -66,6 +66,11 @@ static inline mv2_rank_t mv2_node_size(const mv2_topology_t *topology, mv2_rank_
     return topology->node_start[node + 1] - topology->node_start[node];
 }
 
+static inline bool mv2_has_equal_nodes(const mv2_topology_t *topology)
+{
+    return topology->min_ppn == topology->max_ppn;
+}
+
 /* The rank at `place` in a node. */
 static inline mv2_rank_t mv2_rank_at(const mv2_topology_t *topology, mv2_rank_t node,
                                      mv2_rank_t place)

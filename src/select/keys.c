@@ -59,7 +59,7 @@ mv2_facts_t mv2_facts_of(const mv2_topology_t *topology, const mv2_call_t *call)
         [MV2_KEY_IN_PLACE] = call->in_place,
         [MV2_KEY_COMMUTATIVE] = call->commutative,
         [MV2_KEY_BLOCKED] = topology->blocked,
-        [MV2_KEY_EQUAL_NODES] = topology->min_ppn == topology->max_ppn,
+        [MV2_KEY_EQUAL_NODES] = mv2_has_equal_nodes(topology),
         [MV2_KEY_POWER_OF_TWO] = mv2_is_power_of_two(topology->size),
         [MV2_KEY_CROWDED] = topology->crowded,
         [MV2_KEY_UCC_BYTES] = ucc_bytes(call, topology->size),

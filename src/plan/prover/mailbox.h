@@ -20,7 +20,7 @@ typedef struct mv2_mail {
 
 static inline bool mv2_mail_sends(const mv2_mail_t *post)
 {
-    return post->op == MV2_OP_SEND || post->op == MV2_OP_PUBLISH;
+    return mv2_is_outgoing(post->op);
 }
 
 /* Posts are numbered from 1. */

@@ -233,7 +233,7 @@ static bool must_wait(const mv2_player_t *player, const mv2_strand_t *strand)
         return step->edge.lane >= player->lane_count ||
                player->strands[step->edge.lane].marks.count < awaited_mark(strand);
     }
-    return (step->op == MV2_OP_WAIT || step->op == MV2_OP_STOP) && strand->unfinished > 0;
+    return mv2_is_wait(step->op) && strand->unfinished > 0;
 }
 
 static bool run_step(mv2_proof_t *proof, mv2_strand_t *strand)

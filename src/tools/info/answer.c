@@ -95,7 +95,7 @@ const char *mv2_layout_name(const mv2_topology_t *topology)
     if (!topology->blocked) {
         return "cyclic";
     }
-    return topology->min_ppn == topology->max_ppn ? "block" : "ragged";
+    return mv2_has_equal_nodes(topology) ? "block" : "ragged";
 }
 
 void mv2_print_call(const mv2_trial_t *trial)

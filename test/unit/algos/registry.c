@@ -25,6 +25,23 @@ static void check_entry(mv2_collective_t collective, const mv2_algorithm_t *algo
                 (algorithm->radix >= MV2_MIN_RADIX && algorithm->radix <= MV2_MAX_RADIX));
 }
 
+static void check_slicing(mv2_collective_t collective, const mv2_algorithm_t *algorithm)
+{
+    const mv2_collective_traits_t *traits = &mv2_collectives[collective];
+    const bool can_be_sliced = (traits->reduces || collective == MV2_ALLGATHER) &&
+                               (!traits->varying || (algorithm->needs & MV2_NEEDS_EQUAL_BLOCKS));
+    if (algorithm->segment != 0 && algorithm->build_levels == NULL && !can_be_sliced) {
+        fail_msg("%s %s has a segment, but its calls cannot be sliced", traits->name,
+                 algorithm->name);
+    }
+}
+
+static void only_calls_that_can_be_sliced_are(void **state)
+{
+    (void)state;
+    each_algorithm(check_slicing);
+}
+
 static void entries_are_complete_and_have_distinct_names(void **state)
 {
     (void)state;
@@ -129,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_are_complete_and_have_distinct_names),
+        cmocka_unit_test(only_calls_that_can_be_sliced_are),
         cmocka_unit_test(substitutes_keep_the_roles_and_end_without_needs),
         cmocka_unit_test(two_level_forms_name_stages_that_exist),
         cmocka_unit_test(a_choice_fits_only_in_its_role_and_with_its_needs_met),
