@@ -1,4 +1,4 @@
-add_library(mv2_sweep STATIC sweep.c trial.c)
+add_library(mv2_sweep STATIC sweep.c trial.c trial_size.c)
 target_link_libraries(mv2_sweep PUBLIC mv2_algos mv2_prover)
 
 add_library(mv2_arguments STATIC arguments.c)
