@@ -105,14 +105,14 @@ void mv2_alltoall_recursive_doubling(mv2_builder_t *plan, const mv2_stage_t *sta
     const mv2_seats_t seats = mv2_seats_from(&stage->group, 0);
     const uint64_t block = mv2_src(call).length;
     const mv2_span_t row = mv2_block_run(&call->src, 0, seats.count);
-    /* A matrix too large to count stays too large for the builder, instead of wrapping round. */
-    const uint64_t width = mv2_min(row.length, MV2_MAX_BYTES / seats.count + 1);
-    const mv2_parts_t rows = {.whole = mv2_scratch(plan, seats.count * width), .share = width};
+    const mv2_parts_t rows = {.whole = mv2_scratch_pieces(plan, seats.count, row.length),
+                              .share = row.length};
 
     mv2_doubling_allgather(plan, &seats, &rows, row);
-    mv2_copy_strided(plan, (mv2_pieces_t){mv2_dst(call), (int64_t)block},
-                     (mv2_pieces_t){mv2_part(rows.whole, seats.own * block, block), (int64_t)width},
-                     seats.count);
+    mv2_copy_strided(
+        plan, (mv2_pieces_t){mv2_dst(call), (int64_t)block},
+        (mv2_pieces_t){mv2_part(rows.whole, seats.own * block, block), (int64_t)row.length},
+        seats.count);
 }
 
 /* Members i and j swap in turn (i + j) mod p, so that the pairs of one turn are disjoint. */

@@ -70,7 +70,10 @@ void mv2_alltoall_two_level(mv2_builder_t *plan, const mv2_levels_t *levels, con
     const mv2_span_t sent = mv2_node_order_room(plan, levels->topology, &call->src);
     const mv2_span_t received = mv2_node_order_room(plan, levels->topology, &call->dst);
     const mv2_span_t rows =
-        mv2_scratch(plan, mv2_is_leader(levels) ? levels->node.group.size * sent.length : 0);
+        mv2_scratch_pieces(plan, mv2_is_leader(levels) ? levels->node.group.size : 0, sent.length);
+    if (plan->error != NULL) {
+        return; /* The offsets of so many rows would overflow. */
+    }
     const mv2_span_t first_row = mv2_part(rows, 0, sent.length);
     const mv2_call_t gather = mv2_subcall(call, 0, sent, first_row);
     const mv2_call_t scatter = mv2_subcall(call, 0, first_row, received);

@@ -70,6 +70,12 @@ mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length)
     return mv2_span(MV2_SCRATCH, (int64_t)offset, length);
 }
 
+mv2_span_t mv2_scratch_pieces(mv2_builder_t *plan, uint64_t count, uint64_t length)
+{
+    const bool fits = count == 0 || length <= MV2_MAX_BYTES / count;
+    return mv2_scratch(plan, fits ? count * length : MV2_MAX_BYTES + 1);
+}
+
 void mv2_share_scratch(mv2_builder_t *plan)
 {
     plan->shares_scratch = true;

@@ -27,6 +27,9 @@ void mv2_builder_release(mv2_builder_t *plan);
 /* Fresh scratch space, on a cache line of its own. */
 mv2_span_t mv2_scratch(mv2_builder_t *plan, uint64_t length);
 
+/* The same for `count` pieces side by side, where the product may not fit 64 bits. */
+mv2_span_t mv2_scratch_pieces(mv2_builder_t *plan, uint64_t count, uint64_t length);
+
 static inline uint64_t mv2_scratch_level(const mv2_builder_t *plan)
 {
     return plan->scratch_used;

@@ -85,6 +85,16 @@ static void plan_shows_steps_totals_and_rounds(void **state)
     assert_only_complains("steps to list");
 }
 
+/* Each needs a multiple of 2^64 bytes. */
+static void scratch_space_does_not_wrap_round(void **state)
+{
+    (void)state;
+    run_info("", "plan alltoall:gather_scatter --ranks 8K --ppn 512 --bytes 8T --rank 0", 1);
+    assert_only_complains("too much scratch space");
+    run_info("", "plan alltoall:recursive_doubling --ranks 8K --bytes 8T --rank 0", 1);
+    assert_only_complains("too much scratch space");
+}
+
 static void prove_succeeds_only_if_all_is_proven(void **state)
 {
     (void)state;
@@ -146,6 +156,7 @@ int main(void)
         cmocka_unit_test(explain_gives_stampedes_choices),
         cmocka_unit_test(explain_names_the_rule_and_the_substitution),
         cmocka_unit_test(plan_shows_steps_totals_and_rounds),
+        cmocka_unit_test(scratch_space_does_not_wrap_round),
         cmocka_unit_test(prove_succeeds_only_if_all_is_proven),
         cmocka_unit_test(a_mistake_gets_one_line),
     };
