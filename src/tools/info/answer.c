@@ -42,17 +42,16 @@ static mv2_trial_t trial_of(const mv2_options_t *options, const mv2_topology_t *
     };
 }
 
-mv2_tuning_t *mv2_tuning_as_in_a_job(const char *source, mv2_error_t *error)
+static mv2_tuning_t *load_tuning(const mv2_options_t *options, mv2_error_t *error)
 {
-    return mv2_tuning_load_for_job(source != NULL ? source : getenv("UCC_TL_MV2_TUNING"),
-                                   getenv("UCC_TL_MV2_TUNE"), error);
+    const char *source = options->tuning != NULL ? options->tuning : getenv("UCC_TL_MV2_TUNING");
+    return mv2_tuning_load_for_job(source, getenv("UCC_TL_MV2_TUNE"), error);
 }
 
 mv2_exit_t mv2_answer_find(mv2_answer_t *answer, const mv2_options_t *options, mv2_error_t *error)
 {
     *answer = (mv2_answer_t){0};
-    answer->tuning =
-        check_call(options, error) ? mv2_tuning_as_in_a_job(options->tuning, error) : NULL;
+    answer->tuning = check_call(options, error) ? load_tuning(options, error) : NULL;
     if (answer->tuning == NULL) {
         return MV2_EXIT_USAGE;
     }

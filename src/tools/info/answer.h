@@ -23,9 +23,6 @@ void mv2_answer_write(const mv2_answer_t *answer, mv2_json_t *json);
 /* The lines of that text which describe the call and its team. */
 void mv2_print_call(const mv2_trial_t *trial);
 
-/* With a NULL `source`, from the environment alone. */
-mv2_tuning_t *mv2_tuning_as_in_a_job(const char *source, mv2_error_t *error);
-
 const char *mv2_layout_name(const mv2_topology_t *topology);
 
 /* The members that name a choice. One without an algorithm is "none". */

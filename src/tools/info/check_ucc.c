@@ -11,6 +11,13 @@
 static const char install[] =
     "install mv2 with this UCC's prefix as CMAKE_INSTALL_PREFIX, or start programs with mv2_run";
 
+const char *mv2_setting(const char *settings, const char *name, mv2_text_t *room)
+{
+    const char *value = getenv(name);
+    *room = mv2_value_after(settings, mv2_text("%s=", name).text);
+    return value != NULL ? value : room->text;
+}
+
 static void check_version(mv2_findings_t *findings, const char *libucc, const char *ucc_info)
 {
     char *output = mv2_output_of((const char *[]){ucc_info, "-v", NULL}, NULL);
@@ -27,6 +34,26 @@ static void check_version(mv2_findings_t *findings, const char *libucc, const ch
                         "use UCC " MV2_SUPPORTED_UCC, "%s is UCC %u.%u", libucc, major, minor);
     }
     free(output);
+}
+
+/* ucc_info leaves out each table of settings in which a value is invalid, and a job cannot use that
+ * table's component either. False if mv2 depends on one of them. */
+static bool check_values(mv2_findings_t *findings, const char *settings)
+{
+    static const char complaint[] = "Invalid value for ";
+    const bool needed_are_listed = mv2_line_after(settings, "UCC_CL_BASIC_TLS=") != NULL &&
+                                   mv2_line_after(settings, OWN_PREFIX "LOG_LEVEL=") != NULL &&
+                                   mv2_line_after(settings, OWN_PREFIX "TUNING=") != NULL;
+    bool usable = true;
+    for (const char *at = settings; at != NULL && (at = strstr(at, complaint)) != NULL; at++) {
+        const mv2_text_t sentence = mv2_text("%.*s", (int)strcspn(at, "\n"), at);
+        if (strstr(settings, sentence.text) == at) { /* UCC may read a table more than once. */
+            usable = mv2_add_finding(
+                findings, needed_are_listed ? MV2_DOUBTFUL : MV2_PROBLEM, "settings",
+                "correct or unset the UCC_* setting that ends in this name", "%s", sentence.text);
+        }
+    }
+    return usable;
 }
 
 /* `settings` is what ucc_info lists, with the values in force, or NULL. */
@@ -60,16 +87,15 @@ static void check_list(mv2_findings_t *findings, const char *const *names, const
                        const char *settings)
 {
     for (; *names != NULL; names++) {
-        const char *value = getenv(*names);
-        const mv2_text_t configured = mv2_value_after(settings, mv2_text("%s=", *names).text);
-        const char *list = value != NULL ? value : configured.text;
+        mv2_text_t room;
+        const char *list = mv2_setting(settings, *names, &room);
         if (!mv2_list_admits(list, needed)) {
             const mv2_text_t remedy = mv2_text("export %s=%s", *names, needed);
             mv2_add_finding(findings, MV2_PROBLEM, "layers", remedy.text,
                             "%s is '%s', which leaves %s out whatever UCC_TLS says", *names, list,
                             needed);
         }
-        if (value != NULL) {
+        if (getenv(*names) != NULL) {
             return;
         }
     }
@@ -79,12 +105,13 @@ static void check_layers(mv2_findings_t *findings, const char *settings)
 {
     const unsigned before = findings->problems;
     const char *chosen = getenv("UCC_TLS");
-    const char *tune = getenv(OWN_PREFIX "TUNE");
+    mv2_text_t room;
+    const char *tune = mv2_setting(settings, OWN_PREFIX "TUNE", &room);
     check_list(findings, (const char *[]){"OMPI_UCC_CLS", "UCC_CLS", NULL}, "basic", settings);
     check_list(findings,
                (const char *[]){"OMPI_UCC_CL_BASIC_TLS", "OMPI_UCC_TLS", "UCC_CL_BASIC_TLS", NULL},
                "mv2", settings);
-    if (tune != NULL && strcmp(tune, "0") == 0) {
+    if (strcmp(tune, "0") == 0) {
         mv2_add_finding(findings, MV2_PROBLEM, "layers", "unset " OWN_PREFIX "TUNE",
                         OWN_PREFIX "TUNE is 0, which switches mv2 off");
     }
@@ -96,15 +123,16 @@ static void check_layers(mv2_findings_t *findings, const char *settings)
     }
 }
 
-void mv2_check_ucc(mv2_findings_t *findings, const char *libucc)
+char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc)
 {
     const mv2_text_t ucc_info = mv2_path_beside(mv2_real_path(libucc).text, "../bin/ucc_info");
     char *settings = mv2_output_of((const char *[]){ucc_info.text, "-caf", NULL},
                                    (const char *[]){"UCC_TLS", "mv2", NULL});
     check_version(findings, libucc, ucc_info.text);
-    if (check_plug_in(findings, libucc, settings) && settings != NULL) {
-        check_names(findings, settings);
+    const char *whole_list = check_values(findings, settings) ? settings : NULL;
+    if (check_plug_in(findings, libucc, whole_list) && whole_list != NULL) {
+        check_names(findings, whole_list);
     }
     check_layers(findings, settings);
-    free(settings);
+    return settings;
 }

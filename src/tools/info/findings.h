@@ -29,6 +29,11 @@ bool mv2_list_admits(const char *list, const char *name);
 /* Returns the libucc that the Open MPI on PATH loads, if it gets that far. */
 mv2_text_t mv2_check_open_mpi(mv2_findings_t *findings);
 
-void mv2_check_ucc(mv2_findings_t *findings, const char *libucc);
+/* Returns the settings as ucc_info lists them, to be freed, or NULL. */
+char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc);
+
+/* The value in the environment, or else that in `settings`, which may come from UCC_CONFIG_FILE and
+ * is copied to `room`. Empty if there is neither. */
+const char *mv2_setting(const char *settings, const char *name, mv2_text_t *room);
 
 #endif

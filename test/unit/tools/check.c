@@ -17,10 +17,16 @@ static const char ompi_info[] =
     "echo mca:coll:ucc:param:coll_ucc_enable:value:${ENABLE:-1}\n"
     "echo mca:coll:ucc:param:coll_ucc_priority:value:${PRIORITY:-100}\n";
 
-static const char ucc_info[] = "#!/bin/sh\n"
-                               "echo \"# UCC version=${VERSION:-1.8}.0\"\n"
-                               "echo UCC_CL_BASIC_TLS=${FROM_FILE:-$UCC_TLS}\n"
-                               "[ -n \"$UNLOADABLE\" ] || echo UCC_TL_MV2_TUNING=\n";
+static const char ucc_info[] =
+    "#!/bin/sh\n"
+    "echo \"# UCC version=${VERSION:-1.8}.0\"\n"
+    "echo UCC_CL_BASIC_TLS=${FROM_FILE:-$UCC_TLS}\n"
+    "[ -z \"$UNLOADABLE\" ] || exit 0\n"
+    "echo UCC_TL_MV2_LOG_LEVEL=WARN\n"
+    "for name in $INVALID; do echo \"UCX ERROR Invalid value for $name: 'x'\"; done\n"
+    "[ -z \"$UCC_TL_MV2_SHM\" ] || exit 0\n"
+    "echo UCC_TL_MV2_TUNING=$TUNING_FROM_FILE\n"
+    "echo UCC_TL_MV2_TUNE=$TUNE_FROM_FILE\n";
 
 static int install(void **state)
 {
@@ -70,6 +76,25 @@ static void each_wrong_setting_comes_with_its_remedy(void **state)
     assert_finds("UCC_TL_MV2_TUNING=absent.tune", 1, "problem  tuning    absent.tune");
 }
 
+static void an_invalid_value_is_a_problem_if_mv2_depends_on_it(void **state)
+{
+    (void)state;
+    assert_finds("UCC_TL_MV2_SHM=x INVALID=SHM", 1,
+                 "problem  settings  Invalid value for SHM: 'x'\n");
+    assert_does_not_print("has no setting");
+    assert_finds("INVALID='RADIX RADIX'", 0, "warning  settings  Invalid value for RADIX: 'x'\n");
+    assert_does_not_print("name\nwarning");
+}
+
+static void rules_from_uccs_own_file_are_checked_too(void **state)
+{
+    (void)state;
+    assert_finds("TUNING_FROM_FILE=absent.tune", 1, "problem  tuning    absent.tune");
+    assert_finds("TUNE_FROM_FILE=bcast:@ring", 1, "bcast has no algorithm 'ring'");
+    assert_finds("TUNE_FROM_FILE=0", 1, "switches mv2 off");
+    assert_finds("TUNING_FROM_FILE=absent.tune UCC_TL_MV2_TUNING=default", 0, "the rules load");
+}
+
 static void what_is_merely_odd_gets_a_warning(void **state)
 {
     (void)state;
@@ -102,6 +127,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_good_installation_passes_without_a_job),
         cmocka_unit_test(each_wrong_setting_comes_with_its_remedy),
+        cmocka_unit_test(an_invalid_value_is_a_problem_if_mv2_depends_on_it),
+        cmocka_unit_test(rules_from_uccs_own_file_are_checked_too),
         cmocka_unit_test(what_is_merely_odd_gets_a_warning),
         cmocka_unit_test(each_missing_part_is_named),
     };
