@@ -1,7 +1,9 @@
 /* The registry is consistent, and the manual lists all of it. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "sample.h"
 
 static void each_algorithm(void (*check)(mv2_collective_t, const mv2_algorithm_t *))
@@ -113,6 +115,21 @@ static void a_choice_fits_only_in_its_role_and_with_its_needs_met(void **state)
     assert_false(fits(halving, 12, 16));
 }
 
+static bool describes(const char *row, const mv2_algorithm_t *algorithm)
+{
+    char radix[32];
+    char segment[48];
+    char substitute[64];
+    snprintf(radix, sizeof radix, "radix %u", algorithm->radix);
+    snprintf(segment, sizeof segment, "segment %" PRIu64 " KiB", algorithm->segment / MV2_KIB);
+    snprintf(substitute, sizeof substitute, ": `%s` |",
+             algorithm->needs != 0 ? algorithm->substitute : "");
+    return strstr(row, algorithm->summary) != NULL && strstr(row, algorithm->cost) != NULL &&
+           (algorithm->radix == 0 || strstr(row, radix) != NULL) &&
+           (algorithm->segment == 0 || strstr(row, segment) != NULL) &&
+           (algorithm->needs == 0 || strstr(row, substitute) != NULL);
+}
+
 /* Looks for a table row that starts with the name, under a heading that names the collective. */
 static void check_documented(mv2_collective_t collective, const mv2_algorithm_t *algorithm)
 {
@@ -128,11 +145,12 @@ static void check_documented(mv2_collective_t collective, const mv2_algorithm_t 
     bool listed = false;
     while (fgets(line, sizeof line, manual) != NULL) {
         in_section = line[0] == '#' ? strstr(line, heading) != NULL : in_section;
-        listed |= in_section && strstr(line, row) == line && strstr(line, algorithm->cost) != NULL;
+        listed |= in_section && strstr(line, row) == line && describes(line, algorithm);
     }
     fclose(manual);
     if (!listed) {
-        fail_msg("%s lacks %s %s, with its cost", MV2_ALGORITHMS_MANUAL, heading, algorithm->name);
+        fail_msg("%s lacks %s %s, with its summary, defaults, substitute and cost",
+                 MV2_ALGORITHMS_MANUAL, heading, algorithm->name);
     }
 }
 
