@@ -28,10 +28,9 @@ static inline bool mv2_sprint_receive(const mv2_run_t *run, const mv2_step_t *st
     char *target = mv2_span_address(run, step->target);
     if (step->op != MV2_OP_RECV_REDUCE) {
         mv2_copy_bytes(target, message, length);
-    } else if (step->peer_first) {
-        combine(target, message, mv2_span_address(run, step->source), length);
     } else {
-        combine(target, mv2_span_address(run, step->source), message, length);
+        mv2_combine_message(combine, target, mv2_span_address(run, step->source), message, length,
+                            step->peer_first);
     }
     mv2_link_consume(link);
     return true;

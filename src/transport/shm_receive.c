@@ -21,10 +21,9 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
     }
     if (receive->combine == NULL) {
         mv2_copy_long(receive->data + at, piece, length);
-    } else if (receive->peer_first) {
-        receive->combine(receive->data + at, piece, receive->own + at, length);
     } else {
-        receive->combine(receive->data + at, receive->own + at, piece, length);
+        mv2_combine_message(receive->combine, receive->data + at, receive->own + at, piece, length,
+                            receive->peer_first);
     }
     receive->done += length;
     *receive->pending -= envelope.last;

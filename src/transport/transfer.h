@@ -44,6 +44,18 @@ struct mv2_transfer {
 
 enum { MV2_COMBINE_UNIT = 32 };
 
+/* Two calls, because choosing the operands first costs a small allreduce more instructions. */
+static inline void
+mv2_combine_message(void (*combine)(void *, const void *, const void *, uint64_t), void *target,
+                    const void *own, const void *message, uint64_t bytes, bool peer_first)
+{
+    if (peer_first) {
+        combine(target, message, own, bytes);
+    } else {
+        combine(target, own, message, bytes);
+    }
+}
+
 static inline void mv2_fail_on_length(mv2_error_t *failure, uint64_t sent, uint64_t expected)
 {
     mv2_fail(failure,
