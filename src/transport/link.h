@@ -61,19 +61,19 @@ _Static_assert(sizeof(mv2_cell_t) == MV2_LINE, "flag and data must share a cache
 #define MV2_CONGESTED (UINT64_C(1) << 32)
 
 /* What a transfer does next. */
-typedef enum mv2_stage {
+typedef enum mv2_phase {
     /* In the outbox. */
-    MV2_STAGE_EAGER,
-    MV2_STAGE_OFFER,
-    MV2_STAGE_ACCEPT,
-    MV2_STAGE_STREAM,
-    MV2_STAGE_COPY,
-    MV2_STAGE_REPORT,
+    MV2_PHASE_EAGER,
+    MV2_PHASE_OFFER,
+    MV2_PHASE_ACCEPT,
+    MV2_PHASE_STREAM,
+    MV2_PHASE_COPY,
+    MV2_PHASE_REPORT,
     /* Elsewhere. */
-    MV2_STAGE_EXPECT,
-    MV2_STAGE_LISTEN,
-    MV2_STAGE_ENDED, /* or abandoned */
-} mv2_stage_t;
+    MV2_PHASE_EXPECT,
+    MV2_PHASE_LISTEN,
+    MV2_PHASE_ENDED, /* or abandoned */
+} mv2_phase_t;
 
 /* A cell that came before its receive, moved aside so that those behind it can pass. */
 typedef struct mv2_early {

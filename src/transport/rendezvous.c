@@ -26,10 +26,10 @@ static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag
 }
 
 /* Answers and copies go first: a stream ahead of them would hold up the opposite direction. */
-static void schedule(mv2_link_t *link, mv2_transfer_t *transfer, mv2_stage_t stage)
+static void schedule(mv2_link_t *link, mv2_transfer_t *transfer, mv2_phase_t phase)
 {
-    transfer->stage = (uint8_t)stage;
-    if (stage == MV2_STAGE_STREAM) {
+    transfer->phase = (uint8_t)phase;
+    if (phase == MV2_PHASE_STREAM) {
         mv2_queue_append(&link->outbox, transfer);
     } else {
         mv2_queue_prepend(&link->outbox, transfer);
@@ -38,7 +38,7 @@ static void schedule(mv2_link_t *link, mv2_transfer_t *transfer, mv2_stage_t sta
 
 static void await_answer(mv2_link_t *link, mv2_transfer_t *transfer)
 {
-    transfer->stage = MV2_STAGE_LISTEN;
+    transfer->phase = MV2_PHASE_LISTEN;
     link->listeners++;
 }
 
@@ -46,7 +46,7 @@ static void ask_for_stream(mv2_link_t *link, mv2_transfer_t *receive)
 {
     receive->peer_address = 0;
     receive->done = receive->end = 0;
-    schedule(link, receive, MV2_STAGE_ACCEPT);
+    schedule(link, receive, MV2_PHASE_ACCEPT);
 }
 
 /* This rank's part of a direct copy is over and reported, or it had none. */
@@ -57,7 +57,7 @@ static void settle(mv2_link_t *link, mv2_transfer_t *transfer)
     } else if (transfer->copy_failed) {
         ask_for_stream(link, transfer);
     } else {
-        transfer->stage = MV2_STAGE_ENDED;
+        transfer->phase = MV2_PHASE_ENDED;
         --*transfer->pending;
     }
 }
@@ -89,21 +89,21 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
     } else if (offer->in_window && receive->combine == NULL) {
         mv2_copy_long(receive->data, link->peer_window + offer->address, receive->length);
         receive->peer_copying = false;
-        schedule(link, receive, MV2_STAGE_REPORT);
+        schedule(link, receive, MV2_PHASE_REPORT);
     } else if (offer->address == 0 || is_better_streamed(link, receive, offer)) {
         ask_for_stream(link, receive);
     } else {
         receive->peer_address = offer->address;
         receive->end = receiver_share(receive, offer);
         receive->peer_copying = receive->end < receive->length;
-        schedule(link, receive, receive->peer_copying ? MV2_STAGE_ACCEPT : MV2_STAGE_COPY);
+        schedule(link, receive, receive->peer_copying ? MV2_PHASE_ACCEPT : MV2_PHASE_COPY);
     }
 }
 
 void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_cell_t *cell)
 {
     const mv2_handshake_t *answer = &cell->handshake;
-    const bool listening = transfer->stage == MV2_STAGE_LISTEN;
+    const bool listening = transfer->phase == MV2_PHASE_LISTEN;
     link->listeners -= listening;
 
     if (cell->envelope.kind == MV2_CELL_ACCEPT) {
@@ -112,7 +112,7 @@ void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2
         transfer->done = answer->extent;
         transfer->end = transfer->length;
         transfer->peer_copying = answer->extent > 0;
-        schedule(link, transfer, answer->address != 0 ? MV2_STAGE_COPY : MV2_STAGE_STREAM);
+        schedule(link, transfer, answer->address != 0 ? MV2_PHASE_COPY : MV2_PHASE_STREAM);
     } else if (cell->envelope.kind == MV2_CELL_COPIED) {
         transfer->peer_copying = false;
         transfer->copy_failed |= answer->failed;
@@ -120,7 +120,7 @@ void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2
             settle(link, transfer);
         }
     } else {
-        transfer->stage = MV2_STAGE_ENDED;
+        transfer->phase = MV2_PHASE_ENDED;
         mv2_fail_on_length(link->shm->failure, transfer->length, answer->extent);
     }
 }
@@ -147,7 +147,7 @@ static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
     atomic_fetch_sub_explicit(link->peer_copiers, 1, memory_order_relaxed);
     transfer->done += length;
     if (transfer->copy_failed || transfer->done == transfer->end) {
-        transfer->stage = MV2_STAGE_REPORT;
+        transfer->phase = MV2_PHASE_REPORT;
     }
     return true;
 }
@@ -158,8 +158,8 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
                                  .busy = transfer->busy,
                                  .fans = transfer->fans,
                                  .failed = transfer->copy_failed};
-    switch (transfer->stage) {
-    case MV2_STAGE_OFFER:
+    switch (transfer->phase) {
+    case MV2_PHASE_OFFER:
         handshake.in_window = transfer->in_window;
         if (transfer->in_window) {
             handshake.address = (uint64_t)(transfer->data - link->shm->window);
@@ -169,7 +169,7 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         handshake.far = link->far;
         handshake.extent = transfer->length;
         return write_handshake(link, MV2_CELL_OFFER, transfer->tag, handshake);
-    case MV2_STAGE_ACCEPT:
+    case MV2_PHASE_ACCEPT:
         handshake.address = transfer->peer_address != 0 ? (uintptr_t)transfer->data : 0;
         handshake.extent = transfer->end;
         return write_handshake(link, MV2_CELL_ACCEPT, transfer->peer_transfer, handshake);
@@ -180,18 +180,18 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
 
 bool mv2_rendezvous_step(mv2_link_t *link, mv2_transfer_t *transfer)
 {
-    if (transfer->stage == MV2_STAGE_COPY) {
+    if (transfer->phase == MV2_PHASE_COPY) {
         return copy_part(link, transfer);
     }
     if (!write_next_handshake(link, transfer)) {
         return false;
     }
-    if (transfer->stage == MV2_STAGE_ACCEPT && transfer->end > 0) {
-        transfer->stage = MV2_STAGE_COPY;
+    if (transfer->phase == MV2_PHASE_ACCEPT && transfer->end > 0) {
+        transfer->phase = MV2_PHASE_COPY;
         return true;
     }
     mv2_queue_remove(&link->outbox, &link->outbox.head);
-    if (transfer->stage == MV2_STAGE_REPORT) {
+    if (transfer->phase == MV2_PHASE_REPORT) {
         settle(link, transfer);
     } else {
         await_answer(link, transfer);

@@ -134,7 +134,7 @@ const void *mv2_link_board(const mv2_link_t *link)
 
 bool mv2_link_has_ended(const mv2_transfer_t *transfer)
 {
-    return transfer->stage == MV2_STAGE_ENDED;
+    return transfer->phase == MV2_PHASE_ENDED;
 }
 
 static bool withdraw(mv2_transfer_queue_t *queue, const mv2_transfer_t *transfer)
@@ -150,12 +150,12 @@ static bool withdraw(mv2_transfer_queue_t *queue, const mv2_transfer_t *transfer
 
 void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer)
 {
-    if (withdraw(&link->outbox, transfer) && transfer->stage == MV2_STAGE_EAGER) {
+    if (withdraw(&link->outbox, transfer) && transfer->phase == MV2_PHASE_EAGER) {
         mv2_shm_drop_slot(link->shm, transfer->slot);
     }
     withdraw(&link->expected, transfer);
-    link->listeners -= transfer->stage == MV2_STAGE_LISTEN;
-    transfer->stage = MV2_STAGE_ENDED;
+    link->listeners -= transfer->phase == MV2_PHASE_LISTEN;
+    transfer->phase = MV2_PHASE_ENDED;
 }
 
 uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm)

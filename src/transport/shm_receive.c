@@ -42,7 +42,7 @@ static bool match(mv2_link_t *link, mv2_transfer_t **place, mv2_envelope_t envel
     }
     if (deliver(link, receive, envelope, body)) {
         mv2_queue_remove(&link->expected, place);
-        receive->stage = MV2_STAGE_ENDED;
+        receive->phase = MV2_PHASE_ENDED;
         return true;
     }
     return false;
@@ -130,7 +130,7 @@ void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
     mv2_transfer_t **place = link->expected.tail;
     transfer->sending = false;
     transfer->copy_failed = false;
-    transfer->stage = MV2_STAGE_EXPECT;
+    transfer->phase = MV2_PHASE_EXPECT;
     transfer->done = 0;
     mv2_queue_append(&link->expected, transfer);
     mv2_link_activate(link);
@@ -142,13 +142,13 @@ void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
 static void take_addressed(mv2_link_t *link, const mv2_cell_t *cell, const char *body)
 {
     mv2_transfer_t *transfer = (mv2_transfer_t *)(uintptr_t)cell->tag;
-    if (transfer->stage == MV2_STAGE_ENDED) {
+    if (transfer->phase == MV2_PHASE_ENDED) {
         return;
     }
     if (cell->envelope.kind != MV2_CELL_STREAM) {
         mv2_rendezvous_answer(link, transfer, cell);
     } else if (deliver(link, transfer, cell->envelope, body)) {
-        transfer->stage = MV2_STAGE_ENDED;
+        transfer->phase = MV2_PHASE_ENDED;
         link->listeners--;
     }
 }

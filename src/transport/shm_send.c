@@ -211,14 +211,14 @@ static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
     }
     send->done += length;
 
-    const bool eager = send->stage == MV2_STAGE_EAGER;
+    const bool eager = send->phase == MV2_PHASE_EAGER;
     const bool last = send->done == send->length;
     mv2_link_post(
         link, cell, eager ? send->tag : send->peer_transfer,
         (mv2_envelope_t){eager ? MV2_CELL_EAGER : MV2_CELL_STREAM, last, (uint16_t)length});
     if (last) {
         mv2_queue_remove(&link->outbox, &link->outbox.head);
-        send->stage = MV2_STAGE_ENDED;
+        send->phase = MV2_PHASE_ENDED;
         --*send->pending;
     }
     return true;
@@ -227,12 +227,12 @@ static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
 /* A congested peer gets offers in place of data, so that a rank far ahead piles nothing up. */
 static void hold_back_if_congested(mv2_link_t *link, mv2_transfer_t *send)
 {
-    if (link->congested && send->stage == MV2_STAGE_EAGER && send->done == 0) {
+    if (link->congested && send->phase == MV2_PHASE_EAGER && send->done == 0) {
         read_receipt(link);
         if (link->congested) {
             mv2_shm_drop_slot(link->shm, send->slot);
             send->slot = MV2_NO_SLOT;
-            send->stage = MV2_STAGE_OFFER;
+            send->phase = MV2_PHASE_OFFER;
         }
     }
 }
@@ -241,7 +241,7 @@ bool mv2_link_write(mv2_link_t *link)
 {
     mv2_transfer_t *first = link->outbox.head;
     hold_back_if_congested(link, first);
-    const bool in_pieces = first->stage == MV2_STAGE_EAGER || first->stage == MV2_STAGE_STREAM;
+    const bool in_pieces = first->phase == MV2_PHASE_EAGER || first->phase == MV2_PHASE_STREAM;
     return in_pieces ? write_piece(link, first) : mv2_rendezvous_step(link, first);
 }
 
@@ -257,8 +257,8 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
     transfer->sending = true;
     transfer->copy_failed = false;
     transfer->in_window = mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
-    transfer->stage = waits_for_receive(link, transfer) ? MV2_STAGE_OFFER : MV2_STAGE_EAGER;
-    if (transfer->stage == MV2_STAGE_OFFER && link->measures) {
+    transfer->phase = waits_for_receive(link, transfer) ? MV2_PHASE_OFFER : MV2_PHASE_EAGER;
+    if (transfer->phase == MV2_PHASE_OFFER && link->measures) {
         link->sent_much = true;
         read_receipt(link);
     }

@@ -25,7 +25,7 @@ struct mv2_transfer {
     bool guarded; /* it may be abandoned, so no other process may learn its address */
 
     /* Shared memory's. */
-    uint8_t stage;
+    uint8_t phase;
     bool sending;
     bool peer_copying, copy_failed, in_window;
     uint16_t slot;

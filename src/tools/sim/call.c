@@ -103,7 +103,7 @@ static void write_text(const result_t *result)
 static mv2_exit_t simulate(const mv2_lab_t *lab, mv2_answer_t *answer, const char *rival,
                            bool as_json, mv2_error_t *error)
 {
-    result_t result = {lab, answer, rival, {.ending = MV2_FINISHED}};
+    result_t result = {lab, answer, rival, {.ending = MV2_SIMULATED}};
     if (!mv2_lab_holds(lab, answer->topology, error)) {
         return MV2_EXIT_USAGE;
     }
@@ -113,7 +113,7 @@ static mv2_exit_t simulate(const mv2_lab_t *lab, mv2_answer_t *answer, const cha
     } else if (!answer->skipped) {
         result.outcome = mv2_lab_replay(lab, &answer->trial, MV2_NEVER, error);
     }
-    if (result.outcome.ending != MV2_FINISHED) {
+    if (result.outcome.ending != MV2_SIMULATED) {
         return result.outcome.ending == MV2_REFUSED ? MV2_EXIT_USAGE : MV2_EXIT_NO;
     }
     (as_json ? write_json : write_text)(&result);

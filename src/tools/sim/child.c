@@ -20,15 +20,15 @@ typedef struct report {
     char result[];
 } report_t;
 
-static _Noreturn void be_the_child(const mv2_errand_t *errand, report_t *report, int output)
+static _Noreturn void be_the_child(const mv2_chore_t *chore, report_t *report, int output)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    setrlimit(RLIMIT_CPU, &(struct rlimit){errand->cpu_seconds, errand->cpu_seconds + 1});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){chore->cpu_seconds, chore->cpu_seconds + 1});
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    errand->task(errand->context, errand->result, &report->error);
-    memcpy(report->result, errand->result, errand->result_bytes);
+    chore->task(chore->context, chore->result, &report->error);
+    memcpy(report->result, chore->result, chore->result_bytes);
     report->is_complete = true;
     _exit(EXIT_SUCCESS);
 }
@@ -70,8 +70,8 @@ static bool watch(pid_t child, int output, mv2_error_t *words)
     }
 }
 
-static mv2_fate_t await(const mv2_errand_t *errand, pid_t child, int output, const report_t *report,
-                        mv2_error_t *error)
+static mv2_child_end_t await(const mv2_chore_t *chore, pid_t child, int output,
+                             const report_t *report, mv2_error_t *error)
 {
     mv2_error_t words = {0};
     int status = 0;
@@ -79,7 +79,7 @@ static mv2_fate_t await(const mv2_errand_t *errand, pid_t child, int output, con
     waitpid(child, &status, 0);
 
     if (report->is_complete) {
-        memcpy(errand->result, report->result, errand->result_bytes);
+        memcpy(chore->result, report->result, chore->result_bytes);
         mv2_fail(error, "%s", report->error.text);
         return MV2_RETURNED;
     }
@@ -89,7 +89,7 @@ static mv2_fate_t await(const mv2_errand_t *errand, pid_t child, int output, con
     }
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
         mv2_fail(error, "the simulation needs more than the --limit of %" PRIu64 " s",
-                 errand->cpu_seconds);
+                 chore->cpu_seconds);
         return MV2_EXHAUSTED;
     }
     const char *first = words.text + strspn(words.text, "\n");
@@ -99,26 +99,26 @@ static mv2_fate_t await(const mv2_errand_t *errand, pid_t child, int output, con
     return MV2_DIED;
 }
 
-mv2_fate_t mv2_child_run(const mv2_errand_t *errand, mv2_error_t *error)
+mv2_child_end_t mv2_child_run(const mv2_chore_t *chore, mv2_error_t *error)
 {
-    const size_t bytes = sizeof(report_t) + errand->result_bytes;
+    const size_t bytes = sizeof(report_t) + chore->result_bytes;
     report_t *report = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2] = {-1, -1};
-    mv2_fate_t fate = MV2_DIED;
+    mv2_child_end_t ending = MV2_DIED;
 
     fflush(NULL);
     const pid_t child = report != MAP_FAILED && pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (child == 0) {
-        be_the_child(errand, report, ends[1]);
+        be_the_child(chore, report, ends[1]);
     }
     if (child < 0) {
         mv2_fail(error, "cannot start a simulation (%s)", strerror(errno));
     }
     close(ends[1]);
     if (child > 0) {
-        fate = await(errand, child, ends[0], report, error);
+        ending = await(chore, child, ends[0], report, error);
     }
     close(ends[0]);
     munmap(report, bytes);
-    return fate;
+    return ending;
 }

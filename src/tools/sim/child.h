@@ -10,17 +10,17 @@
 
 enum { MV2_MAX_CHILD_GIB = 8 };
 
-typedef struct mv2_errand {
+typedef struct mv2_chore {
     void (*task)(const void *context, void *result, mv2_error_t *error);
     const void *context;
     void *result; /* copied back, as is the error */
     size_t result_bytes;
     uint64_t cpu_seconds;
-} mv2_errand_t;
+} mv2_chore_t;
 
-typedef enum mv2_fate { MV2_RETURNED, MV2_EXHAUSTED, MV2_DIED } mv2_fate_t;
+typedef enum mv2_child_end { MV2_RETURNED, MV2_EXHAUSTED, MV2_DIED } mv2_child_end_t;
 
 /* Unless the task returned, `error` has the limit that it met, or its first words. */
-mv2_fate_t mv2_child_run(const mv2_errand_t *errand, mv2_error_t *error);
+mv2_child_end_t mv2_child_run(const mv2_chore_t *chore, mv2_error_t *error);
 
 #endif

@@ -37,7 +37,7 @@ static mv2_outcome_t try_choice(mv2_contest_t *contest, const mv2_cell_t *cell,
         mv2_json_number(contest->json, "bytes", cell->bytes);
         mv2_json_text(contest->json, "choice", mv2_choice_text(choice).text);
         mv2_json_real(contest->json, "time_us",
-                      outcome.ending == MV2_FINISHED ? (double)outcome.time / 1000 : NAN);
+                      outcome.ending == MV2_SIMULATED ? (double)outcome.time / 1000 : NAN);
         mv2_json_end(contest->json);
     }
     return outcome;
@@ -79,13 +79,13 @@ bool mv2_contest_decide(mv2_contest_t *contest, mv2_cell_t *cell, const mv2_cell
     mv2_time_t best = old.time;
     size_t fastest = SIZE_MAX;
 
-    cell->decided = old.ending == MV2_FINISHED;
+    cell->decided = old.ending == MV2_SIMULATED;
     for (size_t index = 0; cell->decided && index < cell->candidate_count && !mv2_failed(error);
          index++) {
         mv2_candidate_t *candidate = &cell->candidates[index];
         const mv2_outcome_t outcome = try_choice(contest, cell, &candidate->choice,
                                                  (mv2_time_t)((double)best * SIGHT), error);
-        if (outcome.ending == MV2_FINISHED) {
+        if (outcome.ending == MV2_SIMULATED) {
             candidate->ratio = (mv2_ratio_t){(double)outcome.time / (double)old.time, 0};
             fastest = outcome.time < best ? index : fastest;
             best = mv2_min(best, outcome.time);

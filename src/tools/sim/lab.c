@@ -36,7 +36,7 @@ bool mv2_lab_open(mv2_lab_t *lab, const mv2_arguments_t *given, uint64_t usual_l
         return false;
     }
     mv2_child_run(
-        &(mv2_errand_t){inspect, &lab->platform, &lab->machine, sizeof lab->machine, LOADING_LIMIT},
+        &(mv2_chore_t){inspect, &lab->platform, &lab->machine, sizeof lab->machine, LOADING_LIMIT},
         &fault);
     return !mv2_failed(&fault) || mv2_fail(error, "%s: %s", lab->platform.name, fault.text);
 }
@@ -79,7 +79,7 @@ static bool still_holds(const mv2_outcome_t *cached, const experiment_t *experim
                  cached->time, MV2_MAX_CHILD_GIB);
         return true;
     }
-    return cached->ending == MV2_FINISHED ||
+    return cached->ending == MV2_SIMULATED ||
            (cached->ending == MV2_OVERTAKEN && cached->time >= experiment->horizon);
 }
 
@@ -94,8 +94,8 @@ static mv2_outcome_t conduct(const experiment_t *experiment, mv2_error_t *error)
         return outcome;
     }
     outcome = (mv2_outcome_t){.ending = MV2_FAILED};
-    const mv2_errand_t errand = {simulate, experiment, &outcome, sizeof outcome, lab->limit};
-    if (mv2_child_run(&errand, error) == MV2_EXHAUSTED) {
+    const mv2_chore_t chore = {simulate, experiment, &outcome, sizeof outcome, lab->limit};
+    if (mv2_child_run(&chore, error) == MV2_EXHAUSTED) {
         outcome = (mv2_outcome_t){.ending = MV2_TOO_COSTLY, .time = lab->limit};
     }
     if (outcome.ending >= MV2_TOO_COSTLY) {
@@ -152,7 +152,8 @@ mv2_outcome_t mv2_lab_run_rival(const mv2_lab_t *lab, const mv2_trial_t *trial, 
     }
     mv2_outcome_t outcome = conduct(&(experiment_t){lab, NULL, &rival, digest, MV2_NEVER}, error);
     /* SimGrid's MPI drops the error of a selector that has no algorithm for the call. */
-    if (outcome.ending == MV2_FINISHED && outcome.time == 0 && rival.ranks > 1 && rival.bytes > 0) {
+    if (outcome.ending == MV2_SIMULATED && outcome.time == 0 && rival.ranks > 1 &&
+        rival.bytes > 0) {
         mv2_fail(error, "SimGrid gave up: %s runs nothing for this call", name);
         outcome.ending = MV2_FAILED;
     }

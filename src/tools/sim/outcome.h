@@ -9,7 +9,7 @@ typedef enum mv2_ending {
     MV2_REFUSED,    /* the platform or the call is at fault */
     MV2_TOO_COSTLY, /* to simulate within the limits */
     MV2_OVERTAKEN,  /* it takes longer than `time`, which is all that was asked */
-    MV2_FINISHED,
+    MV2_SIMULATED,
 } mv2_ending_t;
 
 typedef struct mv2_outcome {

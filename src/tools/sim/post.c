@@ -23,7 +23,7 @@ mv2_letter_t *mv2_letters_take(mv2_letters_t *letters)
 mv2_letter_t *mv2_letters_find(const mv2_letters_t *letters, mv2_rank_t to)
 {
     mv2_letter_t *letter = letters->first;
-    while (letter != NULL && letter->address.to != to) {
+    while (letter != NULL && letter->channel.to != to) {
         letter = letter->next;
     }
     return letter;
@@ -45,27 +45,27 @@ mv2_post_t mv2_post_open(mv2_rank_t ranks)
     return (mv2_post_t){MV2_NEW(mv2_letters_t, buckets), buckets - 1};
 }
 
-static bool same_address(mv2_address_t a, mv2_address_t b)
+static bool same_channel(mv2_channel_t a, mv2_channel_t b)
 {
     return a.from == b.from && a.to == b.to && a.lane == b.lane;
 }
 
-mv2_letter_t *mv2_post_match(mv2_post_t *post, mv2_address_t address, const mv2_cue_t *cue)
+mv2_letter_t *mv2_post_match(mv2_post_t *post, mv2_channel_t channel, const mv2_cue_t *cue)
 {
-    const uint64_t hash = mv2_hash((uint64_t)address.from << 32 | address.to, address.lane);
+    const uint64_t hash = mv2_hash((uint64_t)channel.from << 32 | channel.to, channel.lane);
     const bool sends = mv2_act_sends(cue->act);
     mv2_letters_t *bucket = &post->buckets[hash & post->mask];
     mv2_letter_t *letter = bucket->first;
 
-    /* The letters that wait at one address all lack the same side. */
-    while (letter != NULL && !same_address(letter->address, address)) {
+    /* The letters that wait at one channel all lack the same side. */
+    while (letter != NULL && !same_channel(letter->channel, channel)) {
         letter = letter->next;
     }
     if (letter != NULL && (sends ? letter->send : letter->receive) == NULL) {
         mv2_letters_remove(bucket, letter);
     } else {
         letter = mv2_needed(malloc(sizeof *letter));
-        *letter = (mv2_letter_t){.address = address};
+        *letter = (mv2_letter_t){.channel = channel};
         mv2_letters_append(bucket, letter);
     }
     *(sends ? &letter->send : &letter->receive) = cue;

@@ -4,14 +4,14 @@
 
 #include "tools/sim/script.h"
 
-typedef struct mv2_address {
+typedef struct mv2_channel {
     mv2_rank_t from, to;
     uint32_t lane;
-} mv2_address_t;
+} mv2_channel_t;
 
 typedef struct mv2_letter {
     struct mv2_letter *next;
-    mv2_address_t address;
+    mv2_channel_t channel;
     uint32_t round;
     bool is_early;                   /* it has come before its receive */
     const mv2_cue_t *send, *receive; /* NULL until posted */
@@ -41,6 +41,6 @@ mv2_post_t mv2_post_open(mv2_rank_t ranks);
 
 /* Adds a send or a receive to the oldest letter that lacks one, or to a new letter. A letter that
  * has both is the caller's alone, to be released with free(). */
-mv2_letter_t *mv2_post_match(mv2_post_t *post, mv2_address_t address, const mv2_cue_t *cue);
+mv2_letter_t *mv2_post_match(mv2_post_t *post, mv2_channel_t channel, const mv2_cue_t *cue);
 
 #endif

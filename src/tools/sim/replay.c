@@ -39,9 +39,9 @@ typedef struct replay {
 
 static void work(replay_t *replay, core_t *core);
 
-static bool is_in_node(const replay_t *replay, mv2_address_t address)
+static bool is_in_node(const replay_t *replay, mv2_channel_t channel)
 {
-    return replay->node_of[address.from] == replay->node_of[address.to];
+    return replay->node_of[channel.from] == replay->node_of[channel.to];
 }
 
 static bool sender_waits(const mv2_cue_t *send)
@@ -54,11 +54,11 @@ static bool is_eager(const mv2_cue_t *send)
     return !sender_waits(send) && send->bytes < MV2_EAGER_LIMIT;
 }
 
-static mv2_time_t latency_of(const replay_t *replay, mv2_address_t address)
+static mv2_time_t latency_of(const replay_t *replay, mv2_channel_t channel)
 {
-    return is_in_node(replay, address)
+    return is_in_node(replay, channel)
                ? (mv2_time_t)replay->costs->shm_latency
-               : mv2_signal_latency(replay->node_of[address.from], replay->node_of[address.to]);
+               : mv2_signal_latency(replay->node_of[channel.from], replay->node_of[channel.to]);
 }
 
 static void occupy(replay_t *replay, core_t *core, mv2_labour_t labour, mv2_happening_fn *then,
@@ -81,8 +81,8 @@ static void resume(void *context, void *subject)
 
 static void release_sender(replay_t *replay, const mv2_letter_t *letter)
 {
-    core_t *core = &replay->cores[letter->address.from];
-    core->lanes[letter->address.lane].pending--;
+    core_t *core = &replay->cores[letter->channel.from];
+    core->lanes[letter->channel.lane].pending--;
     work(replay, core);
 }
 
@@ -90,12 +90,12 @@ static void end_landing(void *context, void *subject)
 {
     replay_t *replay = context;
     mv2_letter_t *letter = subject;
-    core_t *core = &replay->cores[letter->address.to];
-    lane_t *lane = &core->lanes[letter->address.lane];
+    core_t *core = &replay->cores[letter->channel.to];
+    lane_t *lane = &core->lanes[letter->channel.lane];
 
     lane->pending--;
     lane->landed_round = (uint32_t)mv2_max(lane->landed_round, letter->round);
-    if (is_in_node(replay, letter->address) && sender_waits(letter->send)) {
+    if (is_in_node(replay, letter->channel) && sender_waits(letter->send)) {
         release_sender(replay, letter);
     }
     free(letter);
@@ -104,10 +104,10 @@ static void end_landing(void *context, void *subject)
 
 static void land(replay_t *replay, core_t *core, mv2_letter_t *letter)
 {
-    const bool in_node = is_in_node(replay, letter->address);
+    const bool in_node = is_in_node(replay, letter->channel);
     mv2_labour_t labour = mv2_labour_to_receive(replay->costs, in_node, letter->send->bytes);
     if (letter->receive->act == MV2_ACT_RECEIVE_REDUCE) {
-        *(in_node ? &labour.reduced : &core->lanes[letter->address.lane].unreduced) +=
+        *(in_node ? &labour.reduced : &core->lanes[letter->channel.lane].unreduced) +=
             letter->send->bytes;
     }
     occupy(replay, core, labour, end_landing, letter);
@@ -117,7 +117,7 @@ static void deliver(void *context, void *subject)
 {
     replay_t *replay = context;
     mv2_letter_t *letter = subject;
-    core_t *core = &replay->cores[letter->address.to];
+    core_t *core = &replay->cores[letter->channel.to];
     if (letter->receive == NULL) {
         letter->is_early = true;
         return;
@@ -131,7 +131,7 @@ static void end_flush(void *context, void *subject)
     replay_t *replay = context;
     mv2_letter_t *letter = subject;
     release_sender(replay, letter);
-    mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->address), deliver,
+    mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel), deliver,
                    letter);
 }
 
@@ -144,7 +144,7 @@ static void launch(replay_t *replay, mv2_letter_t *letter)
 {
     replay->outcome.network_messages++;
     replay->outcome.network_bytes += letter->send->bytes;
-    mv2_flow_start(replay->node_of[letter->address.from], replay->node_of[letter->address.to],
+    mv2_flow_start(replay->node_of[letter->channel.from], replay->node_of[letter->channel.to],
                    letter->send->bytes + MV2_ENVELOPE_BYTES, letter);
 }
 
@@ -153,15 +153,15 @@ static void end_flow(void *context, void *subject)
     replay_t *replay = context;
     mv2_letter_t *letter = subject;
     if (is_streamed(replay, letter)) {
-        mv2_letters_t *streamed = &replay->cores[letter->address.from].streamed;
+        mv2_letters_t *streamed = &replay->cores[letter->channel.from].streamed;
         mv2_letters_remove(streamed, letter);
-        mv2_letter_t *next = mv2_letters_find(streamed, letter->address.to);
+        mv2_letter_t *next = mv2_letters_find(streamed, letter->channel.to);
         if (next != NULL) {
             launch(replay, next);
         }
     }
     if (letter->send->act == MV2_ACT_PUT) {
-        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->address),
+        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel),
                        end_flush, letter);
         return;
     }
@@ -176,9 +176,9 @@ static void start_flow(void *context, void *subject)
     replay_t *replay = context;
     mv2_letter_t *letter = subject;
     if (is_streamed(replay, letter)) {
-        mv2_letters_t *streamed = &replay->cores[letter->address.from].streamed;
+        mv2_letters_t *streamed = &replay->cores[letter->channel.from].streamed;
         mv2_letters_append(streamed, letter);
-        if (mv2_letters_find(streamed, letter->address.to) != letter) {
+        if (mv2_letters_find(streamed, letter->channel.to) != letter) {
             return;
         }
     }
@@ -187,11 +187,11 @@ static void start_flow(void *context, void *subject)
 
 static void dispatch(replay_t *replay, mv2_letter_t *letter)
 {
-    if (is_in_node(replay, letter->address)) {
-        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->address), deliver,
+    if (is_in_node(replay, letter->channel)) {
+        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel), deliver,
                        letter);
     } else if (letter->send->act == MV2_ACT_PUT) {
-        const mv2_time_t granted = letter->received_at + latency_of(replay, letter->address);
+        const mv2_time_t granted = letter->received_at + latency_of(replay, letter->channel);
         mv2_agenda_add(&replay->agenda, mv2_max(granted, replay->now), start_flow, letter);
     } else {
         start_flow(replay, letter);
@@ -203,9 +203,9 @@ static void post_transfer(replay_t *replay, core_t *core)
     lane_t *lane = &core->lanes[core->lane];
     const mv2_cue_t *cue = lane->cue++;
     const bool sends = mv2_act_sends(cue->act);
-    const mv2_address_t address = {sends ? core->rank : cue->peer, sends ? cue->peer : core->rank,
+    const mv2_channel_t channel = {sends ? core->rank : cue->peer, sends ? cue->peer : core->rank,
                                    core->lane};
-    mv2_letter_t *letter = mv2_post_match(&replay->post, address, cue);
+    mv2_letter_t *letter = mv2_post_match(&replay->post, channel, cue);
 
     lane->pending += !sends || sender_waits(cue);
     if (sends) {
@@ -357,7 +357,7 @@ mv2_outcome_t mv2_replay(const mv2_script_t *script, const mv2_costs_t *costs, m
                         .memories = MV2_NEW(mv2_memory_t, topology->nodes),
                         .post = mv2_post_open(topology->size),
                         .horizon = horizon,
-                        .outcome.ending = MV2_FINISHED};
+                        .outcome.ending = MV2_SIMULATED};
     for (mv2_rank_t rank = 0; rank < topology->size; rank++) {
         seat(&replay, rank, &script->parts[rank]);
     }

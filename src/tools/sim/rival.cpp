@@ -198,7 +198,7 @@ mv2_outcome_t run_race(const mv2_rival_t &rival, const mv2_costs_t *costs)
     if (race.finishers < rival.ranks) {
         throw std::runtime_error("SimGrid's algorithm is deadlocked");
     }
-    race.outcome.ending = MV2_FINISHED;
+    race.outcome.ending = MV2_SIMULATED;
     return race.outcome;
 }
 
