@@ -32,19 +32,23 @@ near() {
         fail "$4: $1 is not within $3% of $2"
 }
 
-# agrees PLATFORM RANKS SIZE...
+# agrees PLATFORM RANKS SIZE...: RANKS is a power of two.
 agrees() {
-    local size pair own bytes
+    local size pair own bytes copies
     for size in "${@:3}"; do
         for pair in bcast:binomial=binomial_tree allgather:ring=NTSLR alltoall:pairwise=pair \
             allgather:recursive_doubling=rdb allreduce:recursive_doubling=rdb; do
-            local call=(--platform "$1" --ranks "$2" --bytes "$size" --type-size 4) within=10
-            # SimGrid's allreduce also copies its vector, at the start and in half of the rounds.
-            [[ $pair != allreduce* || $size =~ ^[0-9]+$ ]] || within=25
+            local call=(--platform "$1" --ranks "$2" --bytes "$size" --type-size 4)
             time_of "${pair%=*}" "${call[@]}"
             own=$time bytes=$(field network_bytes)
+            if [[ $pair == allreduce* ]]; then
+                # SimGrid's rank 0 also copies its vector, at the start and after every round.
+                copies=$(($(field rounds) + 1))
+                time_of allreduce --platform "$1" --ranks 1 --bytes "$size" --type-size 4
+                own=$(awk -v own="$own" -v n=$copies -v copy="$time" 'BEGIN { print own + n * copy }')
+            fi
             time_of "${pair%:*}" --simgrid "${pair#*=}" "${call[@]}"
-            near "$own" "$time" $within "$pair of $size"
+            near "$own" "$time" 10 "$pair of $size"
             near "$bytes" "$(field network_bytes)" 0 "their bytes"
         done
     done
