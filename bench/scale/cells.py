@@ -1,4 +1,4 @@
-"""The calls that the comparison simulates, and those that it leaves out for their cost."""
+"""The calls that the comparison simulates."""
 
 from __future__ import annotations
 
@@ -50,25 +50,3 @@ def cells_of(grid: Grid) -> list[Cell]:
             sizes = sorted({max(size // unit, 1) * unit for size in grid.sizes})
             cells += [Cell(collective, ranks, size) for size in sizes]
     return [cell for cell in cells if cell.longest_buffer <= G]
-
-
-def is_cheap(cell: Cell) -> bool:
-    """For mv2's plans. SimGrid's work grows with the square of the flows that are under way."""
-    if cell.ranks <= 1024:
-        return True
-    if cell.collective in ("bcast", "reduce"):
-        return cell.bytes <= 256 * K
-    if cell.collective == "allgather":
-        return cell.bytes <= 512
-    if cell.collective == "reduce_scatter":
-        return cell.ranks <= 2048 and cell.bytes <= 32 * K
-    return cell.collective == "allreduce" and cell.bytes <= 32 * K
-
-
-def is_cheap_for_selectors(cell: Cell) -> bool:
-    """SimGrid's MPI takes some ten times as long for a message."""
-    if cell.collective == "alltoall":
-        return cell.ranks <= 64 or (cell.ranks <= 240 and cell.bytes <= 64)
-    if cell.collective in ("allgather", "reduce_scatter"):
-        return cell.ranks <= 240
-    return cell.ranks <= 240 or (cell.ranks <= 1024 and cell.bytes <= 32 * K)

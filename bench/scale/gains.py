@@ -12,25 +12,18 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from cells import (
-    COLLECTIVES,
-    ELEMENT,
-    GRIDS,
-    SELECTORS,
-    Cell,
-    cells_of,
-    is_cheap,
-    is_cheap_for_selectors,
-)
+from cells import COLLECTIVES, ELEMENT, GRIDS, SELECTORS, Cell, cells_of
 
 Record = dict[str, Any]
+Series = tuple[str, int, str]  # a collective, a size and a rival, on teams of any size
 BEST = "SimGrid's best"
 
 
 def simulate(options: argparse.Namespace, cell: Cell, contender: str) -> float | None:
     """Infinite if SimGrid's algorithm aborts, as some do unless the ranks are a power of two."""
+    limit = min(options.limit, options.selector_limit) if contender in SELECTORS else options.limit
     command = [options.sim, cell.collective, "--json", f"--type-size={ELEMENT}"]
-    command += [f"--ranks={cell.ranks}", f"--bytes={cell.bytes}", f"--limit={options.limit}"]
+    command += [f"--ranks={cell.ranks}", f"--bytes={cell.bytes}", f"--limit={limit}"]
     command += [f"--platform={GRIDS[options.grid].platform}", f"--cache={options.cache}"]
     command += [f"--{'simgrid' if contender in SELECTORS else 'tuning'}={contender}"]
     done = subprocess.run(command, capture_output=True, text=True, check=False, env={})
@@ -52,28 +45,36 @@ def choice_of(options: argparse.Namespace, cell: Cell, rules: str) -> list[objec
     return [name, *(answer[key] for key in ("intra", "radix", "intra_radix", "segment"))]
 
 
-def measure(options: argparse.Namespace, cell: Cell) -> Record:
-    """There is a gain only if none of the simulations that it needs was left out or cut short."""
+def race(options: argparse.Namespace, cell: Cell, contenders: tuple[str, ...]) -> dict[str, float]:
+    """All their times, or none: the best is not known while one is missing."""
+    times = {}
+    for name in contenders:
+        if (time := simulate(options, cell, name)) is None:
+            return {}
+        times[name] = time
+    return times
+
+
+def measure(options: argparse.Namespace, cell: Cell, given_up: set[Series]) -> Record:
+    """Teams come in rising order, and what was too costly on one is not tried on the next."""
     is_same = choice_of(options, cell, options.rules) == choice_of(options, cell, "stampede")
-    rivals: dict[str, tuple[str, ...]] = {}
-    if not is_same and (options.all or is_cheap(cell)):
-        rivals["stampede"] = ("stampede",)
-    if options.selectors and (options.all or is_cheap_for_selectors(cell)):
+    rivals: dict[str, tuple[str, ...]] = {} if is_same else {"stampede": ("stampede",)}
+    if options.selectors:
         rivals[BEST] = SELECTORS
-    names = [name for group in rivals.values() for name in group]
-    own = simulate(options, cell, options.rules) if names else None
-    times = {name: time for name in names if (time := simulate(options, cell, name))}
     gains = {"stampede": 1.0} if is_same else {}
-    gains |= {
-        rival: min(times[name] for name in group) / own
-        for rival, group in rivals.items()
-        if own and all(name in times for name in group)
-    }
-    return {
-        **vars(cell),
-        "time_us": {"default": own, **{n: t for n, t in times.items() if math.isfinite(t)}},
-        "gain_over": {rival: gain for rival, gain in gains.items() if math.isfinite(gain)},
-    }
+    times: dict[str, float | None] = {"default": None}
+    for rival, group in rivals.items():
+        series = (cell.collective, cell.bytes, rival)
+        is_tried = options.all or series not in given_up
+        found = race(options, cell, (*group, options.rules)) if is_tried else {}
+        if not found:
+            given_up.add(series)
+            continue
+        times["default"] = found[options.rules]
+        times |= {name: found[name] for name in group if math.isfinite(found[name])}
+        if math.isfinite(best := min(found[name] for name in group)):
+            gains[rival] = best / found[options.rules]
+    return {**vars(cell), "time_us": times, "gain_over": gains}
 
 
 def summary(records: list[Record], rival: str) -> str:
@@ -108,14 +109,18 @@ def main() -> None:
     parser.add_argument("--rules", default="default", help="a file in place of the default rules")
     parser.add_argument("--ranks", type=int, nargs="+", help="only these of the grid's")
     parser.add_argument("--selectors", action="store_true", help="run SimGrid's too")
-    parser.add_argument("--all", action="store_true", help="the costly cells too")
+    parser.add_argument(
+        "--all", action="store_true", help="what was too costly on fewer ranks, too"
+    )
     parser.add_argument("--limit", type=int, default=600, help="seconds for one simulation")
+    parser.add_argument("--selector-limit", type=int, default=600, help="for one of SimGrid's")
     parser.add_argument("--json", type=Path, help="write all times here, for mv2_plot")
     options = parser.parse_args()
 
     grid = GRIDS[options.grid]
     cells = [cell for cell in cells_of(grid) if cell.ranks in (options.ranks or grid.ranks)]
-    records = [measure(options, cell) for cell in cells]
+    given_up: set[Series] = set()
+    records = [measure(options, cell, given_up) for cell in cells]
     print_table(records, "stampede")
     print_table(records, BEST)
     if options.json:
