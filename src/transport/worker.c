@@ -141,7 +141,8 @@ static void await_and_free(mv2_net_t *net, ucs_status_ptr_t request, uint64_t de
     ucp_request_free(request);
 }
 
-/* False if a peer has not answered in time. */
+/* False if a peer has not answered in time. That is common on verbs: where TCP would reset, a peer
+ * that has left just never acknowledges our last packets, and UCX waits up to 30 s for it. */
 static bool close_endpoints(mv2_net_t *net)
 {
     const ucp_request_param_t after_flush = {.op_attr_mask = 0};
