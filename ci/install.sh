@@ -81,6 +81,7 @@ from_git() {
         cmake '$tree' -DCMAKE_INSTALL_PREFIX='$own'
         cmake --build '$tree' --parallel $(nproc)
         cmake --install '$tree'"
+    expect 0 'CMake Warning.* at packaging/'
     rm -rf "$checkout"
     serves "$site" 'export OMPI_CC=cc OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100'
     echo "install.sh: the build from a git URL serves, in UCC's prefix"

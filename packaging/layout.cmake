@@ -18,7 +18,8 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
   set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE "${ucc_prefix}")
 endif()
 
-file(REAL_PATH "${CMAKE_INSTALL_PREFIX}" real_prefix)
+# It need not exist yet, which file(REAL_PATH) would warn of.
+get_filename_component(real_prefix "${CMAKE_INSTALL_PREFIX}" REALPATH)
 file(RELATIVE_PATH ucc_lib_in_prefix "${real_prefix}" "${ucc_lib}")
 
 # Installed files find their prefix's own libraries wherever it moves, and others by full path.
