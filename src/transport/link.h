@@ -41,7 +41,7 @@ typedef struct mv2_envelope {
     uint16_t length;
 } mv2_envelope_t;
 
-typedef struct mv2_cell {
+typedef struct mv2_link_cell {
     _Atomic uint32_t stamp; /* its number in the link, plus one; it may wrap */
     mv2_envelope_t envelope;
     uint64_t tag;
@@ -53,9 +53,9 @@ typedef struct mv2_cell {
         };
         mv2_handshake_t handshake;
     };
-} mv2_cell_t;
+} mv2_link_cell_t;
 
-_Static_assert(sizeof(mv2_cell_t) == MV2_LINE, "flag and data must share a cache line");
+_Static_assert(sizeof(mv2_link_cell_t) == MV2_LINE, "flag and data must share a cache line");
 
 /* Set in a receipt while the receiver holds too many messages that it has not asked for. */
 #define MV2_CONGESTED (UINT64_C(1) << 32)
@@ -89,7 +89,7 @@ struct mv2_link {
     bool active; /* it is in the list that progress visits */
     mv2_link_t *next_active;
 
-    mv2_cell_t *out;
+    mv2_link_cell_t *out;
     const _Atomic uint64_t *peer_receipt;
     uint32_t sent, acknowledged;
     uint32_t slots_lent;
@@ -99,7 +99,7 @@ struct mv2_link {
     bool seemed_far;    /* at the last measurement */
     mv2_transfer_queue_t outbox;
 
-    const mv2_cell_t *in;
+    const mv2_link_cell_t *in;
     const char *peer_slots, *peer_window;
     _Atomic uint64_t *receipt;
     uint32_t received;
@@ -165,8 +165,8 @@ static inline bool mv2_link_wants_input(const mv2_link_t *link)
 /* shm_send.c */
 
 /* The next cell to fill, or NULL while the ring is full. */
-mv2_cell_t *mv2_link_claim(mv2_link_t *link);
-void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelope_t envelope);
+mv2_link_cell_t *mv2_link_claim(mv2_link_t *link);
+void mv2_link_post(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag, mv2_envelope_t envelope);
 void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot);
 
 /* Takes one step for the outbox's first transfer; true if it could. Steps back to back would get in
@@ -183,6 +183,6 @@ bool mv2_link_read(mv2_link_t *link);
 /* Takes the next step of the outbox's first transfer, which is not sending pieces. */
 bool mv2_rendezvous_step(mv2_link_t *link, mv2_transfer_t *transfer);
 void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer);
-void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_cell_t *cell);
+void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_link_cell_t *cell);
 
 #endif

@@ -17,7 +17,7 @@ enum { MAX_COPIERS = 8 };
 static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag,
                             mv2_handshake_t handshake)
 {
-    mv2_cell_t *cell = mv2_link_claim(link);
+    mv2_link_cell_t *cell = mv2_link_claim(link);
     if (cell != NULL) {
         cell->handshake = handshake;
         mv2_link_post(link, cell, tag, (mv2_envelope_t){(uint8_t)kind, true, sizeof handshake});
@@ -100,7 +100,7 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
     }
 }
 
-void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_cell_t *cell)
+void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_link_cell_t *cell)
 {
     const mv2_handshake_t *answer = &cell->handshake;
     const bool listening = transfer->phase == MV2_PHASE_LISTEN;

@@ -66,7 +66,7 @@ static bool is_forgotten(const mv2_shm_t *shm, uint64_t tag)
     return false;
 }
 
-static void set_aside(mv2_link_t *link, const mv2_cell_t *cell, const void *body)
+static void set_aside(mv2_link_t *link, const mv2_link_cell_t *cell, const void *body)
 {
     if (is_forgotten(link->shm, cell->tag)) {
         return;
@@ -139,7 +139,7 @@ void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
     }
 }
 
-static void take_addressed(mv2_link_t *link, const mv2_cell_t *cell, const char *body)
+static void take_addressed(mv2_link_t *link, const mv2_link_cell_t *cell, const char *body)
 {
     mv2_transfer_t *transfer = (mv2_transfer_t *)(uintptr_t)cell->tag;
     if (transfer->phase == MV2_PHASE_ENDED) {
@@ -158,7 +158,7 @@ static const char *peer_slot(const mv2_link_t *link, uint16_t slot)
     return link->peer_slots + (size_t)slot * MV2_SLOT_BYTES;
 }
 
-static void take(mv2_link_t *link, const mv2_cell_t *cell)
+static void take(mv2_link_t *link, const mv2_link_cell_t *cell)
 {
     const char *body =
         cell->envelope.length <= MV2_CELL_BYTES ? cell->bytes : peer_slot(link, cell->slot);
@@ -175,12 +175,12 @@ static void take(mv2_link_t *link, const mv2_cell_t *cell)
     set_aside(link, cell, body);
 }
 
-static const mv2_cell_t *next_cell(const mv2_link_t *link)
+static const mv2_link_cell_t *next_cell(const mv2_link_t *link)
 {
     return &link->in[link->received & link->cell_mask];
 }
 
-static bool has_come(const mv2_link_t *link, const mv2_cell_t *cell)
+static bool has_come(const mv2_link_t *link, const mv2_link_cell_t *cell)
 {
     /* Acquire: the cell and its slot are read only after its stamp. */
     return atomic_load_explicit(&cell->stamp, memory_order_acquire) == link->received + 1;
@@ -196,7 +196,7 @@ static void fetch_likely_slot(const mv2_link_t *link, uint64_t length)
 
 const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls)
 {
-    const mv2_cell_t *cell = next_cell(link);
+    const mv2_link_cell_t *cell = next_cell(link);
     if (length > MV2_SLOT_BYTES || link->expected.head != NULL || link->early != NULL) {
         return NULL;
     }
@@ -229,7 +229,7 @@ void mv2_link_consume(mv2_link_t *link)
 
 bool mv2_link_read(mv2_link_t *link)
 {
-    const mv2_cell_t *cell = next_cell(link);
+    const mv2_link_cell_t *cell = next_cell(link);
     if (!has_come(link, cell)) {
         return false;
     }

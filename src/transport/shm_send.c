@@ -107,7 +107,7 @@ static uint16_t share_published(mv2_shm_t *shm)
     return shm->published;
 }
 
-mv2_cell_t *mv2_link_claim(mv2_link_t *link)
+mv2_link_cell_t *mv2_link_claim(mv2_link_t *link)
 {
     if (link->sent - link->acknowledged > link->cell_mask) {
         read_receipt(link);
@@ -119,7 +119,7 @@ mv2_cell_t *mv2_link_claim(mv2_link_t *link)
     return &link->out[link->sent & link->cell_mask];
 }
 
-void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelope_t envelope)
+void mv2_link_post(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag, mv2_envelope_t envelope)
 {
     cell->envelope = envelope;
     cell->tag = tag;
@@ -129,7 +129,7 @@ void mv2_link_post(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, mv2_envelop
 
 /* Has the claimed cell name a slot with the piece. `slot` may hold the piece already, and then
  * passes to the cell. */
-static bool lend_slot(mv2_link_t *link, mv2_cell_t *cell, const void *data, uint64_t length,
+static bool lend_slot(mv2_link_t *link, mv2_link_cell_t *cell, const void *data, uint64_t length,
                       uint16_t slot)
 {
     slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length, link->far);
@@ -157,14 +157,15 @@ static void prepare_next_slot(const mv2_link_t *link, uint64_t length)
     }
 }
 
-static inline void post_whole(mv2_link_t *link, mv2_cell_t *cell, uint64_t tag, uint64_t length)
+static inline void post_whole(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag,
+                              uint64_t length)
 {
     mv2_link_post(link, cell, tag, (mv2_envelope_t){MV2_CELL_EAGER, true, (uint16_t)length});
     /* The reader had the next cell last. With it fetched now, only the reader will miss. */
     mv2_claim_line(&link->out[link->sent & link->cell_mask]);
 }
 
-__attribute__((noinline)) static bool try_send_in_slot(mv2_link_t *link, mv2_cell_t *cell,
+__attribute__((noinline)) static bool try_send_in_slot(mv2_link_t *link, mv2_link_cell_t *cell,
                                                        uint64_t tag, const void *data,
                                                        uint64_t length)
 {
@@ -179,7 +180,8 @@ __attribute__((noinline)) static bool try_send_in_slot(mv2_link_t *link, mv2_cel
 
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
 {
-    mv2_cell_t *cell = link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
+    mv2_link_cell_t *cell =
+        link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
     if (cell == NULL) {
         return false;
     }
@@ -193,7 +195,7 @@ bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_
 
 static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
 {
-    mv2_cell_t *cell = mv2_link_claim(link);
+    mv2_link_cell_t *cell = mv2_link_claim(link);
     if (cell == NULL) {
         return false;
     }
