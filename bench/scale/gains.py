@@ -6,6 +6,7 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,7 @@ from cells import COLLECTIVES, ELEMENT, GRIDS, SELECTORS, Cell, cells_of
 Record = dict[str, Any]
 Series = tuple[str, int, str]  # a collective, a size and a rival, on teams of any size
 BEST = "SimGrid's best"
+ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("UCC_")}
 
 
 def simulate(options: argparse.Namespace, cell: Cell, contender: str) -> float | None:
@@ -26,7 +28,7 @@ def simulate(options: argparse.Namespace, cell: Cell, contender: str) -> float |
     command += [f"--ranks={cell.ranks}", f"--bytes={cell.bytes}", f"--limit={limit}"]
     command += [f"--platform={GRIDS[options.grid].platform}", f"--cache={options.cache}"]
     command += [f"--{'simgrid' if contender in SELECTORS else 'tuning'}={contender}"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False, env={})
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=ENVIRONMENT)
     if done.returncode == 2:
         sys.exit(done.stderr)
     if done.returncode != 0:
@@ -39,7 +41,9 @@ def choice_of(options: argparse.Namespace, cell: Cell, rules: str) -> list[objec
     command = [str(Path(options.sim).with_name("mv2_info")), "explain", cell.collective, "--json"]
     command += [f"--ranks={cell.ranks}", f"--ppn={GRIDS[options.grid].ppn}", f"--tuning={rules}"]
     command += [f"--bytes={cell.bytes}", f"--type-size={ELEMENT}"]
-    answer = json.loads(subprocess.run(command, capture_output=True, check=True, env={}).stdout)
+    answer = json.loads(
+        subprocess.run(command, capture_output=True, check=True, env=ENVIRONMENT).stdout
+    )
     # Ranks are placed in blocks, where the two rings are one.
     name = answer["algorithm"].replace("node_ring", "ring")
     return [name, *(answer[key] for key in ("intra", "radix", "intra_radix", "segment"))]
@@ -116,6 +120,8 @@ def main() -> None:
     parser.add_argument("--selector-limit", type=int, default=600, help="for one of SimGrid's")
     parser.add_argument("--json", type=Path, help="write all times here, for mv2_plot")
     options = parser.parse_args()
+    if not os.access(options.sim, os.X_OK):
+        parser.error(f"there is no {options.sim}; it is built only where SimGrid is installed")
 
     grid = GRIDS[options.grid]
     cells = [cell for cell in cells_of(grid) if cell.ranks in (options.ranks or grid.ranks)]

@@ -29,7 +29,7 @@ def measure(prefix: str, program: str, layout: str) -> list[list[str]]:
     command += ["--rank-by", RANK_BY[layout], "-x", "UCC_TLS=mv2"]
     for setting in ("pml ob1", "coll_ucc_enable 1", "coll_ucc_priority 100", "coll ^han"):
         command += ["--mca", *setting.split()]
-    lines = map(str.split, output_of([*command, program, *COLLECTIVES]).splitlines())
+    lines = filter(None, map(str.split, output_of([*command, program, *COLLECTIVES]).splitlines()))
     return [words for words in lines if words[0] in COLLECTIVES and int(words[1]) >= LEAST_BYTES]
 
 

@@ -71,6 +71,9 @@ adds_up() {
     near "$time" 1270 1 "127 copies that share a node's memory"
     time_of bcast:direct --platform modern --ranks 5 --ppn 1 --bytes 2400000
     near "$time" 403 1 "four flows that share a link"
+    sed 's|</cluster>|<prop id="mv2/streams" value="0"/>&|' "$platforms/modern.xml" >"$work/same.xml"
+    time_of bcast:direct --platform "$work/same.xml" --ranks 5 --ppn 1 --bytes 2400000
+    near "$time" 403 1 "the same with streams turned off"
 }
 
 # What these choices took on the rate-limited hosts, in microseconds (docs/scale.md).
@@ -170,9 +173,17 @@ tunes() {
     awk -v a="$time" -v b="$before" 'BEGIN { exit !(3 * a < b) }' || fail "$time us after $before"
 
     echo 'allreduce * * * ring' >"$work/rules"
-    UCC_TL_MV2_REPRODUCIBLE=y "$bin/mv2_tune" --platform fdr --ranks 4 -t allreduce --sweep 64:64 \
+    UCC_TL_MV2_REPRODUCIBLE=y "$bin/mv2_sim" tune --platform fdr --ranks 4 -t allreduce --sweep 64:64 \
         -o "$work/rules" >"$log" 2>&1 || fail "mv2_tune failed"
     expect 1 'x  ring -> '
+
+    # What the cache knows of the losers does not show.
+    local tune=(tune --ranks 8 --ppn 2 -t bcast --sweep 1M:1M --json --cache "$work/cache")
+    sim 0 "${tune[@]}" -o "$work/cold"
+    cp "$log" "$work/cold.json"
+    time_of bcast:direct --ranks 8 --ppn 2 --bytes 1M --type-size 4 --cache "$work/cache"
+    sim 0 "${tune[@]}" -o "$work/warm"
+    cmp "$log" "$work/cold.json" || fail "the cache changed the output"
 }
 
 "$@"

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -33,6 +34,11 @@ bool mv2_rules_open(mv2_rules_t *rules, mv2_rule_source_t source, mv2_error_t *e
     }
     rules->loaded = mv2_tuning_load_for_job(rules->tuning, rules->tune, error);
     return rules->loaded != NULL;
+}
+
+void mv2_rules_keep_choices(void)
+{
+    setenv("UCC_TL_MV2_REPRODUCIBLE", "n", true);
 }
 
 void mv2_rules_close(mv2_rules_t *rules)

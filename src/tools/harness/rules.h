@@ -23,6 +23,10 @@ typedef struct mv2_rules {
 bool mv2_rules_open(mv2_rules_t *rules, mv2_rule_source_t source, mv2_error_t *error);
 void mv2_rules_close(mv2_rules_t *rules);
 
+/* Turns UCC_TL_MV2_REPRODUCIBLE off in this process. It replaces choices, so a tuner would time
+ * something else under their names. */
+void mv2_rules_keep_choices(void);
+
 /* Whether they would open. If so, and `warns`, their warnings are printed. */
 bool mv2_rules_check(mv2_rule_source_t source, bool warns, mv2_error_t *error);
 

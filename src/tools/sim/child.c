@@ -33,8 +33,7 @@ static _Noreturn void be_the_child(const mv2_chore_t *chore, report_t *report, i
     _exit(EXIT_SUCCESS);
 }
 
-/* A limit on address space would count the buffers that SimGrid's MPI allocates and never touches.
- */
+/* A limit on address space would count buffers that SimGrid's MPI allocates and never touches. */
 static bool is_too_large(pid_t child)
 {
     char text[128];
@@ -63,7 +62,8 @@ static bool watch(pid_t child, int output, mv2_error_t *words)
                 return true;
             }
             kept += room > 0 ? (size_t)count : 0;
-        } else if (is_too_large(child)) {
+        }
+        if (is_too_large(child)) {
             kill(child, SIGKILL);
             return false;
         }

@@ -123,17 +123,19 @@ static bool is_hopeless(const mv2_lab_t *lab, mv2_trial_t *trial, mv2_time_t hor
 mv2_outcome_t mv2_lab_replay(const mv2_lab_t *lab, mv2_trial_t *trial, mv2_time_t horizon,
                              mv2_error_t *error)
 {
+    const mv2_outcome_t overtaken = {.ending = MV2_OVERTAKEN, .time = horizon};
     mv2_outcome_t outcome = {.ending = MV2_TOO_COSTLY};
     mv2_script_t script;
 
     if (horizon != MV2_NEVER && is_hopeless(lab, trial, horizon)) {
-        return (mv2_outcome_t){.ending = MV2_OVERTAKEN, .time = horizon};
+        return overtaken;
     }
     if (mv2_script_write(&script, trial, error)) {
         outcome = conduct(&(experiment_t){lab, &script, NULL, script.digest, horizon}, error);
     }
     mv2_script_release(&script);
-    return outcome;
+    /* The cache may know more than was asked, which must make no difference. */
+    return outcome.ending == MV2_SIMULATED && outcome.time > horizon ? overtaken : outcome;
 }
 
 mv2_outcome_t mv2_lab_run_rival(const mv2_lab_t *lab, const mv2_trial_t *trial, const char *name,

@@ -46,7 +46,7 @@ double factor_for(const Factors &factors, double bytes)
 }
 
 /* A property of the first host, or of a zone around it. */
-double read_cost(const char *name, double usual)
+double read_cost(const char *name, double usual, bool may_be_zero = false)
 {
     const char *text = hosts[0]->get_property(name);
     for (const s4u::NetZone *zone = hosts[0]->get_englobing_zone();
@@ -60,7 +60,7 @@ double read_cost(const char *name, double usual)
     }
     char *end = nullptr;
     const double value = std::strtod(text, &end);
-    if (*end != '\0' || !(value >= 1e-3 && value <= 1e9)) {
+    if (*end != '\0' || !((value >= 1e-3 && value <= 1e9) || (may_be_zero && value == 0))) {
         throw std::invalid_argument(std::string(name) + " takes a number from 0.001 to 1e9, not '" +
                                     text + "'");
     }
@@ -109,7 +109,7 @@ void load(const char *path, mv2_machine_t *machine)
     machine->costs.shm_latency = read_cost("mv2/shm_latency_ns", 80);
     machine->costs.copy_rate = read_cost("mv2/copy_GBps", 5.9);
     machine->costs.memory_rate = read_cost("mv2/memory_GBps", 102.4);
-    machine->costs.streams = read_cost("mv2/streams", 0) > 0;
+    machine->costs.streams = read_cost("mv2/streams", 0, /*may_be_zero=*/true) > 0;
 }
 
 } // namespace

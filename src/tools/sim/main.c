@@ -29,7 +29,7 @@ static const char help[] =
     "  mv2_sim allreduce --ranks 1024 --bytes 64K\n"
     "  mv2_sim allreduce --ranks 1024 --bytes 64K --tuning stampede --json\n"
     "  mv2_sim bcast --ranks 512 --bytes 1M --platform modern --simgrid ompi\n"
-    "  mv2_sim tune --platform site.xml --ranks 256 -t allreduce,bcast -o site.tune\n"
+    "  mv2_sim tune --platform site.xml --ranks 64 -t allreduce,bcast --sweep 8:256K -o site.tune\n"
     "\n"
     "Exit status: 0 done; 1 failed, or past a limit; 2 wrong arguments, platform or tuning.\n";
 

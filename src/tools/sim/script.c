@@ -9,6 +9,9 @@
 /* 4 GiB of them. */
 #define MAX_CUES ((uint64_t)1 << 28)
 
+/* A publish becomes a cue for each reader, so one plan is held to less before it is unrolled. */
+#define MAX_PLAN_STEPS (MAX_CUES / 8)
+
 static void add(mv2_part_t *part, mv2_act_t act, uint32_t peer, uint64_t bytes)
 {
     mv2_needed(MV2_RESERVE(&part->cues, 1) ? part : NULL);
@@ -70,17 +73,17 @@ static void add_step(mv2_part_t *part, const mv2_step_t *step)
     }
 }
 
-static bool too_long(mv2_error_t *error)
+static bool too_long(const char *subject, uint64_t limit, mv2_error_t *error)
 {
-    return mv2_fail(error, "the plans have more than %" PRIu64 " steps; try a smaller call",
-                    MAX_CUES);
+    return mv2_fail(error, "%s more than %" PRIu64 " steps; try a smaller call", subject, limit);
 }
 
 bool mv2_part_write(mv2_part_t *part, mv2_trial_t *trial, mv2_rank_t rank, mv2_error_t *error)
 {
     *part = (mv2_part_t){0};
     mv2_plan_t *plan = mv2_trial_plan(trial, rank, error);
-    const bool fits = plan != NULL && (8 * mv2_plan_length(plan) <= MAX_CUES || too_long(error));
+    const bool fits = plan != NULL && (mv2_plan_length(plan) <= MAX_PLAN_STEPS ||
+                                       too_long("a rank's plan has", MAX_PLAN_STEPS, error));
 
     for (; fits && part->lanes < plan->lane_count; part->lanes++) {
         mv2_cursor_t cursor;
@@ -128,7 +131,7 @@ bool mv2_script_write(mv2_script_t *script, mv2_trial_t *trial, mv2_error_t *err
         cues += part->cues.count;
         if (cues > MAX_CUES ||
             (rank + 1 == topology->size && topology->max_ppn > 1 && cues * rank > MAX_CUES)) {
-            return too_long(error);
+            return too_long("the plans have", MAX_CUES, error);
         }
         script->digest = digest_of(mv2_hash(script->digest, topology->node_of[rank]), part);
     }

@@ -72,7 +72,8 @@ static bool decide_cells(study_t *study, mv2_json_t *json, mv2_error_t *error)
         decided |= cell->decided;
     }
     if (contest.too_costly > 0) {
-        fprintf(stderr, "%zu choices were too costly to simulate; raise --limit to try them.\n",
+        fprintf(stderr,
+                "%zu choices were too large or too slow to simulate; --limit allows more time.\n",
                 contest.too_costly);
     }
     return decided || mv2_fail(error, "no call could be simulated; raise --limit");
@@ -117,6 +118,7 @@ mv2_exit_t mv2_sim_tune(char **words, mv2_error_t *error)
     study_t study = {.sizes = MV2_USUAL_SIZES};
     mv2_exit_t status = MV2_EXIT_USAGE;
 
+    mv2_rules_keep_choices();
     if (mv2_sort_words(&given, words, error) &&
         (given.of[OUTPUT] != NULL ||
          mv2_fail(error, "name the file to write, as in -o site.tune")) &&

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "tools/harness/rules.h"
 #include "tools/tune/by_simulation.h"
 #include "tools/tune/rule_file.h"
 #include "tools/tune/sections.h"
@@ -80,10 +81,9 @@ static mv2_exit_t run(const mv2_job_t *job, char **words, mv2_error_t *error)
 
 int main(int argc, char **argv)
 {
-    /* It would replace choices, and so time something else under their names. */
-    setenv("UCC_TL_MV2_REPRODUCIBLE", "n", true);
     if (mv2_names_a_platform(argv + (argc > 0))) {
         return (int)mv2_tune_by_simulation(argv + 1);
     }
+    mv2_rules_keep_choices();
     return mv2_job_run(&(mv2_tool_t){"mv2_tune", help, run}, argv + (argc > 0));
 }
