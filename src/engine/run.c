@@ -10,8 +10,13 @@
 /* About as long as a peer takes that is only slightly behind. */
 enum { SPRINT_POLLS = 4096 };
 
-/* A local step pauses this often to poll, so that peers do not wait for it. */
-#define LOCAL_PIECE (8 * MV2_KIB)
+/* A local step pauses to poll, so that peers do not wait for it. Beyond the cache, each pause also
+ * breaks a stream from memory, so a long step takes longer pieces. */
+static inline uint64_t piece_of(uint64_t length)
+{
+    enum { PAUSES = 32, SHORTEST = 8 * MV2_KIB, LONGEST = 128 * MV2_KIB };
+    return mv2_whole_units(mv2_min(length / PAUSES, LONGEST), SHORTEST);
+}
 
 static void copy_piece(char *target, const char *source, uint64_t length, bool past_cache)
 {
@@ -28,16 +33,20 @@ static inline void copy(mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t
     char *target = mv2_span_address(run, step->target);
     const char *source = mv2_span_address(run, step->source);
     uint64_t left = step->target.length;
+    const uint64_t piece = piece_of(left);
     const bool past_cache = engine->streams_from != 0 && left >= engine->streams_from;
 
     engine->copied_bytes += left;
-    for (; left > LOCAL_PIECE && lane->pending > 0; left -= LOCAL_PIECE) {
-        copy_piece(target, source, LOCAL_PIECE, past_cache);
-        target += LOCAL_PIECE;
-        source += LOCAL_PIECE;
+    for (; left > piece && lane->pending > 0; left -= piece) {
+        copy_piece(target, source, piece, past_cache);
+        target += piece;
+        source += piece;
         mv2_engine_poll(engine);
     }
     copy_piece(target, source, left, past_cache);
+    if (past_cache) {
+        mv2_stream_fence();
+    }
 }
 
 static void copy_strided(const mv2_run_t *run, const mv2_step_t *step)

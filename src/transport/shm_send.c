@@ -77,6 +77,7 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, boo
     char *target = shm->slots + (size_t)slot * MV2_SLOT_BYTES;
     if (far && length >= MV2_STREAMING_BYTES) {
         mv2_stream(target, data, length);
+        mv2_stream_fence();
     } else {
         mv2_copy_long(target, data, length);
     }

@@ -27,6 +27,10 @@ void mv2_stream(char *target, const char *source, uint64_t length)
         }
     }
     memcpy(target + at, source + at, length - at);
+}
+
+void mv2_stream_fence(void)
+{
     _mm_sfence();
 }
 
@@ -40,6 +44,10 @@ bool mv2_streaming_can_pay(void)
 void mv2_stream(char *target, const char *source, uint64_t length)
 {
     memcpy(target, source, length);
+}
+
+void mv2_stream_fence(void)
+{
 }
 
 #endif

@@ -26,8 +26,9 @@ enum {
 /* Whether this processor is of the kind on which the gain has been measured. */
 bool mv2_streaming_can_pay(void);
 
-/* The bytes are in place before any later store. */
+/* Other cores may see later stores before these bytes, until the fence. */
 void mv2_stream(char *target, const char *source, uint64_t length);
+void mv2_stream_fence(void);
 
 /* A hint that this line will be written soon. It does not wait. */
 static inline void mv2_claim_line(const void *line)
