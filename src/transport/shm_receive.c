@@ -9,6 +9,15 @@
 /* A longer message is still being written when its reader arrives, and a guess would delay it. */
 enum { GUESSED_BYTES = 512 };
 
+static void copy_out(const mv2_link_t *link, char *target, const char *piece, uint64_t length)
+{
+    if (link->measures && length >= MV2_STREAMING_BYTES) {
+        mv2_fetch(target, piece, length);
+    } else {
+        mv2_copy_long(target, piece, length);
+    }
+}
+
 /* True if the piece ends the receive. */
 static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t envelope,
                     const char *piece)
@@ -20,7 +29,7 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
         return false;
     }
     if (receive->combine == NULL) {
-        mv2_copy_long(receive->data + at, piece, length);
+        copy_out(link, receive->data + at, piece, length);
     } else {
         mv2_combine_message(receive->combine, receive->data + at, receive->own + at, piece, length,
                             receive->peer_first);

@@ -4,11 +4,22 @@
 
 #include "base/numbers.h"
 
+enum { LINE = 64 };
+
+void mv2_fetch(char *target, const char *source, uint64_t length)
+{
+    enum { AHEAD = 16 * LINE };
+    uint64_t at = 0;
+    for (; at + LINE <= length; at += LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)source + at + AHEAD));
+        memcpy(target + at, source + at, LINE);
+    }
+    memcpy(target + at, source + at, length - at);
+}
+
 #ifdef __x86_64__
 
 #include <emmintrin.h>
-
-enum { LINE = 64 };
 
 bool mv2_streaming_can_pay(void)
 {

@@ -1,4 +1,4 @@
-/* Stores that bypass the cache, for slots whose reader is far away and for the longest copies.
+/* Copies that steer the caches. Stores bypass them for far readers, and in the longest copies.
  *
  * Between the dies of an AMD processor, a cache line comes later from the writer's cache than from
  * memory, and the writer must first fetch it back. Going through memory is then almost twice as
@@ -29,6 +29,10 @@ bool mv2_streaming_can_pay(void);
 /* Other cores may see later stores before these bytes, until the fence. */
 void mv2_stream(char *target, const char *source, uint64_t length);
 void mv2_stream_fence(void);
+
+/* A copy out of a slot that fetches ahead, for links that measure their distance. Within a die, the
+ * C library's string instruction made a stream twice as slow in about one job of four. */
+void mv2_fetch(char *target, const char *source, uint64_t length);
 
 /* A hint that this line will be written soon. It does not wait. */
 static inline void mv2_claim_line(const void *line)

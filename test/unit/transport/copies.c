@@ -49,9 +49,8 @@ static void ranks_share_the_last_cache_up_to_its_processors(void **state)
     assert_int_equal(nftw(folder, remove_entry, 4, FTW_DEPTH), 0);
 }
 
-static void streaming_copies_exactly_at_any_alignment(void **state)
+static void assert_exact_at_any_alignment(void (*copy)(char *, const char *, uint64_t))
 {
-    (void)state;
     enum { LINE = 64, ROOM = 5 * LINE };
     char source[ROOM];
     for (size_t at = 0; at < ROOM; at++) {
@@ -61,11 +60,18 @@ static void streaming_copies_exactly_at_any_alignment(void **state)
         for (size_t length = 0; length < ROOM - LINE; length++) {
             _Alignas(LINE) char target[ROOM] = {0};
             char expected[ROOM] = {0};
-            mv2_stream(target + offset, source + 3, length);
+            copy(target + offset, source + 3, length);
             memcpy(expected + offset, source + 3, length);
             assert_memory_equal(target, expected, ROOM);
         }
     }
+}
+
+static void streaming_copies_exactly_at_any_alignment(void **state)
+{
+    (void)state;
+    assert_exact_at_any_alignment(mv2_stream);
+    assert_exact_at_any_alignment(mv2_fetch);
 }
 
 static void a_copy_in_pieces_is_exact(void **state)
