@@ -7,6 +7,7 @@ import argparse
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,29 +17,37 @@ from typing import Any
 from cells import COLLECTIVES, ELEMENT, GRIDS, SELECTORS, Cell, cells_of
 
 Record = dict[str, Any]
-Series = tuple[str, int, str]  # a collective, a size and a rival, on teams of any size
+Series = tuple[str, int]  # a collective and the logarithm of a size, on teams of any size
 BEST = "SimGrid's best"
+PAST_A_LIMIT = re.compile(r"simulation (needs more than|exceeds)|more than \d+ steps")
 ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("UCC_")}
 
 
 def simulate(options: argparse.Namespace, cell: Cell, contender: str) -> float | None:
-    """Infinite if SimGrid's algorithm aborts, as some do unless the ranks are a power of two."""
+    """None past a limit. Infinite if a selector aborts, as some do on odd teams."""
     limit = min(options.limit, options.selector_limit) if contender in SELECTORS else options.limit
     command = [options.sim, cell.collective, "--json", f"--type-size={ELEMENT}"]
     command += [f"--ranks={cell.ranks}", f"--bytes={cell.bytes}", f"--limit={limit}"]
     command += [f"--platform={GRIDS[options.grid].platform}", f"--cache={options.cache}"]
     command += [f"--{'simgrid' if contender in SELECTORS else 'tuning'}={contender}"]
     done = subprocess.run(command, capture_output=True, text=True, check=False, env=ENVIRONMENT)
-    if done.returncode == 2:
-        sys.exit(done.stderr)
-    if done.returncode != 0:
-        print(f"{cell}, {contender}: {done.stderr}", end="", file=sys.stderr)
-        return math.inf if contender in SELECTORS and "gave up" in done.stderr else None
-    return float(json.loads(done.stdout)["time_us"])
+    if done.returncode == 0:
+        return float(json.loads(done.stdout)["time_us"])
+    print(f"{cell}, {contender}: {done.stderr}", end="", file=sys.stderr)
+    if contender in SELECTORS and "gave up" in done.stderr:
+        return math.inf
+    if done.returncode == 1 and PAST_A_LIMIT.search(done.stderr):
+        return None
+    sys.exit(done.returncode)
 
 
 def choice_of(options: argparse.Namespace, cell: Cell, rules: str) -> list[object]:
-    command = [str(Path(options.sim).with_name("mv2_info")), "explain", cell.collective, "--json"]
+    command = [
+        str(Path(options.sim).absolute().with_name("mv2_info")),
+        "explain",
+        cell.collective,
+        "--json",
+    ]
     command += [f"--ranks={cell.ranks}", f"--ppn={GRIDS[options.grid].ppn}", f"--tuning={rules}"]
     command += [f"--bytes={cell.bytes}", f"--type-size={ELEMENT}"]
     answer = json.loads(
@@ -60,18 +69,16 @@ def race(options: argparse.Namespace, cell: Cell, contenders: tuple[str, ...]) -
 
 
 def measure(options: argparse.Namespace, cell: Cell, given_up: set[Series]) -> Record:
-    """Teams come in rising order, and what was too costly on one is not tried on the next."""
+    """Teams come in rising order. Selectors too costly on one are not tried on the next."""
+    series = (cell.collective, round(math.log2(cell.bytes)))
     is_same = choice_of(options, cell, options.rules) == choice_of(options, cell, "stampede")
     rivals: dict[str, tuple[str, ...]] = {} if is_same else {"stampede": ("stampede",)}
-    if options.selectors:
+    if options.selectors and (options.all or series not in given_up):
         rivals[BEST] = SELECTORS
     gains = {"stampede": 1.0} if is_same else {}
     times: dict[str, float | None] = {"default": None}
     for rival, group in rivals.items():
-        series = (cell.collective, cell.bytes, rival)
-        is_tried = options.all or series not in given_up
-        found = race(options, cell, (*group, options.rules)) if is_tried else {}
-        if not found:
+        if not (found := race(options, cell, (*group, options.rules))):
             given_up.add(series)
             continue
         times["default"] = found[options.rules]
@@ -113,9 +120,7 @@ def main() -> None:
     parser.add_argument("--rules", default="default", help="a file in place of the default rules")
     parser.add_argument("--ranks", type=int, nargs="+", help="only these of the grid's")
     parser.add_argument("--selectors", action="store_true", help="run SimGrid's too")
-    parser.add_argument(
-        "--all", action="store_true", help="what was too costly on fewer ranks, too"
-    )
+    parser.add_argument("--all", action="store_true", help="even those too costly on fewer ranks")
     parser.add_argument("--limit", type=int, default=600, help="seconds for one simulation")
     parser.add_argument("--selector-limit", type=int, default=600, help="for one of SimGrid's")
     parser.add_argument("--json", type=Path, help="write all times here, for mv2_plot")
