@@ -69,8 +69,8 @@ mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t wi
     shm->window = window_of(shm, own);
     shm->slots = in_region(shm, own, 0);
     shm->published = MV2_NO_SLOT;
-    for (uint16_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
-        shm->free_slots[shm->free_count++] = slot;
+    for (uint32_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
+        shm->free_slots[shm->free_count++] = (uint16_t)slot;
     }
     for (uint32_t peer = 0; peer < ranks; peer++) {
         _Atomic uint64_t *receipt = in_region(shm, own, receipt_offset(ranks, peer));

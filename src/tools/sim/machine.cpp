@@ -60,9 +60,10 @@ double read_cost(const char *name, double usual, bool may_be_zero = false)
     }
     char *end = nullptr;
     const double value = std::strtod(text, &end);
-    if (*end != '\0' || !((value >= 1e-3 && value <= 1e9) || (may_be_zero && value == 0))) {
-        throw std::invalid_argument(std::string(name) + " takes a number from 0.001 to 1e9, not '" +
-                                    text + "'");
+    if (end == text || *end != '\0' ||
+        !((value >= 1e-3 && value <= 1e9) || (may_be_zero && value == 0))) {
+        throw std::invalid_argument(std::string(name) + (may_be_zero ? " takes 0 or" : " takes") +
+                                    " a number from 0.001 to 1e9, not '" + text + "'");
     }
     return value;
 }

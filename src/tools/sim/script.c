@@ -10,7 +10,7 @@
 #define MAX_CUES ((uint64_t)1 << 28)
 
 /* A publish becomes a cue for each reader, so one plan is held to less before it is unrolled. */
-#define MAX_PLAN_STEPS (MAX_CUES / 8)
+#define MAX_PLAN_STEPS ((uint64_t)1 << 25)
 
 static void add(mv2_part_t *part, mv2_act_t act, uint32_t peer, uint64_t bytes)
 {
