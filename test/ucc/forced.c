@@ -95,8 +95,9 @@ static bool fits(const forced_t *forced, const mv2_topology_t *topology)
     const mv2_choice_t *choice = &forced->choice;
     const unsigned needs = choice->algorithm->needs |
                            (choice->two_level ? mv2_two_level_of(forced->collective)->needs : 0);
+    const mv2_rank_t members = choice->two_level ? topology->nodes : topology->size;
 
-    return (!(needs & MV2_NEEDS_POWER_OF_TWO) || mv2_is_power_of_two(topology->size)) &&
+    return (!(needs & MV2_NEEDS_POWER_OF_TWO) || mv2_is_power_of_two(members)) &&
            (!(needs & MV2_NEEDS_BLOCKED) || topology->blocked) &&
            (!(needs & MV2_NEEDS_EQUAL_NODES) || topology->min_ppn == topology->max_ppn);
 }
