@@ -19,8 +19,8 @@ real=(-DMV2_HAVE_PMIX_H -isystem "$headers")
 # Two declarations of a function must agree, so ours are repeated behind the real ones.
 {
     echo '#include <pmix.h>'
-    sed -nE '/^[a-z].*PMIx_/,/^$/p' src/tools/harness/pmix_abi.h
-    grep -E '^typedef .*;' src/tools/harness/pmix_abi.h
+    sed -nE '/^[a-z].*PMIx_/,/^$/p' src/base/pmix_abi.h
+    grep -E '^typedef .*;' src/base/pmix_abi.h
 } >"$work/both.c"
 "${compile[@]}" "${real[@]}" -fsyntax-only "$work/both.c"
 "${compile[@]}" "${real[@]}" -isystem "$prefix/include" -fsyntax-only src/tools/harness/launcher.c

@@ -13,25 +13,26 @@ enum {
     NET_POLL_WEIGHT = 64,
 };
 
-static void free_flights(mv2_flight_t *flight)
+static void free_transfers(mv2_pending_transfer_t *pending)
 {
-    while (flight != NULL) {
-        mv2_flight_t *next = flight->next;
-        free(flight);
-        flight = next;
+    while (pending != NULL) {
+        mv2_pending_transfer_t *next = pending->next;
+        free(pending);
+        pending = next;
     }
 }
 
 void mv2_engine_release(mv2_engine_t *engine)
 {
     mv2_shm_destroy(engine->shm);
-    for (mv2_flight_t *flight = engine->abandoned; flight != NULL; flight = flight->next) {
-        if (flight->detour != NULL) {
-            mv2_scratch_give(&engine->scratch, flight->detour);
+    for (mv2_pending_transfer_t *pending = engine->abandoned; pending != NULL;
+         pending = pending->next) {
+        if (pending->bounce_buffer != NULL) {
+            mv2_scratch_give(&engine->scratch, pending->bounce_buffer);
         }
     }
-    free_flights(engine->abandoned);
-    free_flights(engine->spare_flights);
+    free_transfers(engine->abandoned);
+    free_transfers(engine->spare_transfers);
     mv2_scratch_release(&engine->scratch);
 }
 
@@ -56,26 +57,27 @@ mv2_patience_t mv2_engine_idle(mv2_engine_t *engine)
                             .exceeded = exceeded};
 }
 
-mv2_flight_t *mv2_engine_new_flight(mv2_engine_t *engine)
+mv2_pending_transfer_t *mv2_engine_new_transfer(mv2_engine_t *engine)
 {
-    mv2_flight_t *flight = calloc(1, sizeof *flight);
-    if (flight == NULL) {
+    mv2_pending_transfer_t *pending = calloc(1, sizeof *pending);
+    if (pending == NULL) {
         mv2_fail(&engine->failure, "out of memory for a transfer");
     }
-    return flight;
+    return pending;
 }
 
-void mv2_engine_abandon(mv2_engine_t *engine, mv2_flight_t *flight)
+void mv2_engine_abandon(mv2_engine_t *engine, mv2_pending_transfer_t *pending)
 {
-    flight->transfer.pending = &engine->abandoned_pending;
-    if (flight->link != NULL) {
-        mv2_link_abandon(flight->link, &flight->transfer);
+    pending->transfer.pending = &engine->abandoned_pending;
+    if (pending->link != NULL) {
+        mv2_link_abandon(pending->link, &pending->transfer);
     }
-    const bool released = flight->link != NULL || mv2_net_abandon(&engine->net, &flight->transfer);
-    if (released && flight->detour != NULL) {
-        mv2_scratch_give(&engine->scratch, flight->detour);
-        flight->detour = NULL;
+    const bool released =
+        pending->link != NULL || mv2_net_abandon(&engine->net, &pending->transfer);
+    if (released && pending->bounce_buffer != NULL) {
+        mv2_scratch_give(&engine->scratch, pending->bounce_buffer);
+        pending->bounce_buffer = NULL;
     }
-    flight->next = engine->abandoned;
-    engine->abandoned = flight;
+    pending->next = engine->abandoned;
+    engine->abandoned = pending;
 }

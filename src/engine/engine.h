@@ -4,8 +4,8 @@
 #define MV2_ENGINE_ENGINE_H
 
 #include "engine/scratch.h"
-#include "transport/net.h"
-#include "transport/shm.h"
+#include "transport/shm/shm.h"
+#include "transport/ucx/net.h"
 
 /* The way to one other process. */
 typedef struct mv2_peer {
@@ -15,20 +15,20 @@ typedef struct mv2_peer {
 } mv2_peer_t;
 
 /* A transfer that a lane has started. */
-typedef struct mv2_flight {
+typedef struct mv2_pending_transfer {
     mv2_transfer_t transfer;
-    struct mv2_flight *next;
+    struct mv2_pending_transfer *next;
     mv2_link_t *link;
-    uint32_t peer;     /* its index among the run's peers */
-    char *detour;      /* borrowed scratch space that stands in for the plan's span */
-    char *late_target; /* where the message goes once it is whole */
-    bool reduces_late; /* with `transfer.own`, on its way there */
-} mv2_flight_t;
+    uint32_t peer;       /* its index among the run's peers */
+    char *bounce_buffer; /* borrowed scratch space that stands in for the plan's span */
+    char *late_target;   /* where the message goes once it is whole */
+    bool reduces_late;   /* with `transfer.own`, on its way there */
+} mv2_pending_transfer_t;
 
 /* Starts out zeroed; its owner opens the transports. */
 typedef struct mv2_engine {
     mv2_shm_t *shm; /* may be NULL */
-    mv2_flight_t *spare_flights;
+    mv2_pending_transfer_t *spare_transfers;
     uint32_t idle_polls;   /* since anything last moved */
     bool crowded;          /* this machine's ranks outnumber their cores */
     uint64_t streams_from; /* local copies of this length or more bypass the cache; 0: none */
@@ -37,7 +37,7 @@ typedef struct mv2_engine {
     mv2_scratch_pool_t scratch;
     char *window;          /* shared scratch space for one run at a time; NULL while it is taken */
     uint64_t copied_bytes; /* by local steps */
-    mv2_flight_t *abandoned;
+    mv2_pending_transfer_t *abandoned;
     uint32_t abandoned_pending;
     mv2_error_t failure; /* once set, nothing moves any more */
 } mv2_engine_t;
@@ -67,9 +67,9 @@ typedef struct mv2_patience {
 mv2_patience_t mv2_engine_idle(mv2_engine_t *engine);
 
 /* NULL, with the engine failed, if memory is short. */
-mv2_flight_t *mv2_engine_new_flight(mv2_engine_t *engine);
+mv2_pending_transfer_t *mv2_engine_new_transfer(mv2_engine_t *engine);
 
-/* Stops a flight as far as its transport can, and keeps it: a peer may still answer to it. */
-void mv2_engine_abandon(mv2_engine_t *engine, mv2_flight_t *flight);
+/* Stops a transfer as far as its transport can, and keeps it: a peer may still answer to it. */
+void mv2_engine_abandon(mv2_engine_t *engine, mv2_pending_transfer_t *pending);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 
 /* Small enough to stay in the first cache. */
-#define DETOUR_BYTES (8 * MV2_KIB)
+#define BOUNCE_BYTES (8 * MV2_KIB)
 
 static void call_user(mv2_engine_t *engine, const mv2_reduction_t *reduction, char *target,
                       const char *left, const char *right, uint64_t bytes)
@@ -24,16 +24,16 @@ void mv2_reduce_by_user(mv2_engine_t *engine, const mv2_reduction_t *reduction, 
         return;
     }
     /* UCC does not ask of the user's function that it may write over an operand. */
-    const uint64_t piece = mv2_whole_units(DETOUR_BYTES, reduction->user_element);
-    char *detour = mv2_scratch_take(&engine->scratch, piece);
-    if (detour == NULL) {
+    const uint64_t piece = mv2_whole_units(BOUNCE_BYTES, reduction->user_element);
+    char *bounce_buffer = mv2_scratch_take(&engine->scratch, piece);
+    if (bounce_buffer == NULL) {
         mv2_fail(&engine->failure, "out of memory for a user-defined reduction");
         return;
     }
     for (uint64_t at = 0; at < bytes; at += piece) {
         const uint64_t length = mv2_min(piece, bytes - at);
-        call_user(engine, reduction, detour, left + at, right + at, length);
-        memcpy(target + at, detour, length);
+        call_user(engine, reduction, bounce_buffer, left + at, right + at, length);
+        memcpy(target + at, bounce_buffer, length);
     }
-    mv2_scratch_give(&engine->scratch, detour);
+    mv2_scratch_give(&engine->scratch, bounce_buffer);
 }

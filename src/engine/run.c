@@ -4,11 +4,11 @@
 
 #include "base/bytes.h"
 #include "base/numbers.h"
-#include "engine/flight.h"
-#include "engine/sprint.h"
+#include "engine/fast_path.h"
+#include "engine/pending_transfer.h"
 
 /* About as long as a peer takes that is only slightly behind. */
-enum { SPRINT_POLLS = 4096 };
+enum { FAST_PATH_POLLS = 4096 };
 
 /* A local step pauses to poll, so that peers do not wait for it. Beyond the cache, each pause also
  * breaks a stream from memory, so a long step takes longer pieces. */
@@ -101,7 +101,7 @@ static inline bool take_step(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t 
         return pass_edge(run, lane, step);
     default:
         if (lane->pending == 0) {
-            mv2_land_flights(run, lane);
+            mv2_finish_transfers(run, lane);
         }
         /* Nothing that follows a failure may reach a peer or the caller as good data. */
         return lane->pending == 0 && !mv2_failed(&run->engine->failure);
@@ -111,7 +111,7 @@ static inline bool take_step(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t 
 static void borrow_window(mv2_run_t *run)
 {
     /* An abandoned run could never tell when the last put into it had landed. */
-    if (run->engine->window != NULL && !run->guarded) {
+    if (run->engine->window != NULL && !run->cancellable) {
         run->displaced_scratch = run->buffers[MV2_SCRATCH];
         run->buffers[MV2_SCRATCH] = run->engine->window;
         run->engine->window = NULL;
@@ -172,7 +172,7 @@ __attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step
         mv2_lane_t *lane = &run->lanes[index];
         lane->tag = run->tag + index;
         lane->pending = 0;
-        lane->flights = NULL;
+        lane->transfers = NULL;
         if (lanes > 1) {
             lane->marks = 0;
             memset(lane->awaits, 0, sizeof lane->awaits);
@@ -191,7 +191,7 @@ bool mv2_run_start(mv2_run_t *run, bool may_linger)
     const mv2_engine_t *engine = run->engine;
     const mv2_step_t *step = run->plan->steps;
     if (run->plan->lane_count == 1 && !run->plan->shares_scratch && !mv2_failed(&engine->failure)) {
-        step = mv2_sprint(run, may_linger && !engine->crowded ? SPRINT_POLLS : 0);
+        step = mv2_fast_path(run, may_linger && !engine->crowded ? FAST_PATH_POLLS : 0);
         if (step->op == MV2_OP_STOP) {
             return true;
         }
@@ -213,9 +213,10 @@ void mv2_run_abandon(mv2_run_t *run)
 {
     for (uint32_t index = 0; index < run->plan->lane_count; index++) {
         mv2_lane_t *lane = &run->lanes[index];
-        for (mv2_flight_t *flight = lane->flights; flight != NULL; flight = lane->flights) {
-            lane->flights = flight->next;
-            mv2_engine_abandon(run->engine, flight);
+        for (mv2_pending_transfer_t *pending = lane->transfers; pending != NULL;
+             pending = lane->transfers) {
+            lane->transfers = pending->next;
+            mv2_engine_abandon(run->engine, pending);
         }
     }
     if (run->displaced_scratch != NULL) {

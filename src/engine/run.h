@@ -9,7 +9,7 @@ typedef struct mv2_lane {
     uint64_t tag;
     uint32_t pending;          /* transfers that have not ended */
     const mv2_step_t *blocked; /* the step at which it stands, if that could not be passed */
-    mv2_flight_t *flights;     /* started since the last wait */
+    mv2_pending_transfer_t *transfers; /* started since the last wait */
     mv2_cursor_t cursor;
     uint64_t marks, awaits[MV2_MAX_LANES];
 } mv2_lane_t;
@@ -20,8 +20,8 @@ typedef struct mv2_run {
     const mv2_plan_t *plan;
     mv2_peer_t *const *peers; /* by team rank */
     char *buffers[MV2_BUFFER_COUNT];
-    uint64_t tag; /* see mv2_run_tag() */
-    bool guarded; /* it may be abandoned */
+    uint64_t tag;     /* see mv2_run_tag() */
+    bool cancellable; /* it may be abandoned */
     mv2_reduction_t reduction;
 
     uint32_t running;        /* one bit for each lane that has not ended */
@@ -59,7 +59,8 @@ static inline bool mv2_run_ended(const mv2_run_t *run)
     return run->running == 0;
 }
 
-/* Gives up a run that has not ended. Only a guarded run's buffers are certainly free after this. */
+/* Gives up a run that has not ended. Only a cancellable run's buffers are certainly free after
+ * this. */
 void mv2_run_abandon(mv2_run_t *run);
 
 #endif

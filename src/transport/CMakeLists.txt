@@ -1,11 +1,12 @@
 add_library(mv2_transport STATIC
-  arena.c copy_costs.c cross_memory.c descriptors.c host.c last_word.c net.c process.c put.c
-  rendezvous.c shm.c shm_receive.c shm_send.c streaming.c worker.c)
+  machine/copy_costs.c machine/host.c machine/process.c
+  shm/arena.c shm/cross_memory.c shm/receive.c shm/rendezvous.c shm/send.c shm/shm.c shm/streaming.c
+  ucx/descriptors.c ucx/failure_notice.c ucx/net.c ucx/put.c ucx/worker.c)
 target_link_libraries(mv2_transport PUBLIC mv2_base ucx::ucp ucx::ucs)
 
 find_path(IBVERBS_INCLUDE_DIR infiniband/verbs.h REQUIRED)
 find_library(IBVERBS_LIBRARY ibverbs REQUIRED)
-add_library(mv2_fabric STATIC fabric.c)
+add_library(mv2_fabric STATIC ucx/fabric.c)
 target_include_directories(mv2_fabric SYSTEM PRIVATE ${IBVERBS_INCLUDE_DIR})
 target_link_libraries(mv2_fabric PUBLIC mv2_base ${IBVERBS_LIBRARY})
 

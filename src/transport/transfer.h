@@ -20,9 +20,9 @@ struct mv2_transfer {
     void (*combine)(void *target, const void *left, const void *right, uint64_t bytes);
     const char *own;
     bool peer_first;
-    bool busy;    /* this rank has more to do, so the peer should take the larger share */
-    bool fans;    /* it has more such messages, for or from other peers */
-    bool guarded; /* it may be abandoned, so no other process may learn its address */
+    bool busy;        /* this rank has more to do, so the peer should take the larger share */
+    bool fans;        /* it has more such messages, for or from other peers */
+    bool cancellable; /* it may be abandoned, so no other process may learn its address */
 
     /* Shared memory's. */
     uint8_t phase;
@@ -36,10 +36,11 @@ struct mv2_transfer {
     /* UCX's. They start out zeroed. */
     struct mv2_net *net;
     void *request;
-    struct mv2_endpoint *endpoint;          /* the peer's; the owner of a receive sets it */
-    uint64_t position;                      /* the endpoint's `given`, with this send */
-    mv2_transfer_t *errand;                 /* a message that runs on its behalf */
-    void (*then)(mv2_transfer_t *transfer); /* an errand, which may be short, ends with this */
+    struct mv2_endpoint *endpoint; /* the peer's; the owner of a receive sets it */
+    uint64_t position;             /* the endpoint's `given`, with this send */
+    mv2_transfer_t *control;       /* a message that runs on its behalf */
+    void (*then)(
+        mv2_transfer_t *transfer); /* a control message, which may be short, ends with this */
 };
 
 enum { MV2_COMBINE_UNIT = 32 };

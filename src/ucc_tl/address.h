@@ -3,7 +3,7 @@
 #define MV2_UCC_TL_ADDRESS_H
 
 #include "base/error.h"
-#include "transport/host.h"
+#include "transport/machine/host.h"
 #include "ucc_tl/abi.h"
 
 /* What must be alike on all ranks, lest they choose differently. */

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "transport/copy_costs.h"
-#include "transport/cross_memory.h"
-#include "transport/put.h"
+#include "transport/machine/copy_costs.h"
+#include "transport/shm/cross_memory.h"
+#include "transport/ucx/put.h"
 #include "ucc_tl/misspelt.h"
 
 /* What each rank has found it can do. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "transport/shm.h"
+#include "transport/shm/shm.h"
 
 /* Many renewals long, since a rank may have to wait for a core. */
 #define LIFETIME (2 * MV2_SECOND)
@@ -116,14 +116,14 @@ bool mv2_board_has_finished(const mv2_board_t *board)
     return atomic_load_explicit(&board->finished, memory_order_acquire);
 }
 
-void mv2_board_fail(mv2_board_t *board, const mv2_last_word_t *word)
+void mv2_board_fail(mv2_board_t *board, const mv2_failure_notice_t *word)
 {
     board->last_word = *word;
     /* Release: whoever sees this also sees the word. */
     atomic_store_explicit(&board->failed, true, memory_order_release);
 }
 
-const mv2_last_word_t *mv2_board_last_word(const mv2_board_t *board)
+const mv2_failure_notice_t *mv2_board_failure(const mv2_board_t *board)
 {
     return atomic_load_explicit(&board->failed, memory_order_acquire) ? &board->last_word : NULL;
 }

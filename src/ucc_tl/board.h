@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "plan/call.h"
-#include "transport/last_word.h"
+#include "transport/ucx/failure_notice.h"
 
 enum { MV2_NOTICES = 8, MV2_AWAITED_SHOWN = 64 };
 
@@ -58,7 +58,7 @@ typedef struct mv2_frame {
 typedef struct mv2_board {
     _Atomic bool finished, failed;
     _Atomic uint64_t polled_at;
-    mv2_last_word_t last_word;
+    mv2_failure_notice_t last_word;
     mv2_frame_t frames[MV2_NOTICES];
 } mv2_board_t;
 
@@ -82,9 +82,9 @@ void mv2_board_finish(mv2_board_t *board);
 bool mv2_board_has_finished(const mv2_board_t *board);
 
 /* The owner's traffic has ended. At most once. */
-void mv2_board_fail(mv2_board_t *board, const mv2_last_word_t *word);
+void mv2_board_fail(mv2_board_t *board, const mv2_failure_notice_t *word);
 
 /* NULL unless the owner has failed. */
-const mv2_last_word_t *mv2_board_last_word(const mv2_board_t *board);
+const mv2_failure_notice_t *mv2_board_failure(const mv2_board_t *board);
 
 #endif

@@ -67,7 +67,7 @@ mv2_check_t *mv2_check_begin(const mv2_team_t *team, const mv2_request_t *reques
                                                [MV2_DST] = (char *)in,
                                                [MV2_SCRATCH] = (char *)(in + size)},
                                    .tag = mv2_run_tag(team->joiner.key, number),
-                                   .guarded = true},
+                                   .cancellable = true},
                            .out = out,
                            .in = in};
     mv2_statements_make(team, request, args, &out->statement);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "transport/descriptors.h"
-#include "transport/worker.h"
+#include "transport/ucx/descriptors.h"
+#include "transport/ucx/worker.h"
 #include "ucc_tl/agreement.h"
 #include "ucc_tl/fate.h"
 #include "ucc_tl/report.h"

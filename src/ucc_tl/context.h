@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "transport/arena.h"
+#include "transport/shm/arena.h"
 #include "ucc_tl/board.h"
 #include "ucc_tl/open_mpi.h"
 #include "ucc_tl/roster.h"
@@ -27,7 +27,7 @@ typedef struct mv2_watch {
     mv2_board_t *board;  /* in shared memory if there is any, or else the next field */
     mv2_board_t private_board;
     bool has_spoken;
-    mv2_last_word_t own_word, incoming_word, words[MV2_WORDS_KEPT];
+    mv2_failure_notice_t own_word, incoming_word, words[MV2_WORDS_KEPT];
     uint32_t word_count;
 } mv2_watch_t;
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "select/words.h"
-#include "transport/process.h"
+#include "transport/machine/process.h"
 #include "ucc_tl/naming.h"
 
 /* However many calls wait for a process, the kernel is asked about it no more often. */
@@ -59,7 +59,7 @@ static void listen_to_other_nodes(mv2_context_t *context)
 }
 
 /* A rank passes on the cause that it was given, so all name the same one. */
-static void adopt(const mv2_team_t *team, mv2_peer_t *speaker, const mv2_last_word_t *word)
+static void adopt(const mv2_team_t *team, mv2_peer_t *speaker, const mv2_failure_notice_t *word)
 {
     mv2_context_t *context = mv2_context_of(team);
     if (!mv2_failed(&context->engine.failure)) {
@@ -78,8 +78,8 @@ void mv2_fate_share(const mv2_team_t *team)
 
     for (mv2_rank_t place = 0; place < node.size; place++) {
         mv2_peer_t *peer = roster->peers[mv2_member(&node, place)];
-        const mv2_last_word_t *word =
-            peer->link != NULL ? mv2_board_last_word(mv2_link_board(peer->link)) : NULL;
+        const mv2_failure_notice_t *word =
+            peer->link != NULL ? mv2_board_failure(mv2_link_board(peer->link)) : NULL;
         if (word != NULL) {
             adopt(team, peer, word);
         }
@@ -98,7 +98,7 @@ void mv2_fate_share(const mv2_team_t *team)
 static void speak(const mv2_team_t *team)
 {
     mv2_context_t *context = mv2_context_of(team);
-    mv2_last_word_t *word = &context->watch.own_word;
+    mv2_failure_notice_t *word = &context->watch.own_word;
     const mv2_roster_t *roster = team->roster;
     const bool is_news = word->audience != roster->join.tag;
 

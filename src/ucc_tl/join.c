@@ -76,7 +76,7 @@ static mv2_relay_t *start_relay(mv2_join_t *join, const mv2_plan_t *plan,
                                    .peers = join->peers,
                                    .buffers[MV2_DST] = (char *)&relay->announcement,
                                    .tag = join->tag,
-                                   .guarded = true},
+                                   .cancellable = true},
                            .announcement = announcement};
     mv2_run_start(&relay->run, false);
     return relay;

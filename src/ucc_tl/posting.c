@@ -68,7 +68,7 @@ __attribute__((cold, noinline)) static void show_to_watchdog(mv2_task_t *task)
 {
     const mv2_team_t *team = mv2_team_of(task);
     mv2_stall_t stall = {team, &task->cached->request, task->number, &task->run,
-                         .has_timeout = task->run.guarded};
+                         .has_timeout = task->run.cancellable};
     if (task->check != NULL) {
         stall.run = mv2_check_run(task->check);
         stall.prelude = "the check";

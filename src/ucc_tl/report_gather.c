@@ -57,7 +57,7 @@ static void begin(handover_t *handover, mv2_context_t *context, __typeof__(mv2_s
                                     .peers = &handover->peer,
                                     .buffers[MV2_DST] = (char *)summary,
                                     .tag = mv2_hash_text(0, "report"),
-                                    .guarded = true};
+                                    .cancellable = true};
         mv2_run_start(&handover->run, false);
     }
 }

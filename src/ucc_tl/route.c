@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "select/words.h"
-#include "transport/fabric.h"
+#include "transport/ucx/fabric.h"
 
 enum { MAX_UCX_LANES = 64 };
 

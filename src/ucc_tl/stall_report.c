@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "engine/standing.h"
+#include "engine/run_inspect.h"
 #include "select/words.h"
 #include "ucc_tl/fate.h"
 #include "ucc_tl/naming.h"

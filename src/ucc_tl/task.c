@@ -46,11 +46,11 @@ __attribute__((cold)) static bool abandon(mv2_context_t *context, mv2_task_t *ta
 {
     mv2_run_abandon(&task->run);
     forget_messages(task);
-    if (!task->run.guarded) {
+    if (!task->run.cancellable) {
         task->next_spare = context->abandoned_tasks;
         context->abandoned_tasks = task;
     }
-    return task->run.guarded;
+    return task->run.cancellable;
 }
 
 static ucc_status_t finalize(struct mv2_abi_coll_task *base)
@@ -158,7 +158,7 @@ read_call(mv2_team_t *team, const ucc_coll_args_t *args, struct mv2_abi_coll_tas
     task->run.plan = task->cached->plan;
     task->run.peers = team->roster->peers;
     task->run.buffers[MV2_SCRATCH] = task->small_scratch;
-    task->run.guarded = args->flags & UCC_COLL_ARGS_FLAG_TIMEOUT;
+    task->run.cancellable = args->flags & UCC_COLL_ARGS_FLAG_TIMEOUT;
     task->berth = mv2_spelling_says_all(args, mv2_collectives[request.collective].varying)
                       ? &context->last_tasks[request.collective]
                       : NULL;

@@ -1,8 +1,8 @@
 #include "ucc_tl/watchdog.h"
 
 #include "base/numbers.h"
-#include "engine/standing.h"
-#include "transport/descriptors.h"
+#include "engine/run_inspect.h"
+#include "transport/ucx/descriptors.h"
 #include "ucc_tl/fate.h"
 #include "ucc_tl/naming.h"
 

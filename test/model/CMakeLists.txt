@@ -16,10 +16,10 @@ endif()
 
 set(transport ${PROJECT_SOURCE_DIR}/src/transport)
 include_directories(BEFORE small)
-add_library(links_under_test OBJECT ${transport}/rendezvous.c ${transport}/shm.c
-                                    ${transport}/shm_receive.c ${transport}/shm_send.c)
+add_library(links_under_test OBJECT ${transport}/shm/rendezvous.c ${transport}/shm/shm.c
+                                    ${transport}/shm/receive.c ${transport}/shm/send.c)
 target_compile_options(links_under_test PRIVATE ${under_test})
-add_library(grants_under_test OBJECT ${transport}/put.c)
+add_library(grants_under_test OBJECT ${transport}/ucx/put.c)
 target_compile_definitions(grants_under_test PRIVATE calloc=model_calloc)
 target_link_libraries(grants_under_test PUBLIC ucx::ucp)
 # The linters see these files once, as the product builds them.
@@ -28,7 +28,7 @@ set_target_properties(links_under_test grants_under_test PROPERTIES EXPORT_COMPI
 # Archives, so that mutants.sh can link one changed file ahead of them.
 set(common explorer.c heap.c ${PROJECT_SOURCE_DIR}/src/base/error.c)
 add_library(links_model STATIC ${common} instrumentation.c memory.c ranks.c
-                               ${transport}/streaming.c)
+                               ${transport}/shm/streaming.c)
 add_library(grants_model STATIC ${common})
 
 foreach(model links grants)

@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "explorer.h"
 #include "heap.h"
-#include "transport/put.h"
+#include "transport/ucx/put.h"
 
 enum { SENDER, RECEIVER, RANKS };
 enum { LANES = 2, SEGMENTS = 2, MAX_OPERATIONS = 12, GRANT_TAG = 16, CONSUMED = 0xff };

@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "ranks.h"
 
-/* Lengths, by the path that they take with the sizes in small/transport/sizes.h. */
+/* Lengths, by the path that they take with the sizes in small/transport/shm/sizes.h. */
 enum { CELL = 8, SLOT = 64, PIECES = 96, LONG = 160 };
 
 /* clang-format off */
@@ -35,9 +35,9 @@ static const scenario_t scenarios[] = {
     {"readers_fetch", {"[ab]", "A", "B"},
      {{PIECES, BUSY_SENDER}, {PIECES, BUSY_SENDER | SAME_SOURCE}}, .copies = true, .mishaps = 1},
     {"window", {"[ab]", "A", "B"}, .messages = {{SLOT, IN_WINDOW}, {SLOT, SAME_SOURCE | REDUCED}}},
-    {"abandoned_offer", {"a!b", "A!B"}, {{LONG, GUARDED}, {CELL, 0}}, .copies = true},
+    {"abandoned_offer", {"a!b", "A!B"}, {{LONG, CANCELLABLE}, {CELL, 0}}, .copies = true},
     {"abandoned_pieces", {"ab!c", "AB!C"},
-     .messages = {{SLOT, GUARDED}, {PIECES, GUARDED}, {SLOT, 0}}},
+     .messages = {{SLOT, CANCELLABLE}, {PIECES, CANCELLABLE}, {SLOT, 0}}},
 };
 /* clang-format on */
 

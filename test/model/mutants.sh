@@ -20,8 +20,8 @@ mutant() {
         model=grants options+=(-fno-sanitize=thread -Umemcpy)
     fi
     mutants=$((mutants + 1))
-    sed -E "$script" "$sources/transport/$file" >"$work/$file"
-    if cmp --silent "$sources/transport/$file" "$work/$file"; then
+    sed -E "$script" "$sources"/transport/*/"$file" >"$work/$file"
+    if cmp --silent "$sources"/transport/*/"$file" "$work/$file"; then
         outcome='the source no longer has this text'
     else
         "$compiler" -O1 -D_GNU_SOURCE -w "${options[@]}" -I"$sources" -c "$work/$file" -o "$work/mutant.o"
@@ -38,25 +38,25 @@ mutant() {
 }
 
 # Every ordering that the source asks for is needed.
-for file in rendezvous.c shm.c shm_receive.c shm_send.c; do
+for file in rendezvous.c shm.c receive.c send.c; do
     while IFS=: read -r line _; do
         mutant $file "${line}s/memory_order_(acquire|release)/memory_order_relaxed/" 'data race'
-    done < <(grep -nE 'memory_order_(acquire|release)' "$sources/transport/$file")
+    done < <(grep -nE 'memory_order_(acquire|release)' "$sources"/transport/*/"$file")
 done
 ((mutants > 0))
 
 # Rings and credit.
-mutant shm_send.c 's/acknowledged > link->cell_mask/& + 1/' 'data race|hang'
-mutant shm_send.c 's/link->acknowledged = \(uint32_t\)receipt/& + 1/' 'data race|hang'
-mutant shm_send.c 's/link->sent - link->acknowledged > /link->sent > link->acknowledged + /' 'data race|hang'
-mutant shm_receive.c 's/== link->received \+ 1/> link->received/' 'data race|hang'
-mutant shm_receive.c 's/^( +)take\(link, cell\);/link->received++; write_receipt(link); link->received--; &/' 'data race'
+mutant send.c 's/acknowledged > link->cell_mask/& + 1/' 'data race|hang'
+mutant send.c 's/link->acknowledged = \(uint32_t\)receipt/& + 1/' 'data race|hang'
+mutant send.c 's/link->sent - link->acknowledged > /link->sent > link->acknowledged + /' 'data race|hang'
+mutant receive.c 's/== link->received \+ 1/> link->received/' 'data race|hang'
+mutant receive.c 's/^( +)take\(link, cell\);/link->received++; write_receipt(link); link->received--; &/' 'data race'
 
 # Slots.
-mutant shm_send.c 's/--shm->slot_users\[slot\] == 0/--shm->slot_users[slot] <= 1/' 'data race|leak'
-mutant shm_send.c 's/cell != \(uint32_t\)receipt/cell != link->sent/' 'data race|leak'
-mutant shm_send.c 's/if \(link->slots_lent > 0\)/if (true)/' hang
-mutant shm_send.c '/if \(link->congested\) \{/,+1s/mv2_shm_drop_slot.*//' 'leak|hang'
+mutant send.c 's/--shm->slot_users\[slot\] == 0/--shm->slot_users[slot] <= 1/' 'data race|leak'
+mutant send.c 's/cell != \(uint32_t\)receipt/cell != link->sent/' 'data race|leak'
+mutant send.c 's/if \(link->slots_lent > 0\)/if (true)/' hang
+mutant send.c '/if \(link->congested\) \{/,+1s/mv2_shm_drop_slot.*//' 'leak|hang'
 
 # Rendezvous.
 mutant rendezvous.c 's/if \(transfer->peer_copying \|\| /if (/' 'data race|after its end|wrong data'

@@ -5,23 +5,23 @@
 
 #include "heap.h"
 #include "memory.h"
-#include "transport/cross_memory.h"
-#include "transport/link.h"
+#include "transport/shm/cross_memory.h"
+#include "transport/shm/link.h"
 
 enum { WINDOW = 2 * MV2_SLOT_BYTES, EARLY_UNITS = 16, ANY_PID = 1, OWN_OPERAND = 0x11 };
 
-typedef struct errand {
+typedef struct operation {
     mv2_transfer_t transfer;
     uint32_t pending;
     bool open;
-} errand_t;
+} operation_t;
 
 typedef struct rank {
     mv2_shm_t *shm;
     heap_t *heap;
     const char *script;
     unsigned mishaps;
-    errand_t errands[]; /* by message */
+    operation_t operations[]; /* by message */
 } rank_t;
 
 static const scenario_t *scenario;
@@ -101,18 +101,18 @@ static char byte_of(unsigned index, unsigned at)
     return (char)(routes[index].first_sharer * 37 + at + 1);
 }
 
-static void open_errand(rank_t *rank, unsigned index, char *data, trait_t busy)
+static void open_operation(rank_t *rank, unsigned index, char *data, trait_t busy)
 {
     const message_t *message = &scenario->messages[index];
-    errand_t *errand = &rank->errands[index];
-    errand->transfer.tag = routes[index].tag;
-    errand->transfer.data = data;
-    errand->transfer.length = message->length;
-    errand->transfer.pending = &errand->pending;
-    errand->transfer.busy = message->traits & busy;
-    errand->transfer.guarded = message->traits & GUARDED;
-    errand->pending = 1;
-    errand->open = true;
+    operation_t *operation = &rank->operations[index];
+    operation->transfer.tag = routes[index].tag;
+    operation->transfer.data = data;
+    operation->transfer.length = message->length;
+    operation->transfer.pending = &operation->pending;
+    operation->transfer.busy = message->traits & busy;
+    operation->transfer.cancellable = message->traits & CANCELLABLE;
+    operation->pending = 1;
+    operation->open = true;
 }
 
 static void fill_source(unsigned index)
@@ -125,10 +125,10 @@ static void fill_source(unsigned index)
 
 static void send_message(rank_t *rank, unsigned index)
 {
-    errand_t *send = &rank->errands[index];
+    operation_t *send = &rank->operations[index];
     mv2_link_t *link = &rank->shm->links[routes[index].to];
 
-    open_errand(rank, index, routes[index].source, BUSY_SENDER);
+    open_operation(rank, index, routes[index].source, BUSY_SENDER);
     if (mv2_link_try_send(link, send->transfer.tag, send->transfer.data, send->transfer.length)) {
         send->pending = 0;
     } else {
@@ -138,10 +138,10 @@ static void send_message(rank_t *rank, unsigned index)
 
 static void receive_message(rank_t *rank, unsigned index)
 {
-    mv2_transfer_t *receive = &rank->errands[index].transfer;
+    mv2_transfer_t *receive = &rank->operations[index].transfer;
     mv2_link_t *link = &rank->shm->links[routes[index].from];
 
-    open_errand(rank, index, routes[index].target, BUSY_RECEIVER);
+    open_operation(rank, index, routes[index].target, BUSY_RECEIVER);
     memory_write(receive->data, receive->length);
     receive->combine = scenario->messages[index].traits & REDUCED ? subtract : NULL;
     receive->own = own_operand;
@@ -159,7 +159,7 @@ static void receive_message(rank_t *rank, unsigned index)
         memcpy(receive->data, bytes, receive->length);
     }
     mv2_link_consume(link);
-    rank->errands[index].pending = 0;
+    rank->operations[index].pending = 0;
 }
 
 /* The caller has its buffer back, and may write over it. */
@@ -168,7 +168,7 @@ static void reuse_buffer(unsigned actor, unsigned index)
     const rank_t *rank = ranks[actor];
     char *buffer = routes[index].to == actor ? routes[index].target : routes[index].source;
     for (unsigned other = 0; other < message_count; other++) {
-        if (rank->errands[other].open && rank->errands[other].transfer.data == buffer) {
+        if (rank->operations[other].open && rank->operations[other].transfer.data == buffer) {
             return;
         }
     }
@@ -191,33 +191,33 @@ static void check_target(unsigned index)
 }
 
 /* True if none is left open. */
-static bool close_errands(unsigned actor)
+static bool close_operations(unsigned actor)
 {
     bool all_closed = true;
     for (unsigned index = 0; index < message_count; index++) {
-        errand_t *errand = &ranks[actor]->errands[index];
-        if (errand->open && errand->pending == 0) {
+        operation_t *operation = &ranks[actor]->operations[index];
+        if (operation->open && operation->pending == 0) {
             if (routes[index].to == actor) {
                 check_target(index);
             }
-            errand->open = false;
-            retire(&errand->transfer, sizeof errand->transfer);
+            operation->open = false;
+            retire(&operation->transfer, sizeof operation->transfer);
             reuse_buffer(actor, index);
         }
-        all_closed &= !errand->open;
+        all_closed &= !operation->open;
     }
     return all_closed;
 }
 
-static void abandon_errands(unsigned actor)
+static void abandon_operations(unsigned actor)
 {
     rank_t *rank = ranks[actor];
     for (unsigned index = 0; index < message_count; index++) {
-        if (rank->errands[index].open) {
+        if (rank->operations[index].open) {
             const unsigned peer = routes[index].from + routes[index].to - actor;
-            mv2_link_abandon(&rank->shm->links[peer], &rank->errands[index].transfer);
+            mv2_link_abandon(&rank->shm->links[peer], &rank->operations[index].transfer);
             mv2_shm_forget(rank->shm, routes[index].tag, 1);
-            rank->errands[index].open = false;
+            rank->operations[index].open = false;
             reuse_buffer(actor, index);
         }
     }
@@ -238,7 +238,7 @@ static void take_step(unsigned actor)
         mv2_shm_end_publish(rank->shm);
         rank->script++;
     } else if (step == '!') {
-        abandon_errands(actor);
+        abandon_operations(actor);
     } else if (islower(step)) {
         fill_source((unsigned)(step - 'a'));
         send_message(rank, (unsigned)(step - 'a'));
@@ -259,7 +259,7 @@ static bool take_turn(unsigned actor)
     if (mv2_failed(&failure)) {
         explorer_fail("%s", failure.text);
     }
-    const bool all_closed = close_errands(actor);
+    const bool all_closed = close_operations(actor);
     memory_simplify(rank_count);
     rank->script += all_closed && *rank->script == '.';
     return !all_closed || *rank->script != '\0';
@@ -309,7 +309,7 @@ static unsigned rank_with_step(int step)
 static void add_rank(char *arena, unsigned index)
 {
     const size_t heap_at =
-        mv2_round_up(sizeof(rank_t) + message_count * sizeof(errand_t), HEAP_UNIT);
+        mv2_round_up(sizeof(rank_t) + message_count * sizeof(operation_t), HEAP_UNIT);
     const size_t units =
         mv2_divide_up(sizeof(mv2_shm_t) + rank_count * sizeof(mv2_link_t), HEAP_UNIT) + EARLY_UNITS;
     rank_t *rank = explorer_add_actor(heap_at + sizeof(heap_t) + units * HEAP_UNIT);

@@ -11,7 +11,7 @@ typedef enum trait {
     IN_WINDOW = 1 << 1, /* for the first two messages, of one slot's length at most */
     BUSY_SENDER = 1 << 2,
     BUSY_RECEIVER = 1 << 3,
-    GUARDED = 1 << 4,
+    CANCELLABLE = 1 << 4,
     SAME_TAG = 1 << 5,    /* as the message before it */
     SAME_SOURCE = 1 << 6, /* likewise */
 } trait_t;

@@ -2,7 +2,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "tools/harness/pmix_abi.h"
+#include "base/pmix_abi.h"
 
 #define NUMBER(name) printf(#name " %lld\n", (long long)(name))
 #define TEXT(name) printf(#name " %s\n", name)

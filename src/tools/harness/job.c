@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "tools/harness/launcher.h"
 #include "tools/harness/memory.h"
-#include "transport/host.h"
+#include "transport/machine/host.h"
 
 typedef struct introduction {
     mv2_host_t host;

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/pmix_abi.h"
 #include "tools/harness/memory.h"
-#include "tools/harness/pmix_abi.h"
 
 static pmix_proc_t self;
 static mv2_rank_t ranks = 1;

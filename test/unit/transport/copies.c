@@ -13,8 +13,8 @@
 
 #include "base/bytes.h"
 #include "base/numbers.h"
-#include "transport/copy_costs.h"
-#include "transport/streaming.h"
+#include "transport/machine/copy_costs.h"
+#include "transport/shm/streaming.h"
 
 static void describe(const char *folder, int cache, const char *name, const char *text)
 {

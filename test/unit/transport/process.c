@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "transport/process.h"
+#include "transport/machine/process.h"
 
 static void await_state(pid_t child, int state)
 {

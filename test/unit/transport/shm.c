@@ -12,7 +12,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
-#include "transport/link.h"
+#include "transport/shm/link.h"
 
 enum { RANKS = 6, WINDOW = 65536, MAX_MESSAGES = 512, ROUNDS = 20000, GUARD = 0xee };
 
@@ -146,8 +146,8 @@ static void run_random_traffic(uint64_t seed)
             new_message(from, to, node.count, lengths[draw(&seed, MV2_COUNT_OF(lengths))]);
         message->send.busy = draw(&seed, 2);
         message->receive.busy = draw(&seed, 2);
-        message->send.guarded = draw(&seed, 8) == 0;
-        message->receive.guarded = draw(&seed, 8) == 0;
+        message->send.cancellable = draw(&seed, 8) == 0;
+        message->receive.cancellable = draw(&seed, 8) == 0;
     }
     size_t sent = 0;
     for (unsigned round = 0; round < ROUNDS || sent < MAX_MESSAGES; round++) {
@@ -342,7 +342,7 @@ static void an_abandoned_receive_is_left_alone(void **state)
     (void)state;
     open_node(0);
     message_t *message = new_message(0, 1, 0, 100000);
-    message->receive.guarded = true;
+    message->receive.cancellable = true;
     start_receive(start_send(message));
     settle(2);
     mv2_link_abandon(link_of(1, 0), &message->receive);

@@ -1,0 +1,186 @@
+#include "engine/pending_transfer.h"
+
+#include "base/bytes.h"
+#include "transport/ucx/put.h"
+
+static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t *lane,
+                                                     const mv2_step_t *step, mv2_rank_t peer,
+                                                     mv2_span_t span)
+{
+    mv2_engine_t *engine = run->engine;
+    mv2_pending_transfer_t *pending = engine->spare_transfers;
+    lane->pending++;
+    if (pending != NULL) {
+        engine->spare_transfers = pending->next;
+    } else if ((pending = mv2_engine_new_transfer(engine)) == NULL) {
+        return NULL;
+    }
+    pending->next = lane->transfers;
+    lane->transfers = pending;
+    pending->peer = peer;
+    pending->link = run->peers[peer]->link;
+    pending->transfer.tag = lane->tag;
+    pending->transfer.data = mv2_span_address(run, span);
+    pending->transfer.length = span.length;
+    pending->transfer.pending = &lane->pending;
+    pending->transfer.combine = NULL;
+    pending->transfer.busy = step->busy;
+    pending->transfer.fans = step->fans;
+    pending->transfer.cancellable = run->cancellable;
+    return pending;
+}
+
+static bool take_bounce_buffer(mv2_engine_t *engine, mv2_pending_transfer_t *pending)
+{
+    pending->bounce_buffer = mv2_scratch_take(&engine->scratch, pending->transfer.length);
+    pending->transfer.data = pending->bounce_buffer;
+    return pending->bounce_buffer != NULL ||
+           mv2_fail(&engine->failure, "out of memory for a message");
+}
+
+/* UCX cannot let go of a buffer, so a run that may be abandoned never shows it the user's. Tags
+ * are mixed with their sender's nonce. */
+static void send_over_net(mv2_run_t *run, const mv2_step_t *step, mv2_peer_t *peer,
+                          mv2_pending_transfer_t *pending)
+{
+    mv2_engine_t *engine = run->engine;
+    mv2_transfer_t *send = &pending->transfer;
+    const uint64_t grant_tag = (send->tag + MV2_GRANT_OFFSET) ^ peer->nonce;
+    const char *source = send->data;
+
+    if (run->cancellable && send->length > 0) {
+        if (!take_bounce_buffer(engine, pending)) {
+            return;
+        }
+        mv2_copy_long(pending->bounce_buffer, source, send->length);
+    }
+    send->tag ^= engine->nonce;
+    if (step->one_sided) {
+        mv2_net_put(&engine->net, &peer->endpoint, send, grant_tag);
+    } else {
+        mv2_net_send(&engine->net, &peer->endpoint, send);
+    }
+}
+
+static void receive_over_net(mv2_engine_t *engine, const mv2_step_t *step, mv2_peer_t *peer,
+                             mv2_transfer_t *receive)
+{
+    const uint64_t grant_tag = (receive->tag + MV2_GRANT_OFFSET) ^ engine->nonce;
+    receive->tag ^= peer->nonce;
+    receive->endpoint = &peer->endpoint;
+    if (step->one_sided) {
+        mv2_net_grant(&engine->net, &peer->endpoint, receive, grant_tag);
+    } else {
+        mv2_net_receive(&engine->net, receive);
+    }
+}
+
+__attribute__((noinline)) static void queue_send(mv2_run_t *run, mv2_lane_t *lane,
+                                                 const mv2_step_t *step, mv2_rank_t peer)
+{
+    mv2_pending_transfer_t *pending = begin_transfer(run, lane, step, peer, step->source);
+    if (pending != NULL && pending->link != NULL) {
+        mv2_link_send(pending->link, &pending->transfer);
+    } else if (pending != NULL) {
+        send_over_net(run, step, run->peers[peer], pending);
+    }
+}
+
+void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv2_rank_t peer)
+{
+    mv2_link_t *link = run->peers[peer]->link;
+    if (link == NULL || !mv2_link_try_send(link, lane->tag, mv2_span_address(run, step->source),
+                                           step->source.length)) {
+        queue_send(run, lane, step, peer);
+    }
+}
+
+void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
+{
+    mv2_shm_t *shm = step->readers.size > 2 ? run->engine->shm : NULL;
+    if (shm != NULL) {
+        mv2_shm_begin_publish(shm, mv2_span_address(run, step->source), step->source.length);
+    }
+    for (mv2_rank_t reader = 0; reader < step->readers.size; reader++) {
+        if (reader != step->readers.rank) {
+            mv2_start_send(run, lane, step, mv2_member(&step->readers, reader));
+        }
+    }
+    if (shm != NULL) {
+        mv2_shm_end_publish(shm);
+    }
+}
+
+/* A receive that cannot go straight to its target, piece by piece. */
+__attribute__((noinline)) static void receive_whole(mv2_run_t *run, const mv2_step_t *step,
+                                                    mv2_peer_t *peer,
+                                                    mv2_pending_transfer_t *pending)
+{
+    mv2_transfer_t *receive = &pending->transfer;
+    const bool reduces = step->op == MV2_OP_RECV_REDUCE;
+    const bool bounces = (reduces && receive->data == receive->own) ||
+                         (run->cancellable && peer->link == NULL && receive->length > 0);
+    if (reduces || bounces) {
+        pending->late_target = receive->data;
+        pending->reduces_late = reduces;
+    }
+    if (bounces && !take_bounce_buffer(run->engine, pending)) {
+        return;
+    }
+    if (peer->link != NULL) {
+        mv2_link_receive(peer->link, receive);
+    } else {
+        receive_over_net(run->engine, step, peer, receive);
+    }
+}
+
+void mv2_start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
+{
+    mv2_peer_t *peer = run->peers[step->peer];
+    mv2_pending_transfer_t *pending = begin_transfer(run, lane, step, step->peer, step->target);
+    if (pending == NULL) {
+        return;
+    }
+    bool piecewise = peer->link != NULL;
+    if (step->op == MV2_OP_RECV_REDUCE) {
+        pending->transfer.own = mv2_span_address(run, step->source);
+        pending->transfer.peer_first = step->peer_first;
+        pending->transfer.combine = run->reduction.combine;
+        piecewise &= run->reduction.combine != NULL;
+    }
+    if (piecewise) {
+        mv2_link_receive(peer->link, &pending->transfer);
+    } else {
+        receive_whole(run, step, peer, pending);
+    }
+}
+
+__attribute__((noinline)) static void finish_late(mv2_run_t *run, mv2_pending_transfer_t *pending)
+{
+    const mv2_transfer_t *transfer = &pending->transfer;
+    if (pending->late_target != NULL && pending->reduces_late) {
+        const char *left = transfer->peer_first ? transfer->data : transfer->own;
+        const char *right = transfer->peer_first ? transfer->own : transfer->data;
+        mv2_reduce_bytes(run->engine, &run->reduction, pending->late_target, left, right,
+                         transfer->length);
+    } else if (pending->late_target != NULL) {
+        mv2_copy_long(pending->late_target, transfer->data, transfer->length);
+    }
+    if (pending->bounce_buffer != NULL) {
+        mv2_scratch_give(&run->engine->scratch, pending->bounce_buffer);
+    }
+    pending->late_target = pending->bounce_buffer = NULL;
+}
+
+void mv2_finish_transfers(mv2_run_t *run, mv2_lane_t *lane)
+{
+    for (mv2_pending_transfer_t *pending = lane->transfers; pending != NULL;
+         pending = lane->transfers) {
+        if (pending->late_target != NULL || pending->bounce_buffer != NULL) {
+            finish_late(run, pending);
+        }
+        lane->transfers = pending->next;
+        pending->next = run->engine->spare_transfers;
+        run->engine->spare_transfers = pending;
+    }
+}

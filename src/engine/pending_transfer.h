@@ -1,0 +1,15 @@
+/* Transfers on behalf of a lane: the choice of transport, and what each one cannot do itself. */
+#ifndef MV2_ENGINE_PENDING_TRANSFER_H
+#define MV2_ENGINE_PENDING_TRANSFER_H
+
+#include "engine/run.h"
+
+/* Each adds to the lane's `pending` whatever it cannot end at once. */
+void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv2_rank_t peer);
+void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step);
+void mv2_start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step);
+
+/* Finishes the lane's transfers, once none is pending. */
+void mv2_finish_transfers(mv2_run_t *run, mv2_lane_t *lane);
+
+#endif

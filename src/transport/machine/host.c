@@ -1,0 +1,47 @@
+#include "transport/machine/host.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+
+static uint64_t machine_identity(void)
+{
+    char text[256] = "";
+    FILE *boot_id = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (boot_id == NULL || fgets(text, sizeof text, boot_id) == NULL) {
+        gethostname(text, sizeof text - 1);
+    }
+    if (boot_id != NULL) {
+        fclose(boot_id);
+    }
+    return mv2_hash_text(0, text);
+}
+
+static uint64_t namespace_identity(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+void mv2_host_describe(mv2_host_t *host)
+{
+    memset(host, 0, sizeof *host);
+    host->pid = getpid();
+    host->machine = machine_identity();
+    host->node = mv2_hash(host->machine, geteuid());
+    host->node = mv2_hash(host->node, namespace_identity("/proc/self/ns/pid"));
+    host->node = mv2_hash(host->node, namespace_identity("/proc/self/ns/user"));
+
+    if (getrandom(&host->nonce, sizeof host->nonce, GRND_NONBLOCK) != sizeof host->nonce) {
+        host->nonce = mv2_hash(mv2_hash(host->node, (uint64_t)host->pid), mv2_nanoseconds());
+    }
+    host->nonce_address = (uintptr_t)&host->nonce;
+    if (sched_getaffinity(0, sizeof host->cores, &host->cores) != 0) {
+        memset(&host->cores, 0xff, sizeof host->cores); /* More cores than the set can name. */
+    }
+}

@@ -1,0 +1,188 @@
+/* The inside of the shared-memory transport.
+ *
+ * A link is a ring of cells in each direction. A cell is one cache line, written by the sender
+ * alone. The receiver answers with one line of its own, the receipt: how many cells it has
+ * consumed. That frees the cells and the slots that they name, so no line has two writers. */
+#ifndef MV2_TRANSPORT_SHM_LINK_H
+#define MV2_TRANSPORT_SHM_LINK_H
+
+#include <stdatomic.h>
+
+#include "transport/shm/shm.h"
+
+enum {
+    MV2_LINE = 64,
+    MV2_CELL_BYTES = 48,
+    MV2_NO_SLOT = MV2_SLOT_COUNT,
+};
+
+typedef enum mv2_cell_kind {
+    /* Addressed by tag. */
+    MV2_CELL_EAGER, /* a piece of a message */
+    MV2_CELL_OFFER, /* a message is ready */
+    /* Addressed to a transfer. */
+    MV2_CELL_ACCEPT,  /* the sender is to move the message from `extent` on */
+    MV2_CELL_STREAM,  /* a piece of an accepted message */
+    MV2_CELL_COPIED,  /* the peer's direct copy is over */
+    MV2_CELL_REFUSED, /* the receive has another length */
+} mv2_cell_kind_t;
+
+typedef struct mv2_handshake {
+    uint64_t transfer; /* where the answer goes */
+    uint64_t address;  /* of the buffer, or 0 if it is not to be copied directly */
+    uint64_t extent;
+    bool in_window; /* `address` is an offset in the sender's window instead */
+    bool busy, fans, far, failed;
+} mv2_handshake_t;
+
+typedef struct mv2_envelope {
+    uint8_t kind; /* mv2_cell_kind_t */
+    bool last;    /* the piece ends its message */
+    uint16_t length;
+} mv2_envelope_t;
+
+typedef struct mv2_link_cell {
+    _Atomic uint32_t stamp; /* its number in the link, plus one; it may wrap */
+    mv2_envelope_t envelope;
+    uint64_t tag;
+    union {
+        char bytes[MV2_CELL_BYTES];
+        struct {
+            uint16_t slot;      /* for a piece too long for `bytes` */
+            uint16_t next_slot; /* the one that the sender means to fill next */
+        };
+        mv2_handshake_t handshake;
+    };
+} mv2_link_cell_t;
+
+_Static_assert(sizeof(mv2_link_cell_t) == MV2_LINE, "flag and data must share a cache line");
+
+/* Set in a receipt while the receiver holds too many messages that it has not asked for. */
+#define MV2_CONGESTED (UINT64_C(1) << 32)
+
+/* What a transfer does next. */
+typedef enum mv2_phase {
+    /* In the outbox. */
+    MV2_PHASE_EAGER,
+    MV2_PHASE_OFFER,
+    MV2_PHASE_ACCEPT,
+    MV2_PHASE_STREAM,
+    MV2_PHASE_COPY,
+    MV2_PHASE_REPORT,
+    /* Elsewhere. */
+    MV2_PHASE_EXPECT,
+    MV2_PHASE_LISTEN,
+    MV2_PHASE_ENDED, /* or abandoned */
+} mv2_phase_t;
+
+/* A cell that came before its receive, moved aside so that those behind it can pass. */
+typedef struct mv2_early {
+    struct mv2_early *next;
+    uint64_t tag;
+    mv2_envelope_t envelope;
+    _Alignas(max_align_t) char body[];
+} mv2_early_t;
+
+struct mv2_link {
+    mv2_shm_t *shm;
+    uint32_t cell_mask;
+    bool active; /* it is in the list that progress visits */
+    mv2_link_t *next_active;
+
+    mv2_link_cell_t *out;
+    const _Atomic uint64_t *peer_receipt;
+    uint32_t sent, acknowledged;
+    uint32_t slots_lent;
+    bool congested;
+    bool far, measures; /* see streaming.h */
+    bool sent_much;     /* since the receipt was last read, so the distance matters */
+    bool seemed_far;    /* at the last measurement */
+    mv2_transfer_queue_t outbox;
+
+    const mv2_link_cell_t *in;
+    const char *peer_slots, *peer_window;
+    _Atomic uint64_t *receipt;
+    uint32_t received;
+    uint16_t likely_slot; /* of the next piece */
+    uint32_t listeners;   /* transfers that wait for a cell addressed to them */
+    mv2_transfer_queue_t expected;
+    mv2_early_t *early, **early_tail;
+    uint64_t early_bytes;
+
+    int32_t pid;
+    _Atomic uint32_t *peer_copiers;
+    uint16_t slot_in_cell[MV2_MAX_CELLS];
+};
+
+typedef struct mv2_tag_range {
+    uint64_t first, count;
+} mv2_tag_range_t;
+
+struct mv2_shm {
+    mv2_link_t *active;
+    mv2_error_t *failure;
+    char *arena;
+    uint32_t ranks, own;
+    bool kernel_is_slow;
+
+    char *window;
+    uint64_t window_bytes;
+
+    char *slots;
+    uint64_t staged_bytes;
+    uint32_t oldest_free, free_count;
+    uint16_t free_slots[MV2_SLOT_COUNT]; /* a circular queue */
+    uint32_t slot_users[MV2_SLOT_COUNT];
+    bool publishing;
+    uint16_t published; /* the slot that sends now share, or MV2_NO_SLOT */
+
+    uint64_t forgotten_count; /* ever; the newest are kept */
+    mv2_tag_range_t forgotten[MV2_FORGOTTEN_RANGES];
+
+    mv2_link_t links[];
+};
+
+static inline void mv2_link_activate(mv2_link_t *link)
+{
+    if (!link->active) {
+        link->active = true;
+        link->next_active = link->shm->active;
+        link->shm->active = link;
+    }
+}
+
+/* Whether receivers had better read these bytes where they lie. */
+static inline bool mv2_is_read_in_place(const mv2_shm_t *shm, const void *data, uint64_t length)
+{
+    return length > MV2_CELL_BYTES && (uintptr_t)data - (uintptr_t)shm->window < shm->window_bytes;
+}
+
+static inline bool mv2_link_wants_input(const mv2_link_t *link)
+{
+    return link->expected.head != NULL || link->listeners > 0;
+}
+
+/* send.c */
+
+/* The next cell to fill, or NULL while the ring is full. */
+mv2_link_cell_t *mv2_link_claim(mv2_link_t *link);
+void mv2_link_post(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag, mv2_envelope_t envelope);
+void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot);
+
+/* Takes one step for the outbox's first transfer; true if it could. Steps back to back would get in
+ * the reader's way, and make a long stream a quarter slower. */
+bool mv2_link_write(mv2_link_t *link);
+
+/* receive.c */
+
+/* Consumes the next cell. False if it has not come. */
+bool mv2_link_read(mv2_link_t *link);
+
+/* rendezvous.c */
+
+/* Takes the next step of the outbox's first transfer, which is not sending pieces. */
+bool mv2_rendezvous_step(mv2_link_t *link, mv2_transfer_t *transfer);
+void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer);
+void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2_link_cell_t *cell);
+
+#endif

@@ -1,0 +1,251 @@
+/* The receiving side of a link: matching cells to receives, and delivering their bytes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/numbers.h"
+#include "transport/shm/link.h"
+
+/* A longer message is still being written when its reader arrives, and a guess would delay it. */
+enum { GUESSED_BYTES = 512 };
+
+static void copy_out(const mv2_link_t *link, char *target, const char *piece, uint64_t length)
+{
+    if (link->measures && length >= MV2_STREAMING_BYTES) {
+        mv2_fetch(target, piece, length);
+    } else {
+        mv2_copy_long(target, piece, length);
+    }
+}
+
+/* True if the piece ends the receive. */
+static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t envelope,
+                    const char *piece)
+{
+    const uint64_t at = receive->done;
+    const uint64_t length = envelope.length;
+    if (envelope.last ? at + length != receive->length : at + length >= receive->length) {
+        mv2_fail_on_length(link->shm->failure, at + length + !envelope.last, receive->length);
+        return false;
+    }
+    if (receive->combine == NULL) {
+        copy_out(link, receive->data + at, piece, length);
+    } else {
+        mv2_combine_message(receive->combine, receive->data + at, receive->own + at, piece, length,
+                            receive->peer_first);
+    }
+    receive->done += length;
+    *receive->pending -= envelope.last;
+    return envelope.last;
+}
+
+/* Hands a cell with its tag to the expected receive at `place`. True if it expects no more. */
+static bool match(mv2_link_t *link, mv2_transfer_t **place, mv2_envelope_t envelope,
+                  const void *body)
+{
+    mv2_transfer_t *receive = *place;
+    if (envelope.kind == MV2_CELL_OFFER) {
+        mv2_queue_remove(&link->expected, place);
+        mv2_rendezvous_match(link, receive, body);
+        return true;
+    }
+    if (deliver(link, receive, envelope, body)) {
+        mv2_queue_remove(&link->expected, place);
+        receive->phase = MV2_PHASE_ENDED;
+        return true;
+    }
+    return false;
+}
+
+static void write_receipt(mv2_link_t *link)
+{
+    const uint64_t congested = link->early_bytes > MV2_EARLY_LIMIT ? MV2_CONGESTED : 0;
+    /* Release: the sender may write over the cells and slots only after they have been read. */
+    atomic_store_explicit(link->receipt, link->received | congested, memory_order_release);
+}
+
+static bool is_forgotten(const mv2_shm_t *shm, uint64_t tag)
+{
+    const uint64_t count = mv2_min(shm->forgotten_count, MV2_FORGOTTEN_RANGES);
+    for (const mv2_tag_range_t *range = shm->forgotten; range < shm->forgotten + count; range++) {
+        if (tag - range->first < range->count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void set_aside(mv2_link_t *link, const mv2_link_cell_t *cell, const void *body)
+{
+    if (is_forgotten(link->shm, cell->tag)) {
+        return;
+    }
+    mv2_early_t *early = malloc(sizeof *early + cell->envelope.length);
+    if (early == NULL) {
+        mv2_fail(link->shm->failure, "out of memory for a message that came early");
+        return;
+    }
+    *early = (mv2_early_t){.tag = cell->tag, .envelope = cell->envelope};
+    memcpy(early->body, body, cell->envelope.length);
+    *link->early_tail = early;
+    link->early_tail = &early->next;
+    link->early_bytes += sizeof *early + cell->envelope.length;
+}
+
+static inline void drop_early(mv2_link_t *link, mv2_early_t **at)
+{
+    mv2_early_t *early = *at;
+    *at = early->next;
+    link->early_tail = *at == NULL ? at : link->early_tail;
+    link->early_bytes -= sizeof *early + early->envelope.length;
+    free(early);
+}
+
+void mv2_shm_forget(mv2_shm_t *shm, uint64_t first_tag, uint64_t count)
+{
+    shm->forgotten[shm->forgotten_count++ % MV2_FORGOTTEN_RANGES] =
+        (mv2_tag_range_t){first_tag, count};
+    for (mv2_link_t *link = shm->links; link < shm->links + shm->ranks; link++) {
+        for (mv2_early_t **at = &link->early; *at != NULL;) {
+            if ((*at)->tag - first_tag < count) {
+                drop_early(link, at);
+                write_receipt(link);
+            } else {
+                at = &(*at)->next;
+            }
+        }
+    }
+}
+
+/* Gives the newest expected receive, at `place`, what has come for it already. */
+static void match_early(mv2_link_t *link, mv2_transfer_t **place)
+{
+    const uint64_t tag = (*place)->tag;
+    bool matched = false;
+    for (mv2_early_t **at = &link->early; *at != NULL && !matched;) {
+        mv2_early_t *early = *at;
+        if (early->tag != tag) {
+            at = &early->next;
+            continue;
+        }
+        matched = match(link, place, early->envelope, early->body);
+        drop_early(link, at);
+    }
+    write_receipt(link);
+}
+
+void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    mv2_transfer_t **place = link->expected.tail;
+    transfer->sending = false;
+    transfer->copy_failed = false;
+    transfer->phase = MV2_PHASE_EXPECT;
+    transfer->done = 0;
+    mv2_queue_append(&link->expected, transfer);
+    mv2_link_activate(link);
+    if (link->early != NULL) {
+        match_early(link, place);
+    }
+}
+
+static void take_addressed(mv2_link_t *link, const mv2_link_cell_t *cell, const char *body)
+{
+    mv2_transfer_t *transfer = (mv2_transfer_t *)(uintptr_t)cell->tag;
+    if (transfer->phase == MV2_PHASE_ENDED) {
+        return;
+    }
+    if (cell->envelope.kind != MV2_CELL_STREAM) {
+        mv2_rendezvous_answer(link, transfer, cell);
+    } else if (deliver(link, transfer, cell->envelope, body)) {
+        transfer->phase = MV2_PHASE_ENDED;
+        link->listeners--;
+    }
+}
+
+static const char *peer_slot(const mv2_link_t *link, uint16_t slot)
+{
+    return link->peer_slots + (size_t)slot * MV2_SLOT_BYTES;
+}
+
+static void take(mv2_link_t *link, const mv2_link_cell_t *cell)
+{
+    const char *body =
+        cell->envelope.length <= MV2_CELL_BYTES ? cell->bytes : peer_slot(link, cell->slot);
+    if (cell->envelope.kind > MV2_CELL_OFFER) {
+        take_addressed(link, cell, body);
+        return;
+    }
+    for (mv2_transfer_t **place = &link->expected.head; *place != NULL; place = &(*place)->next) {
+        if ((*place)->tag == cell->tag) {
+            match(link, place, cell->envelope, body);
+            return;
+        }
+    }
+    set_aside(link, cell, body);
+}
+
+static const mv2_link_cell_t *next_cell(const mv2_link_t *link)
+{
+    return &link->in[link->received & link->cell_mask];
+}
+
+static bool has_come(const mv2_link_t *link, const mv2_link_cell_t *cell)
+{
+    /* Acquire: the cell and its slot are read only after its stamp. */
+    return atomic_load_explicit(&cell->stamp, memory_order_acquire) == link->received + 1;
+}
+
+/* A slot fetched along with its cell, and not after it, saves a trip between the cores. */
+static void fetch_likely_slot(const mv2_link_t *link, uint64_t length)
+{
+    for (uint64_t at = 0; at < length; at += MV2_LINE) {
+        __builtin_prefetch(peer_slot(link, link->likely_slot) + at);
+    }
+}
+
+const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls)
+{
+    const mv2_link_cell_t *cell = next_cell(link);
+    if (length > MV2_SLOT_BYTES || link->expected.head != NULL || link->early != NULL) {
+        return NULL;
+    }
+    if (length > MV2_CELL_BYTES && length <= GUESSED_BYTES) {
+        fetch_likely_slot(link, length);
+    }
+    while (!has_come(link, cell)) {
+        /* Lingering is for ranks that have nothing else under way. */
+        if (polls-- == 0 || link->shm->active != NULL) {
+            return NULL;
+        }
+    }
+    const mv2_envelope_t whole = {MV2_CELL_EAGER, true, (uint16_t)length};
+    const bool wanted = cell->tag == tag && memcmp(&cell->envelope, &whole, sizeof whole) == 0;
+    if (!wanted) {
+        return NULL;
+    }
+    if (length <= MV2_CELL_BYTES) {
+        return cell->bytes;
+    }
+    link->likely_slot = cell->next_slot;
+    return peer_slot(link, cell->slot);
+}
+
+void mv2_link_consume(mv2_link_t *link)
+{
+    link->received++;
+    write_receipt(link);
+}
+
+bool mv2_link_read(mv2_link_t *link)
+{
+    const mv2_link_cell_t *cell = next_cell(link);
+    if (!has_come(link, cell)) {
+        return false;
+    }
+    if (!cell->envelope.last) {
+        __builtin_prefetch(&link->in[(link->received + 1) & link->cell_mask]);
+    }
+    take(link, cell);
+    mv2_link_consume(link);
+    return true;
+}

@@ -1,0 +1,185 @@
+/* The layout of the arena, and the life of links. */
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "transport/shm/link.h"
+
+/* Processors fetch lines in pairs, so lines that change apart are kept two apart. */
+enum { LINE_PAIR = 2 * MV2_LINE };
+
+/* Rings are the only memory that grows with the square of a node's ranks, so they shrink. */
+static uint32_t cells_per_ring(uint32_t ranks)
+{
+    if (ranks <= 32) {
+        return MV2_MAX_CELLS;
+    }
+    return ranks <= 128 ? MV2_MAX_CELLS / 2 : MV2_MAX_CELLS / 4;
+}
+
+/* After its window, a region has its owner's slots, a count of those who copy from or to the owner,
+ * its board, and for each peer a receipt and a ring. The owner writes all of it but that count. */
+static uint64_t copiers_offset(void)
+{
+    return (uint64_t)MV2_SLOT_COUNT * MV2_SLOT_BYTES;
+}
+
+static uint64_t board_offset(void)
+{
+    return copiers_offset() + LINE_PAIR;
+}
+
+static uint64_t receipt_offset(uint32_t ranks, uint32_t peer)
+{
+    const uint64_t per_peer = LINE_PAIR + (uint64_t)cells_per_ring(ranks) * MV2_LINE;
+    return board_offset() + MV2_BOARD_BYTES + peer * per_peer;
+}
+
+static uint64_t ring_offset(uint32_t ranks, uint32_t peer)
+{
+    return receipt_offset(ranks, peer) + LINE_PAIR;
+}
+
+uint64_t mv2_shm_region_bytes(uint32_t ranks, uint64_t window_bytes)
+{
+    return mv2_round_up(window_bytes + receipt_offset(ranks, ranks), MV2_REGION_ALIGNMENT);
+}
+
+static char *window_of(const mv2_shm_t *shm, uint32_t owner)
+{
+    return shm->arena + owner * mv2_shm_region_bytes(shm->ranks, shm->window_bytes);
+}
+
+static void *in_region(const mv2_shm_t *shm, uint32_t owner, uint64_t offset)
+{
+    return window_of(shm, owner) + shm->window_bytes + offset;
+}
+
+mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t window_bytes,
+                          mv2_error_t *failure)
+{
+    mv2_shm_t *shm = calloc(1, sizeof *shm + ranks * sizeof *shm->links);
+    if (shm == NULL) {
+        return NULL;
+    }
+    shm->failure = failure;
+    shm->arena = arena;
+    shm->ranks = ranks;
+    shm->own = own;
+    shm->window_bytes = window_bytes;
+    shm->window = window_of(shm, own);
+    shm->slots = in_region(shm, own, 0);
+    shm->published = MV2_NO_SLOT;
+    for (uint32_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
+        shm->free_slots[shm->free_count++] = (uint16_t)slot;
+    }
+    for (uint32_t peer = 0; peer < ranks; peer++) {
+        _Atomic uint64_t *receipt = in_region(shm, own, receipt_offset(ranks, peer));
+        atomic_init(receipt, (uint32_t)MV2_FIRST_NUMBER);
+    }
+    return shm;
+}
+
+void mv2_shm_destroy(mv2_shm_t *shm)
+{
+    for (uint32_t peer = 0; shm != NULL && peer < shm->ranks; peer++) {
+        mv2_early_t *next;
+        for (mv2_early_t *early = shm->links[peer].early; early != NULL; early = next) {
+            next = early->next;
+            free(early);
+        }
+    }
+    free(shm);
+}
+
+void mv2_shm_prefer_streams(mv2_shm_t *shm)
+{
+    shm->kernel_is_slow = true;
+}
+
+mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_streaming_t streaming)
+{
+    mv2_link_t *link = &shm->links[peer];
+    *link = (mv2_link_t){
+        .shm = shm,
+        .cell_mask = cells_per_ring(shm->ranks) - 1,
+        .out = in_region(shm, shm->own, ring_offset(shm->ranks, peer)),
+        .receipt = in_region(shm, shm->own, receipt_offset(shm->ranks, peer)),
+        .in = in_region(shm, peer, ring_offset(shm->ranks, shm->own)),
+        .peer_receipt = in_region(shm, peer, receipt_offset(shm->ranks, shm->own)),
+        .peer_window = window_of(shm, peer),
+        .peer_slots = in_region(shm, peer, 0),
+        .peer_copiers = in_region(shm, peer, copiers_offset()),
+        .sent = (uint32_t)MV2_FIRST_NUMBER,
+        .acknowledged = (uint32_t)MV2_FIRST_NUMBER,
+        .received = (uint32_t)MV2_FIRST_NUMBER,
+        .early_tail = &link->early,
+        .pid = pid,
+        .measures = streaming == MV2_STREAM_IF_FAR,
+        .far = streaming == MV2_STREAM_ALWAYS,
+    };
+    mv2_queue_init(&link->outbox);
+    mv2_queue_init(&link->expected);
+    return link;
+}
+
+void *mv2_shm_board(const mv2_shm_t *shm)
+{
+    return in_region(shm, shm->own, board_offset());
+}
+
+const void *mv2_link_board(const mv2_link_t *link)
+{
+    return in_region(link->shm, (uint32_t)(link - link->shm->links), board_offset());
+}
+
+bool mv2_link_has_ended(const mv2_transfer_t *transfer)
+{
+    return transfer->phase == MV2_PHASE_ENDED;
+}
+
+static bool withdraw(mv2_transfer_queue_t *queue, const mv2_transfer_t *transfer)
+{
+    for (mv2_transfer_t **place = &queue->head; *place != NULL; place = &(*place)->next) {
+        if (*place == transfer) {
+            mv2_queue_remove(queue, place);
+            return true;
+        }
+    }
+    return false;
+}
+
+void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    if (withdraw(&link->outbox, transfer) && transfer->phase == MV2_PHASE_EAGER) {
+        mv2_shm_drop_slot(link->shm, transfer->slot);
+    }
+    withdraw(&link->expected, transfer);
+    link->listeners -= transfer->phase == MV2_PHASE_LISTEN;
+    transfer->phase = MV2_PHASE_ENDED;
+}
+
+uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm)
+{
+    return shm->staged_bytes;
+}
+
+bool mv2_shm_progress(mv2_shm_t *shm)
+{
+    bool moved = false;
+    mv2_link_t **place = &shm->active;
+    for (mv2_link_t *link = *place; link != NULL; link = *place) {
+        if (mv2_link_wants_input(link)) {
+            moved |= mv2_link_read(link);
+        }
+        if (link->outbox.head != NULL) {
+            moved |= mv2_link_write(link);
+        }
+        if (link->outbox.head != NULL || mv2_link_wants_input(link)) {
+            place = &link->next_active;
+        } else {
+            link->active = false;
+            *place = link->next_active;
+        }
+    }
+    return moved;
+}

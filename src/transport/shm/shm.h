@@ -1,0 +1,67 @@
+/* Messages between the ranks of a node. Nothing here waits, and the caller does any locking.
+ *
+ * Each pair of ranks has a link, which all their teams share. A short message travels in one
+ * cache line with its flag, a medium one through the sender's slots, and a long one waits for its
+ * receive and is then copied directly or streamed through the slots. */
+#ifndef MV2_TRANSPORT_SHM_SHM_H
+#define MV2_TRANSPORT_SHM_SHM_H
+
+#include "base/error.h"
+#include "transport/shm/sizes.h"
+#include "transport/shm/streaming.h"
+#include "transport/transfer.h"
+
+typedef struct mv2_shm mv2_shm_t;
+typedef struct mv2_link mv2_link_t;
+
+/* Each rank's region of the arena starts with its window. Nothing here writes a window, and what
+ * is sent from it is read where it lies. */
+uint64_t mv2_shm_region_bytes(uint32_t ranks, uint64_t window_bytes);
+
+/* For rank `own` of the `ranks` whose regions start at `arena`. A fault that ends all traffic,
+ * such as a message of the wrong length, goes to `failure`. NULL if memory is short. */
+mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t window_bytes,
+                          mv2_error_t *failure);
+void mv2_shm_destroy(mv2_shm_t *shm);
+
+/* For a machine on which two copies through the slots are faster than the kernel's one. */
+void mv2_shm_prefer_streams(mv2_shm_t *shm);
+
+/* The link to a rank of the node. `pid` is 0 unless the two may copy each other's memory. */
+mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_streaming_t streaming);
+
+/* Each region has room for a board, which starts out zeroed, and which nothing here touches. */
+void *mv2_shm_board(const mv2_shm_t *shm);
+const void *mv2_link_board(const mv2_link_t *link);
+
+/* Sends a message at once if it can, with no transfer to track. */
+bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length);
+
+/* The bytes of the link's next message, if it is the one described and comes within `polls` more
+ * looks, and if no receive has a claim before it. They stay until they are consumed. */
+const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls);
+void mv2_link_consume(mv2_link_t *link);
+
+/* Either may end the transfer before it returns. */
+void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer);
+void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer);
+bool mv2_link_has_ended(const mv2_transfer_t *transfer);
+
+/* Between these two, sends of exactly these bytes share one copy, if there is room for it. */
+void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length);
+void mv2_shm_end_publish(mv2_shm_t *shm);
+
+/* A cancellable transfer's buffers are free after this. It never ends, and must itself stay. */
+void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer);
+
+/* No receive will ever have these tags. Messages with them are dropped, whether they have come or
+ * are yet to: kept, they would hold their links off the fast path for good. */
+void mv2_shm_forget(mv2_shm_t *shm, uint64_t first_tag, uint64_t count);
+
+/* How much this rank has copied into its slots. */
+uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm);
+
+/* True if anything moved. */
+bool mv2_shm_progress(mv2_shm_t *shm);
+
+#endif

@@ -1,0 +1,31 @@
+/* The sizes at which the shared-memory transport changes its ways. The model check has a file of
+ * the same name with far smaller ones, so that a few messages reach every limit. */
+#ifndef MV2_TRANSPORT_SHM_SIZES_H
+#define MV2_TRANSPORT_SHM_SIZES_H
+
+#include "base/numbers.h"
+
+enum {
+    MV2_MAX_CELLS = 32,
+    MV2_SLOT_BYTES = 8192,
+    MV2_SLOT_COUNT = 128,
+    /* Longer messages wait for their receive. */
+    MV2_EAGER_BYTES = 65536,
+    /* Of so many abandoned calls, late messages are dropped. */
+    MV2_FORGOTTEN_RANGES = 256,
+    MV2_BOARD_BYTES = 4096,
+};
+
+/* Holding more than this for one sender, the receiver asks it to wait for receives. */
+#define MV2_EARLY_LIMIT (256 * MV2_KIB)
+
+/* One system call copies no more, so that progress returns to its caller now and then. */
+#define MV2_COPY_STEP (16 * MV2_MIB)
+
+/* Where a copy is divided between its two ranks. */
+#define MV2_SPLIT_ALIGNMENT (4 * MV2_KIB)
+
+/* The largest page size in use, so that a rank reserves exactly the pages that it owns. */
+#define MV2_REGION_ALIGNMENT (64 * MV2_KIB)
+
+#endif

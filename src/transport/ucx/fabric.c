@@ -1,0 +1,124 @@
+#include "transport/ucx/fabric.h"
+
+#include <errno.h>
+#include <infiniband/verbs.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* Each code is one bit, and these tables go by its number. The speeds are those of one lane. */
+static const uint32_t widths[] = {1, 4, 8, 12, 2};
+static const mv2_rate_t speeds[] = {
+    {"SDR", 1, 2500, 2000},     {"DDR", 1, 5000, 4000},     {"QDR", 1, 10000, 8000},
+    {"FDR10", 1, 10000, 10000}, {"FDR", 1, 14000, 13636},   {"EDR", 1, 25000, 25000},
+    {"HDR", 1, 50000, 50000},   {"NDR", 1, 100000, 100000}, {"XDR", 1, 200000, 200000},
+};
+
+static bool is_code(uint32_t code, size_t known)
+{
+    return mv2_is_power_of_two(code) && code >> known == 0;
+}
+
+mv2_rate_t mv2_rate_decode(uint32_t speed_code, uint32_t width_code)
+{
+    if (!is_code(speed_code, MV2_COUNT_OF(speeds)) || !is_code(width_code, MV2_COUNT_OF(widths))) {
+        return (mv2_rate_t){0};
+    }
+    const mv2_rate_t *lane = &speeds[__builtin_ctz(speed_code)];
+    const uint32_t lanes = widths[__builtin_ctz(width_code)];
+    return (mv2_rate_t){lane->name, lanes, lanes * lane->nominal_mbps, lanes * lane->data_mbps};
+}
+
+void mv2_port_describe_rate(const mv2_port_t *port, char *text, size_t capacity)
+{
+    const mv2_rate_t *rate = &port->rate;
+    if (rate->name == NULL) {
+        snprintf(text, capacity, "unknown");
+    } else if (port->ethernet) {
+        snprintf(text, capacity, "%g Gb/s", rate->nominal_mbps / 1e3);
+    } else {
+        snprintf(text, capacity, "%ux %s, %g Gb/s (%.1f Gb/s of data)", rate->lanes, rate->name,
+                 rate->nominal_mbps / 1e3, rate->data_mbps / 1e3);
+    }
+}
+
+static uint32_t speed_code_of(const struct ibv_port_attr *port)
+{
+#ifdef MV2_HAVE_ACTIVE_SPEED_EX
+    if (port->active_speed_ex != 0) { /* The older field is too narrow for XDR. */
+        return port->active_speed_ex;
+    }
+#endif
+    return port->active_speed;
+}
+
+static mv2_port_t decode_port(const struct ibv_port_attr *found)
+{
+    static const char *const states[] = {
+        [IBV_PORT_NOP] = "unknown",       [IBV_PORT_DOWN] = "down",
+        [IBV_PORT_INIT] = "initializing", [IBV_PORT_ARMED] = "armed",
+        [IBV_PORT_ACTIVE] = "active",     [IBV_PORT_ACTIVE_DEFER] = "deferring"};
+    mv2_port_t port = {
+        .state = states[found->state < MV2_COUNT_OF(states) ? found->state : IBV_PORT_NOP],
+        .active = found->state == IBV_PORT_ACTIVE,
+        .ethernet = found->link_layer == IBV_LINK_LAYER_ETHERNET};
+    if (found->state > IBV_PORT_DOWN) {
+        port.rate = mv2_rate_decode(speed_code_of(found), found->active_width);
+    }
+    return port;
+}
+
+/* Returns an errno, or 0. */
+static int add_ports(mv2_fabric_t *fabric, struct ibv_context *device, const char *name)
+{
+    struct ibv_device_attr attributes = {0};
+    int failure = ibv_query_device(device, &attributes);
+
+    for (unsigned number = 1; failure == 0 && number <= attributes.phys_port_cnt; number++) {
+        struct ibv_port_attr found = {0};
+        failure = fabric->count < MV2_MAX_PORTS ? ibv_query_port(device, (uint8_t)number, &found)
+                                                : ENOBUFS;
+        if (failure == 0) {
+            mv2_port_t *port = &fabric->ports[fabric->count++];
+            *port = decode_port(&found);
+            snprintf(port->name, sizeof port->name, "%s:%u", name, number);
+        }
+    }
+    return failure;
+}
+
+void mv2_fabric_survey(mv2_fabric_t *fabric)
+{
+    struct ibv_device **devices = ibv_get_device_list(NULL);
+    if (devices == NULL) {
+        if (errno != ENOSYS) { /* That one means a kernel without verbs, and so no ports. */
+            mv2_fail(&fabric->obstacle, "cannot list the verbs devices (%s)", strerror(errno));
+        }
+        return;
+    }
+    for (size_t index = 0; devices[index] != NULL; index++) {
+        const char *name = ibv_get_device_name(devices[index]);
+        struct ibv_context *device = ibv_open_device(devices[index]);
+        const int failure = device != NULL ? add_ports(fabric, device, name) : errno;
+        if (failure != 0) {
+            mv2_fail(&fabric->obstacle, "cannot read the ports of %s (%s)", name,
+                     strerror(failure));
+        }
+        if (device != NULL) {
+            ibv_close_device(device);
+        }
+    }
+    ibv_free_device_list(devices);
+}
+
+const mv2_port_t *mv2_fabric_active_port(const mv2_fabric_t *fabric)
+{
+    const mv2_port_t *best = NULL;
+    for (const mv2_port_t *port = fabric->ports; port < fabric->ports + fabric->count; port++) {
+        if (port->active && (best == NULL || port->rate.nominal_mbps > best->rate.nominal_mbps)) {
+            best = port;
+        }
+    }
+    return best;
+}

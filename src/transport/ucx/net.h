@@ -1,0 +1,92 @@
+/* Messages over UCX, on a worker of our own. Nothing here waits; the caller does any locking. */
+#ifndef MV2_TRANSPORT_UCX_NET_H
+#define MV2_TRANSPORT_UCX_NET_H
+
+#include <ucp/api/ucp.h>
+
+#include "base/error.h"
+#include "transport/transfer.h"
+
+/* Starts out zeroed but for its first two fields, and connects on first use. */
+typedef struct mv2_endpoint {
+    const void *address;
+    bool same_node;
+    ucp_ep_h handle;
+    ucp_rkey_h key;        /* to the peer's window */
+    uint64_t given, taken; /* the weight of all sends, and of those known to have been received */
+    ucs_status_t loss;     /* why the peer can no longer be reached, or UCS_OK */
+    ucs_status_ptr_t closing;
+    struct mv2_endpoint *next;
+} mv2_endpoint_t;
+
+enum { MV2_KEY_CAPACITY = 496 };
+
+/* See put.h. */
+typedef struct mv2_window {
+    char *start;
+    uint64_t length; /* 0 if there is none */
+    ucp_mem_h handle;
+    size_t key_length;
+    char key[MV2_KEY_CAPACITY];
+} mv2_window_t;
+
+typedef struct mv2_net_counts {
+    uint64_t endpoints;
+    uint64_t sent, received; /* bytes of tagged messages, grants aside */
+    uint64_t put_out, put_in;
+} mv2_net_counts_t;
+
+/* Is shown the first endpoint that leads to another node. */
+typedef struct mv2_net_watcher {
+    void (*show)(void *argument, ucp_ep_h endpoint);
+    void *argument;
+} mv2_net_watcher_t;
+
+typedef struct mv2_net {
+    uint32_t outstanding; /* transfers that have not ended */
+    bool used, can_put;
+    bool lacks_shared_memory; /* of UCX's own, though it was wanted */
+    ucp_context_h context;
+    ucp_worker_h worker;
+    ucp_address_t *address;
+    size_t address_length;
+    mv2_endpoint_t *connected;
+    mv2_error_t *failure;
+    const mv2_endpoint_t *culprit; /* set if the failure is that of a transfer with this peer */
+    uint32_t untold;               /* see failure_notice.h */
+    ucs_status_ptr_t hearing;
+    mv2_net_counts_t counts;
+    mv2_transfer_t *controls; /* all that were ever made */
+    struct mv2_control_message *spare_controls;
+    mv2_window_t window;
+    mv2_net_watcher_t watcher; /* its owner may set one */
+} mv2_net_t;
+
+/* Otherwise it records that UCX cannot do `action`, and why. */
+bool mv2_ucx_succeeded(ucs_status_t status, const char *action, mv2_error_t *error);
+
+bool mv2_net_connect(mv2_net_t *net, mv2_endpoint_t *endpoint);
+
+/* Connects, so that UCX's keepalive covers the peer, and returns the endpoint's loss. That is no
+ * fault: the peer may have finished. */
+ucs_status_t mv2_net_watch(mv2_net_t *net, mv2_endpoint_t *endpoint);
+
+/* As mv2_ucx_succeeded(), for traffic with one peer, which a failure makes the culprit. */
+bool mv2_net_succeeded(mv2_net_t *net, const mv2_endpoint_t *endpoint, ucs_status_t status,
+                       const char *action);
+
+/* A receive names no endpoint, so the tag must tell senders apart. Neither combines. */
+void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer);
+void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer);
+
+/* Cancels what UCX can: a receive that has not matched yet. The transfer must itself stay. True if
+ * its buffer is free. */
+bool mv2_net_abandon(mv2_net_t *net, mv2_transfer_t *transfer);
+
+/* True if anything moved. Over TCP this is a system call. */
+static inline bool mv2_net_progress(mv2_net_t *net)
+{
+    return ucp_worker_progress(net->worker) != 0;
+}
+
+#endif
