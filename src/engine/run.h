@@ -2,6 +2,7 @@
 #ifndef MV2_ENGINE_RUN_H
 #define MV2_ENGINE_RUN_H
 
+#include "base/layout.h"
 #include "engine/reduction.h"
 #include "plan/cursor.h"
 
@@ -23,6 +24,11 @@ typedef struct mv2_run {
     uint64_t tag;     /* see mv2_run_tag() */
     bool cancellable; /* it may be abandoned */
     mv2_reduction_t reduction;
+    /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. */
+    const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
+    /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result.
+     * Its owner clears it before the next start, or sets it for a call that it knows is wrong. */
+    bool mismatched;
 
     uint32_t running;        /* one bit for each lane that has not ended */
     char *displaced_scratch; /* its own, while it has the window instead */

@@ -1,0 +1,34 @@
+/* Where the bytes of a datatype lie. Plans address a buffer's packed stream, in which element i
+ * starts at i * `size`. A layout maps that stream to memory, where it starts at i * `extent`. */
+#ifndef MV2_BASE_LAYOUT_H
+#define MV2_BASE_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* One allocation, released with free(). Any number of threads may read it. */
+typedef struct mv2_layout mv2_layout_t;
+
+/* One with no bytes yet. `extent` may be anything, even 0 or negative. NULL if memory is short. */
+mv2_layout_t *mv2_layout_create(int64_t extent);
+
+/* Adds the next `length` bytes of an element, which lie at `offset` from its origin. Evenly spaced
+ * pieces of one length take no more room than one. If memory is short, it frees the layout and
+ * returns NULL; it takes NULL too. */
+mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t length);
+
+/* Between `packed` and the `length` bytes from `position` of the stream of the buffer at `origin`.
+ * A position may be negative, and the origin null. Gaps are never touched. */
+void mv2_layout_pack(const mv2_layout_t *layout, const void *origin, int64_t position, void *packed,
+                     uint64_t length);
+void mv2_layout_unpack(const mv2_layout_t *layout, void *origin, int64_t position,
+                       const void *packed, uint64_t length);
+
+/* Shows `visit` each contiguous piece of those bytes, in order, until it returns false. False if it
+ * did. */
+bool mv2_layout_visit(const mv2_layout_t *layout, const void *origin, int64_t position,
+                      uint64_t length, bool (*visit)(void *argument, char *piece, uint64_t length),
+                      void *argument);
+
+#endif
