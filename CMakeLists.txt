@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(mv2 VERSION 0.1.0 DESCRIPTION "MVAPICH2's collectives as a UCC team layer" LANGUAGES C)
+project(mv2 VERSION 0.1.0 DESCRIPTION "MVAPICH2's collectives, for Open MPI and UCC" LANGUAGES C)
 
 option(MV2_WERROR "Treat compiler warnings as errors" OFF)
 set(MV2_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
@@ -29,15 +29,28 @@ if(ucc_VERSION VERSION_LESS 1.5)
   message(FATAL_ERROR "mv2 needs UCC 1.5 or later, but ${ucc_DIR} is of UCC ${ucc_VERSION}")
 endif()
 find_package(Threads REQUIRED)
+# The team layer and the tools need no MPI.
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+  include(CheckCSourceCompiles)
+  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+  check_c_source_compiles("#include <mpi.h>
+    _Static_assert(OMPI_MAJOR_VERSION == 5 && OMPI_MINOR_VERSION == 0, \"\");
+    int main(void) { return 0; }" MV2_OPEN_MPI)
+  unset(CMAKE_REQUIRED_LIBRARIES)
+endif()
 include(packaging/layout.cmake)
 
-foreach(module base plan algos select transport engine ucc_tl tools)
+foreach(module base plan algos select transport engine core ucc_tl tools)
   add_subdirectory(src/${module})
 endforeach()
+if(MV2_OPEN_MPI)
+  add_subdirectory(src/mpi)
+else()
+  message(STATUS "There is no Open MPI 5.0, so its component is left out")
+endif()
 add_subdirectory(packaging)
 
-# mv2 itself needs no MPI.
-find_package(MPI COMPONENTS C)
 if(MPI_FOUND)
   add_subdirectory(bench/cluster)
   add_subdirectory(bench/node)

@@ -1,2 +1,3 @@
 add_library(mv2_base STATIC error.c)
 add_library(mv2_json STATIC json.c)
+add_library(mv2_log STATIC log.c)

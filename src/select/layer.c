@@ -17,9 +17,8 @@ mv2_layer_t mv2_layer_begin(mv2_tuning_t *tuning, const char *file, mv2_error_t 
     return layer;
 }
 
-static bool append(mv2_layer_t *layer, mv2_collective_t collective, const mv2_rule_t *rule)
+static bool append(const mv2_layer_t *layer, mv2_rule_list_t *list, const mv2_rule_t *rule)
 {
-    mv2_rule_list_t *list = &layer->tuning->of[collective];
     if (list->count == list->capacity) {
         const size_t capacity = mv2_max(2 * list->capacity, 4);
         mv2_rule_t *rules = realloc(list->rules, capacity * sizeof *rules);
@@ -41,14 +40,19 @@ bool mv2_layer_add(mv2_layer_t *layer, mv2_collective_t collective, const mv2_ru
     mv2_rule_t placed = *rule;
     placed.file = layer->file;
     placed.line = layer->line;
-    return append(layer, collective, &placed);
+    return append(layer, &layer->tuning->of[collective], &placed);
+}
+
+bool mv2_layer_decline(mv2_layer_t *layer, mv2_collective_t collective, const mv2_call_set_t *calls)
+{
+    return append(layer, &layer->tuning->declined[collective], &(mv2_rule_t){.calls = *calls});
 }
 
 bool mv2_layer_lend(mv2_layer_t *layer, mv2_collective_t lender, mv2_collective_t borrower)
 {
     const mv2_rule_list_t *list = &layer->tuning->of[lender];
     for (size_t index = layer->start[lender]; index < list->count; index++) {
-        if (!append(layer, borrower, &list->rules[index])) {
+        if (!append(layer, &layer->tuning->of[borrower], &list->rules[index])) {
             return false;
         }
     }

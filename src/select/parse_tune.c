@@ -17,7 +17,7 @@ typedef struct ranges {
 typedef struct token {
     unsigned collectives, memories; /* sets of bits */
     ranges_t sizes, teams;
-    bool scored;
+    bool scored, declines;
     const char *algorithm;
 } token_t;
 
@@ -128,6 +128,7 @@ static bool add_item(const mv2_layer_t *layer, token_t *token, qualifier_t quali
         return add_teams(layer, &token->teams, item, is_last);
     case SCORE:
         token->scored = true;
+        token->declines = item[strspn(item, "0")] == '\0';
         break;
     case ALGORITHM:
         token->algorithm = item + 1;
@@ -247,8 +248,8 @@ static const char *algorithm_name(mv2_collective_t collective, const char *word)
 static bool add_rules(mv2_layer_t *layer, const token_t *token, mv2_collective_t collective)
 {
     mv2_rule_t rule = {.calls = mv2_all_calls()};
-    const char *name = algorithm_name(collective, token->algorithm);
-    if (!mv2_parse_algorithm(layer, collective, name, &rule)) {
+    if (token->algorithm != NULL &&
+        !mv2_parse_algorithm(layer, collective, algorithm_name(collective, token->algorithm), &rule)) {
         return false;
     }
     if (!(token->memories & HOST_MEMORY)) {
@@ -258,7 +259,8 @@ static bool add_rules(mv2_layer_t *layer, const token_t *token, mv2_collective_t
         for (size_t size = 0; size < token->sizes.count; size++) {
             rule.calls.of[MV2_KEY_RANKS] = token->teams.items[team];
             rule.calls.of[MV2_KEY_UCC_BYTES] = token->sizes.items[size];
-            if (!mv2_layer_add(layer, collective, &rule)) {
+            if ((token->algorithm != NULL && !mv2_layer_add(layer, collective, &rule)) ||
+                (token->declines && !mv2_layer_decline(layer, collective, &rule.calls))) {
                 return false;
             }
         }
@@ -288,7 +290,7 @@ static bool parse_tokens(mv2_layer_t *layer, char *text, token_t *tokens)
         warn_if_idle(layer, token);
         for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
             const bool applies =
-                token->algorithm != NULL && (token->collectives & 1U << collective);
+                (token->algorithm != NULL || token->declines) && (token->collectives & 1U << collective);
             if (applies && !add_rules(layer, token, collective)) {
                 return false;
             }

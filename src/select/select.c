@@ -60,6 +60,19 @@ void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, cons
     mv2_decision_make_reproducible(decision, tuning, topology, call);
 }
 
+bool mv2_tuning_declines(const mv2_tuning_t *tuning, const mv2_topology_t *topology,
+                         const mv2_call_t *call)
+{
+    const mv2_rule_list_t *list = &tuning->declined[call->collective];
+    for (size_t index = 0; index < list->count; index++) {
+        const mv2_facts_t facts = mv2_facts_of(topology, call);
+        if (mv2_call_set_holds(&list->rules[index].calls, &facts)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool mv2_call_is_skipped(const mv2_call_t *call)
 {
     return call->bytes == 0 && (call->collective == MV2_BCAST || call->collective == MV2_REDUCE ||

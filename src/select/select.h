@@ -9,7 +9,7 @@
 typedef struct mv2_tuning mv2_tuning_t;
 
 /* `source` is UCC_TL_MV2_TUNING: empty or "default", "stampede", or a path. `overrides` is
- * UCC_TL_MV2_TUNE, of which only the tokens that name an algorithm count here. NULL on error. */
+ * UCC_TL_MV2_TUNE. NULL on error. */
 mv2_tuning_t *mv2_tuning_load(const char *source, const char *overrides, mv2_error_t *error);
 void mv2_tuning_free(mv2_tuning_t *tuning);
 
@@ -38,6 +38,10 @@ typedef struct mv2_decision {
     mv2_substitution_t substitutions[MV2_MAX_SUBSTITUTIONS];
 } mv2_decision_t;
 
+/* Whether UCC_TL_MV2_TUNE gives the call a score of 0, and so leaves it to others. */
+bool mv2_tuning_declines(const mv2_tuning_t *tuning, const mv2_topology_t *topology,
+                         const mv2_call_t *call);
+
 /* Every call has a decision. */
 void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
                 mv2_decision_t *decision);
@@ -46,8 +50,8 @@ void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, cons
 void mv2_decision_make_reproducible(mv2_decision_t *decision, const mv2_tuning_t *tuning,
                                     const mv2_topology_t *topology, const mv2_call_t *call);
 
-/* A bcast, reduce or allreduce of no bytes. MVAPICH2 runs nothing for it, and UCC answers it
- * without asking a team layer, so its decision is never used. */
+/* A bcast, reduce or allreduce of no bytes. MVAPICH2 runs nothing for it, and nor does any
+ * front end, so its decision is never used. */
 bool mv2_call_is_skipped(const mv2_call_t *call);
 
 /* As the end of a rule that would make this choice, such as "knomial radix=4 intra=shmem". */

@@ -113,6 +113,7 @@ void mv2_tuning_free(mv2_tuning_t *tuning)
     }
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         free(tuning->of[collective].rules);
+        free(tuning->declined[collective].rules);
     }
     for (size_t index = 0; index < tuning->warning_count; index++) {
         free(tuning->warnings[index]);

@@ -1,4 +1,4 @@
-/* From UCC's arguments to a request and a reduction. */
+/* From UCC's arguments to the core's. */
 #ifndef MV2_UCC_TL_ARGUMENTS_H
 #define MV2_UCC_TL_ARGUMENTS_H
 
@@ -9,13 +9,9 @@ static inline mv2_collective_t mv2_collective_of(const ucc_coll_args_t *args)
     return (mv2_collective_t)__builtin_ctz(args->coll_type);
 }
 
-/* Fills in the request, whose extents last until the next such call for the team's members, and the
- * reduction. It reads no argument that means nothing on this rank.
- *
- * UCC_ERR_NOT_SUPPORTED declines the call, and UCC_ERR_INVALID_PARAM is the caller's mistake.
- * Either comes with a `*reason`. */
-ucc_status_t mv2_read_arguments(const mv2_team_t *team, const ucc_coll_args_t *args,
-                                mv2_request_t *request, mv2_reduction_t *reduction,
-                                const char **reason);
+/* It reads no argument that means nothing on this rank. UCC_ERR_NOT_SUPPORTED declines the call, and
+ * UCC_ERR_INVALID_PARAM is the caller's mistake. Either comes with a `*reason`. */
+ucc_status_t mv2_translate_arguments(const mv2_tl_team_t *team, const ucc_coll_args_t *args,
+                                     mv2_arguments_t *arguments, const char **reason);
 
 #endif

@@ -85,17 +85,16 @@ static bool call_user(const void *type, void *target, const void *left, const vo
     return user->ops.reduce.cb(&params) == UCC_OK;
 }
 
-const char *mv2_find_reduction(const mv2_context_t *context, ucc_datatype_t type,
-                               ucc_reduction_op_t operation, mv2_reduction_t *reduction)
+const char *mv2_find_reduction(ucc_datatype_t type, ucc_reduction_op_t operation,
+                               bool under_open_mpi, mv2_arguments_t *arguments)
 {
     static const char undefined[] = "its operation is not defined for its datatype";
     if (is_generic(type)) {
-        *reduction = (mv2_reduction_t){.user_combine = call_user,
-                                       .user_type = generic(type),
-                                       .user_element = generic(type)->ops.contig_size};
+        arguments->user_combine = call_user;
+        arguments->user_type = generic(type);
         return has_flag(type, UCC_GENERIC_DT_OPS_FLAG_REDUCE) ? NULL : undefined;
     }
-    if (type == UCC_DT_FLOAT128 && context->under_open_mpi) {
+    if (type == UCC_DT_FLOAT128 && under_open_mpi) {
         return "Open MPI and UCC mean different formats by a 128-bit float";
     }
     const unsigned kernel = predefined[INDEX_OF(type)].kernel;
@@ -103,7 +102,8 @@ const char *mv2_find_reduction(const mv2_context_t *context, ucc_datatype_t type
         operations[operation] == MV2_OPERATION_COUNT) {
         return undefined;
     }
-    reduction->combine = context->kernels->combine[kernel][operations[operation]];
-    reduction->divide = operation == UCC_OP_AVG ? context->kernels->divide[kernel] : NULL;
-    return reduction->combine != NULL ? NULL : undefined;
+    arguments->type = kernel;
+    arguments->operation = operations[operation];
+    arguments->flags |= operation == UCC_OP_AVG ? MV2_AVERAGE : 0;
+    return mv2_has_kernel(arguments->type, arguments->operation) ? NULL : undefined;
 }

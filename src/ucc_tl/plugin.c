@@ -3,6 +3,8 @@
 #include <string.h>
 #include <ucs/sys/string.h>
 
+#include "algos/registry.h"
+#include "base/log.h"
 #include "base/ucc_versions.h"
 #include "ucc_tl/service.h"
 #include "ucc_tl/task.h"
@@ -20,42 +22,9 @@ static ucs_config_field_t lib_settings[] = {
     {.name = NULL},
 };
 
-static ucs_config_field_t context_settings[] = {
+/* The core's follow, from load(). In a table within this one, UCC would misplace a file's values. */
+static ucs_config_field_t context_settings[1 + MV2_OWN_SETTINGS + 1] = {
     {"", "", NULL, 0, UCS_CONFIG_TYPE_TABLE(ucc_tl_context_config_table)},
-    {"TUNING", "default",
-     "The rules that choose each call's algorithm: \"default\", \"stampede\" for MVAPICH2's\n"
-     "tables alone, or the path of a file whose rules go before the default ones.",
-     offsetof(mv2_context_config_t, tuning), UCS_CONFIG_TYPE_STRING},
-    {"REPRODUCIBLE", "n",
-     "Reduce in one fixed order, so that for a given number of ranks a result's bits depend on\n"
-     "the inputs alone: not on the length, the placement, the transport or the rules.",
-     offsetof(mv2_context_config_t, reproducible), UCS_CONFIG_TYPE_BOOL},
-    {"SHM", "y", "Use mv2's shared memory inside a node. Otherwise everything goes over UCX.",
-     offsetof(mv2_context_config_t, shm), UCS_CONFIG_TYPE_BOOL},
-    {"CMA", "y", "Copy long messages directly between processes, where the kernel allows it.",
-     offsetof(mv2_context_config_t, cma), UCS_CONFIG_TYPE_BOOL},
-    {"STREAMING", "auto",
-     "Write shared memory with stores that bypass the cache. \"auto\" does so on AMD processors,\n"
-     "for as long as the reader's core is measured to be on another die.",
-     offsetof(mv2_context_config_t, streaming), UCS_CONFIG_TYPE_ON_OFF_AUTO},
-    {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.",
-     offsetof(mv2_context_config_t, puts), UCS_CONFIG_TYPE_BOOL},
-    {"REPORT", "n",
-     "Report the job's calls, bytes and time at its end: \"y\" for a table on stderr, or a path\n"
-     "that ends in .json.",
-     offsetof(mv2_context_config_t, report), UCS_CONFIG_TYPE_STRING},
-    {"REPORT_WAIT", "60s", "How long a rank that has finished waits for the others' reports.",
-     offsetof(mv2_context_config_t, report_wait), UCS_CONFIG_TYPE_TIME},
-    {"WATCHDOG", "5m",
-     "Report a call that has not moved for this long, and the ranks that it waits for.\n"
-     "0 or \"inf\" never does.",
-     offsetof(mv2_context_config_t, watchdog), UCS_CONFIG_TYPE_TIME},
-    {"WATCHDOG_ABORT", "n", "Fail such a call after the report. Under Open MPI that ends the job.",
-     offsetof(mv2_context_config_t, watchdog_abort), UCS_CONFIG_TYPE_BOOL},
-    {"CHECK", "n",
-     "Before each call, compare its collective, root, size, type and operation across the ranks.",
-     offsetof(mv2_context_config_t, check), UCS_CONFIG_TYPE_BOOL},
-    {.name = NULL},
 };
 
 /* Nothing beyond the library's part of the table may be relied on before this check. */
@@ -75,7 +44,7 @@ static ucc_status_t init_lib(const struct mv2_abi_base_lib_params *params,
     }
     struct mv2_abi_tl_lib *lib = malloc(sizeof *lib);
     if (lib == NULL) {
-        return mv2_fail_to_start(params->full_prefix);
+        return mv2_tl_fail_to_start(params->full_prefix);
     }
     const unsigned long least = config->super.min_team_size;
     *lib = (struct mv2_abi_tl_lib){
@@ -111,26 +80,48 @@ static ucc_status_t get_lib_properties(struct mv2_abi_base_lib_properties *prope
     return UCC_OK;
 }
 
+static ucc_status_t create_context(const struct mv2_abi_base_context_params *params,
+                                   const struct mv2_abi_tl_context_config *config,
+                                   struct mv2_abi_base_context **created)
+{
+    return mv2_tl_context_create(params, (const mv2_tl_context_config_t *)config,
+                                 sizeof(mv2_tl_task_t), created);
+}
+
+static ucc_status_t finish_context(struct mv2_abi_base_context *base)
+{
+    mv2_tl_context_t *context = (mv2_tl_context_t *)base;
+    /* UCC may call this twice, when an earlier layer has failed. */
+    if (context->serving) {
+        return UCC_OK;
+    }
+    const ucc_status_t status = mv2_tl_context_connect(context);
+    return status == UCC_OK ? mv2_service_open(context) : status;
+}
+
+static void destroy_context(struct mv2_abi_base_context *base)
+{
+    mv2_tl_context_t *context = (mv2_tl_context_t *)base;
+    mv2_service_free(context->service);
+    mv2_tl_context_destroy(context);
+}
+
 /* The selector reads the algorithms in UCC_TL_MV2_TUNE, so for UCC they all start alike. */
 static ucc_status_t init_for_algorithm(int index, const char *name, ucc_coll_type_t collective,
                                        ucc_memory_type_t memory, mv2_abi_coll_init_fn **init)
 {
     (void)index, (void)name, (void)collective, (void)memory;
-    *init = mv2_task_init;
+    *init = mv2_tl_task_init;
     return UCC_OK;
 }
 
 static ucc_status_t get_scores(struct mv2_abi_base_team *team, struct mv2_abi_coll_score **scores)
 {
     ucc_memory_type_t host = UCC_MEMORY_TYPE_HOST;
-    if (((mv2_team_t *)team)->roster == NULL) {
-        return ucc_coll_score_build_default(team, SCORE, mv2_task_decline, ALL_COLLECTIVES, &host,
-                                            1, scores);
-    }
     const struct mv2_abi_coll_score_team_info info = {
-        SCORE, team->params.size, ALL_COLLECTIVES, &host, 1, mv2_task_init, init_for_algorithm};
+        SCORE, team->params.size, ALL_COLLECTIVES, &host, 1, mv2_tl_task_init, init_for_algorithm};
     const ucc_status_t status =
-        ucc_coll_score_build_default(team, SCORE, mv2_task_init, ALL_COLLECTIVES, &host, 1, scores);
+        ucc_coll_score_build_default(team, SCORE, mv2_tl_task_init, ALL_COLLECTIVES, &host, 1, scores);
     if (status == UCC_OK && team->context->score_str[0] != '\0') {
         /* The text was checked with the context, and a team must not fail. */
         ucc_coll_score_update_from_str(team->context->score_str, &info, team, *scores);
@@ -158,12 +149,12 @@ struct mv2_abi_tl_iface ucc_tl_mv2 = {
     .tl_context_config = {.name = "TL_MV2",
                           .prefix = "TL_MV2_",
                           .table = context_settings,
-                          .size = sizeof(mv2_context_config_t)},
+                          .size = sizeof(mv2_tl_context_config_t)},
     .lib = {init_lib, finalize_lib, get_lib_attr, get_lib_properties},
-    .context = {mv2_context_create, mv2_context_finish_creation, mv2_context_destroy,
-                mv2_context_get_attr, decline_mapping, decline_unmapping, decline_mapping},
-    .team = {mv2_team_create, mv2_team_test_creation, mv2_team_destroy, get_scores},
-    .coll = {mv2_task_init},
+    .context = {create_context, finish_context, destroy_context,
+                mv2_tl_context_get_attr, decline_mapping, decline_unmapping, decline_mapping},
+    .team = {mv2_tl_team_create, mv2_tl_team_test_creation, mv2_tl_team_destroy, get_scores},
+    .coll = {mv2_tl_task_init},
     .scoll = {mv2_service_allreduce, mv2_service_allgather, mv2_service_bcast, NULL},
 };
 
@@ -182,6 +173,10 @@ static struct mv2_abi_base_coll_alg_info *list_algorithms(mv2_collective_t colle
 
 __attribute__((constructor)) static void load(void)
 {
+    for (size_t index = 0; index < MV2_OWN_SETTINGS; index++) {
+        context_settings[1 + index] = mv2_setting_fields[index];
+        context_settings[1 + index].offset += offsetof(mv2_tl_context_config_t, settings);
+    }
     ucs_list_add_tail(&ucc_config_global_list, &ucc_tl_mv2.tl_lib_config.list);
     ucs_list_add_tail(&ucc_config_global_list, &ucc_tl_mv2.tl_context_config.list);
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {

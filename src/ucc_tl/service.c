@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "ucc_tl/task.h"
 
 /* The service calls that one list of members has made. */
 typedef struct series {
-    uint64_t key, calls;
+    uint64_t digest, calls;
     struct series *next;
 } series_t;
 
@@ -23,7 +22,7 @@ static bool has_ucp(struct mv2_abi_context_head *core)
     return ucc_tl_context_get(core, "ucp", &ucp) == UCC_OK && ucc_tl_context_put(ucp) == UCC_OK;
 }
 
-static bool is_wanted(const mv2_context_t *context)
+static bool is_wanted(const mv2_tl_context_t *context)
 {
     struct mv2_abi_context_head *core = context->super.super.ucc_context;
     /* Where tl/ucp is there and yet no service team, the user has asked for none. */
@@ -33,14 +32,14 @@ static bool is_wanted(const mv2_context_t *context)
     return vacant && all_agree && (context->under_open_mpi || mv2_ucc_minor() >= 9);
 }
 
-ucc_status_t mv2_service_open(mv2_context_t *context)
+ucc_status_t mv2_service_open(mv2_tl_context_t *context)
 {
     if (!is_wanted(context)) {
         return UCC_OK;
     }
     context->service = malloc(sizeof *context->service);
     if (context->service == NULL) {
-        return mv2_context_fail(context, UCC_ERR_NO_MEMORY, "start-up", "out of memory");
+        return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "start-up", "out of memory");
     }
     *context->service = (mv2_service_t){.super.context = &context->super.super};
     context->super.ref_count++;
@@ -59,70 +58,63 @@ void mv2_service_free(mv2_service_t *service)
     free(service);
 }
 
-static series_t *find_series(mv2_service_t *service, uint64_t key)
+static ucc_status_t lack_memory(const mv2_tl_context_t *context)
+{
+    return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "a service call", "out of memory");
+}
+
+static series_t *find_series(mv2_service_t *service, uint64_t digest)
 {
     for (series_t *series = service->series; series != NULL; series = series->next) {
-        if (series->key == key) {
+        if (series->digest == digest) {
             return series;
         }
     }
     series_t *series = malloc(sizeof *series);
     if (series != NULL) {
-        *series = (series_t){.key = key, .next = service->series};
+        *series = (series_t){.digest = digest, .next = service->series};
         service->series = series;
     }
     return series;
 }
 
-/* A team for one call. Its key follows from its members, so it takes no part in pairing. */
-static ucc_status_t create_team(mv2_service_t *service, struct mv2_abi_subset subset,
-                                mv2_team_t **created)
+/* Its key follows from its members and their count of calls, so it takes no part in pairing. */
+static ucc_status_t set_key(mv2_service_t *service, mv2_tl_team_t *team)
 {
-    mv2_team_t *team = calloc(1, sizeof *team);
-    if (team == NULL) {
-        return UCC_ERR_NO_MEMORY;
+    mv2_tl_context_t *context = mv2_context_of(team);
+
+    mv2_tl_lock(context);
+    series_t *series = find_series(service, mv2_team_digest(team->core));
+    if (series != NULL) {
+        mv2_team_set_key(team->core, series->calls++);
+        team->key.is_set = true;
     }
-    team->super.context = service->super.context;
+    mv2_tl_unlock(context);
+    return series != NULL ? UCC_OK : lack_memory(context);
+}
+
+/* Each call has a team of its own. */
+static ucc_status_t start(struct mv2_abi_base_team *service, struct mv2_abi_subset subset,
+                          ucc_coll_args_t args, struct mv2_abi_coll_task **task)
+{
+    mv2_tl_team_t *team = calloc(1, sizeof *team);
+    if (team == NULL) {
+        return lack_memory((mv2_tl_context_t *)service->context);
+    }
+    team->super.context = service->context;
     team->super.params.rank = subset.myrank;
     team->super.params.size = (uint32_t)subset.map.ep_num;
     team->super.params.map = subset.map;
     team->users = 1;
-    ucs_list_head_init(&team->joiner.candidate.link);
 
-    const ucc_status_t status = mv2_team_find_roster(team);
-    if (status != UCC_OK) {
-        free(team);
-        return status;
+    ucc_status_t status = mv2_tl_team_find_members(team);
+    if (status == UCC_OK) {
+        status = set_key((mv2_service_t *)service, team);
     }
-    series_t *series = find_series(service, mv2_hash_text(team->roster->join.tag, "service"));
-    if (series == NULL) {
-        mv2_team_put(team);
-        return UCC_ERR_NO_MEMORY;
+    if (status == UCC_OK) {
+        status = mv2_tl_task_init(&(struct mv2_abi_base_coll_args){.args = args}, &team->super, task);
     }
-    team->joiner.key = series->key;
-    team->joiner.joined = true;
-    team->calls = series->calls++;
-    *created = team;
-    return UCC_OK;
-}
-
-static ucc_status_t start(struct mv2_abi_base_team *service, struct mv2_abi_subset subset,
-                          ucc_coll_args_t args, struct mv2_abi_coll_task **task)
-{
-    mv2_context_t *context = (mv2_context_t *)service->context;
-    mv2_team_t *team = NULL;
-
-    mv2_lock(context);
-    ucc_status_t status = create_team((mv2_service_t *)service, subset, &team);
-    if (status == UCC_ERR_NO_MEMORY) {
-        mv2_context_fail(context, status, "a service call", "out of memory");
-    }
-    mv2_unlock(context);
-    if (status != UCC_OK) {
-        return status;
-    }
-    status = mv2_task_init(&(struct mv2_abi_base_coll_args){.args = args}, &team->super, task);
-    mv2_team_destroy(&team->super); /* The task keeps it for as long as it needs it. */
+    mv2_tl_team_put(team); /* The task keeps it for as long as it needs it. */
     return status == UCC_OK ? (*task)->post(*task) : status;
 }
 

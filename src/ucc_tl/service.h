@@ -10,7 +10,7 @@
 typedef struct mv2_service mv2_service_t;
 
 /* Becomes the service team if one is wanted, on all ranks or on none. It sends nothing. */
-ucc_status_t mv2_service_open(mv2_context_t *context);
+ucc_status_t mv2_service_open(mv2_tl_context_t *context);
 
 /* Takes NULL too. */
 void mv2_service_free(mv2_service_t *service);

@@ -4,12 +4,13 @@
 
 #include "ucc_tl/team.h"
 
-mv2_abi_coll_init_fn mv2_task_init;
+/* It lies in the room of the core's task. */
+typedef struct mv2_tl_task {
+    struct mv2_abi_coll_task super;
+    mv2_task_t *core;
+    mv2_status_t status; /* known before UCC is told, if its queue must complete the task */
+} mv2_tl_task_t;
 
-/* In its place, for a team that has no roster. */
-mv2_abi_coll_init_fn mv2_task_decline;
-
-/* Frees the tasks that the context has kept, once UCX is closed. */
-void mv2_tasks_release(mv2_context_t *context);
+mv2_abi_coll_init_fn mv2_tl_task_init;
 
 #endif

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
-#include "base/numbers.h"
+#include "ucc_tl/address_storage.h"
+
+/* UCC sets it in an id that the program gave. */
+enum { EXTERNAL_ID = 1 << 15 };
 
 static uint32_t map_rank(const ucc_ep_map_t *map, uint32_t rank)
 {
@@ -25,69 +27,33 @@ static uint32_t map_rank(const ucc_ep_map_t *map, uint32_t rank)
 }
 
 /* Addresses are the context's if it had an out-of-band channel, and otherwise the core team's. */
-static const void *read_address(const mv2_context_t *context,
-                                const struct mv2_abi_base_team_params *params, mv2_rank_t rank,
-                                mv2_address_t *address)
+static const void *address_of_member(const void *argument, uint32_t rank)
 {
-    if (rank == params->rank) {
-        *address = context->address;
-        return context->engine.net.address;
-    }
-    const struct mv2_abi_addr_storage *records = &context->super.super.ucc_context->addr_storage;
+    const mv2_tl_team_t *team = argument;
+    const struct mv2_abi_base_team_params *params = &team->super.params;
+    const struct mv2_abi_addr_storage *records = &team->super.context->ucc_context->addr_storage;
     uint32_t index = map_rank(&params->map, rank);
+
     if (records->storage == NULL) {
         records = &params->team->addr_storage;
     } else if (params->team != NULL) {
         index = map_rank(&params->team->ctx_map, index);
     }
-    return index < records->size
-               ? mv2_address_read(records, index, mv2_component_id(context), address)
-               : NULL;
+    return mv2_stored_address(records, index, mv2_component_id(mv2_context_of(team)));
 }
 
-static ucc_status_t find_members(mv2_context_t *context,
-                                 const struct mv2_abi_base_team_params *params,
-                                 mv2_member_t **members)
+ucc_status_t mv2_tl_team_find_members(mv2_tl_team_t *team)
 {
-    mv2_address_t first;
-    mv2_error_t difference;
-    difference.text[0] = '\0';
-
-    for (mv2_rank_t rank = 0; rank < params->size; rank++) {
-        mv2_address_t address;
-        const void *net_address = read_address(context, params, rank, &address);
-        if (net_address == NULL) {
-            return mv2_context_fail(context, UCC_ERR_INVALID_PARAM, "creating a team",
-                                    "a member is not a process of this job");
-        }
-        first = rank == 0 ? address : first;
-        if (!mv2_address_agrees(&first, &address, rank, &difference)) {
-            if (params->rank == 0) {
-                mv2_say("%s", difference.text);
-            }
-            return UCC_ERR_INVALID_PARAM;
-        }
-        members[rank] =
-            mv2_members_get(&context->members, &context->address.host, &address, net_address);
-        if (members[rank] == NULL) {
-            return UCC_ERR_NO_MEMORY;
-        }
-    }
-    return UCC_OK;
-}
-
-ucc_status_t mv2_team_find_roster(mv2_team_t *team)
-{
-    mv2_context_t *context = mv2_context_of(team);
     const struct mv2_abi_base_team_params *params = &team->super.params;
-    mv2_member_t **members = calloc(params->size, sizeof(mv2_member_t *));
-    ucc_status_t status = members ? find_members(context, params, members) : UCC_ERR_NO_MEMORY;
-    if (status == UCC_OK) {
-        team->roster = mv2_roster_get(&context->rosters, members, params->size, params->rank);
-        status = team->roster != NULL ? UCC_OK : UCC_ERR_NO_MEMORY;
-    }
-    free(members);
-    return status;
+    const mv2_team_params_t members = {
+        .rank = params->rank,
+        .size = params->size,
+        .addresses = {address_of_member, team},
+        .id = params->id % EXTERNAL_ID,
+        .numbers_at_start = (params->params.mask & UCC_TEAM_PARAM_FIELD_ORDERING) &&
+                            params->params.ordering == UCC_COLLECTIVE_POST_ORDERED,
+    };
+    return mv2_ucc_status(mv2_team_create(mv2_context_of(team)->core, &members, &team->core));
 }
 
 static bool has_only_a_channel(const struct mv2_abi_base_team_params *params)
@@ -97,7 +63,7 @@ static bool has_only_a_channel(const struct mv2_abi_base_team_params *params)
            params->params.oob.n_oob_eps == params->size;
 }
 
-static mv2_team_id_t id_of(mv2_context_t *context, const struct mv2_abi_base_team_params *params)
+static mv2_team_id_t id_of(mv2_tl_context_t *context, const struct mv2_abi_base_team_params *params)
 {
     if (has_only_a_channel(params)) {
         return (mv2_team_id_t){.agreed = true};
@@ -106,34 +72,35 @@ static mv2_team_id_t id_of(mv2_context_t *context, const struct mv2_abi_base_tea
                                    : (mv2_team_id_t){.value = params->id};
 }
 
-static ucc_status_t enrol(mv2_context_t *context, mv2_team_t *team)
+static ucc_status_t lack_memory(const mv2_tl_context_t *context)
 {
-    const struct mv2_abi_base_team_params *params = &team->super.params;
-    const ucc_status_t status = mv2_team_find_roster(team);
-    if (status == UCC_OK) {
-        mv2_ledger_add(&team->roster->join.ledger, &team->joiner.candidate, id_of(context, params));
+    return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "creating a team", "out of memory");
+}
+
+static ucc_status_t enrol(mv2_tl_context_t *context, mv2_tl_team_t *team)
+{
+    const ucc_status_t status = mv2_tl_team_find_members(team);
+    if (status == UCC_OK && !mv2_team_key_init(&team->key, &context->channels, team->core,
+                                               id_of(context, &team->super.params))) {
+        return lack_memory(context);
     }
     return status;
 }
 
 /* A team with no id but a channel of its own needs no pairing: rank 0 sends the key over that. */
-static ucc_status_t propose_key(mv2_team_t *team)
+static ucc_status_t propose_key(mv2_tl_team_t *team)
 {
     const ucc_oob_coll_t *oob = &team->super.params.params.oob;
-    mv2_context_t *context = mv2_context_of(team);
 
-    mv2_lock(context);
-    team->joiner.key = mv2_join_new_key(&team->roster->join);
-    team->proposed_keys = calloc(oob->n_oob_eps, sizeof *team->proposed_keys);
+    /* This rank's own proposal lies behind those of all. */
+    team->proposed_keys = calloc(oob->n_oob_eps + 1, sizeof *team->proposed_keys);
     if (team->proposed_keys == NULL) {
-        mv2_context_fail(context, UCC_ERR_NO_MEMORY, "creating a team", "out of memory");
+        return lack_memory(mv2_context_of(team));
     }
-    mv2_unlock(context);
-    if (team->proposed_keys == NULL) {
-        return UCC_ERR_NO_MEMORY;
-    }
-    return oob->allgather(&team->joiner.key, team->proposed_keys, sizeof team->joiner.key,
-                          oob->coll_info, &team->oob_request);
+    uint64_t *own = &team->proposed_keys[oob->n_oob_eps];
+    *own = mv2_team_new_key(team->core);
+    return oob->allgather(own, team->proposed_keys, sizeof *own, oob->coll_info,
+                          &team->oob_request);
 }
 
 /* UCC puts a channel over the service team in the place of the caller's. That one is shared by all
@@ -147,50 +114,42 @@ static void restore_own_channel(struct mv2_abi_base_team_params *params)
     }
 }
 
-ucc_status_t mv2_team_create(struct mv2_abi_base_context *base,
+ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
                              const struct mv2_abi_base_team_params *params,
                              struct mv2_abi_base_team **created)
 {
-    mv2_context_t *context = (mv2_context_t *)base;
+    mv2_tl_context_t *context = (mv2_tl_context_t *)base;
     if (params->size < base->lib->min_team_size || params->size > MV2_MAX_RANKS) {
         return UCC_ERR_NOT_SUPPORTED;
     }
-    mv2_team_t *team = malloc(sizeof *team);
-    ucc_status_t status = UCC_ERR_NO_MEMORY;
-
-    mv2_lock(context);
-    if (team != NULL) {
-        *team = (mv2_team_t){.super = {base, *params}, .users = 1};
-        team->calls = team->persistent_calls = MV2_FIRST_NUMBER;
-        team->post_ordered = (params->params.mask & UCC_TEAM_PARAM_FIELD_ORDERING) &&
-                             params->params.ordering == UCC_COLLECTIVE_POST_ORDERED;
-        if (context->service != NULL) {
-            restore_own_channel(&team->super.params);
-        }
-        const bool foreign =
-            context->under_open_mpi && mv2_open_mpi_team_spans_jobs(&context->open_mpi, params);
-        status = foreign ? UCC_OK : enrol(context, team);
+    mv2_tl_team_t *team = malloc(sizeof *team);
+    if (team == NULL) {
+        return lack_memory(context);
     }
-    if (status == UCC_ERR_NO_MEMORY) {
-        mv2_context_fail(context, status, "creating a team", "out of memory");
+    *team = (mv2_tl_team_t){.super = {base, *params}, .users = 1};
+    if (context->service != NULL) {
+        restore_own_channel(&team->super.params);
     }
-    mv2_unlock(context);
+    mv2_tl_lock(context);
+    const bool foreign =
+        context->under_open_mpi && mv2_open_mpi_team_spans_jobs(&context->open_mpi, params);
+    ucc_status_t status = foreign ? UCC_OK : enrol(context, team);
+    mv2_tl_unlock(context);
 
+    if (status == UCC_OK && !foreign && has_only_a_channel(&team->super.params)) {
+        status = propose_key(team);
+    }
     if (status != UCC_OK) {
-        free(team);
-        return status;
-    }
-    if (has_only_a_channel(&team->super.params) && (status = propose_key(team)) != UCC_OK) {
-        mv2_team_destroy(&team->super);
+        mv2_tl_team_put(team);
         return status;
     }
     *created = &team->super;
     return UCC_OK;
 }
 
-ucc_status_t mv2_team_test_creation(struct mv2_abi_base_team *base)
+ucc_status_t mv2_tl_team_test_creation(struct mv2_abi_base_team *base)
 {
-    mv2_team_t *team = (mv2_team_t *)base;
+    mv2_tl_team_t *team = (mv2_tl_team_t *)base;
     if (team->proposed_keys == NULL) {
         return UCC_OK;
     }
@@ -198,34 +157,35 @@ ucc_status_t mv2_team_test_creation(struct mv2_abi_base_team *base)
     const ucc_status_t status = oob->req_test(team->oob_request);
     if (status != UCC_INPROGRESS) {
         oob->req_free(team->oob_request);
-        mv2_lock(mv2_context_of(team));
-        mv2_joiner_settle(&team->roster->join, &team->joiner, team->proposed_keys[0]);
-        mv2_unlock(mv2_context_of(team));
+        mv2_tl_lock(mv2_context_of(team));
+        mv2_team_key_settle(&team->key, team->proposed_keys[0]);
+        mv2_tl_unlock(mv2_context_of(team));
         free(team->proposed_keys);
         team->proposed_keys = NULL;
     }
     return status;
 }
 
-void mv2_team_free(mv2_team_t *team)
+void mv2_tl_team_put(mv2_tl_team_t *team)
 {
-    if (team->roster != NULL) {
-        mv2_joiner_release(&team->roster->join, &team->joiner);
-        mv2_roster_put(team->roster);
+    mv2_tl_context_t *context = mv2_context_of(team);
+    mv2_tl_lock(context);
+    if (--team->users == 0) {
+        mv2_team_key_release(&team->key, &context->channels);
+        if (team->core != NULL) {
+            mv2_team_destroy(team->core);
+        }
+        free(team->proposed_keys);
+        free(team);
     }
-    free(team->proposed_keys);
-    free(team);
+    mv2_tl_unlock(context);
 }
 
-ucc_status_t mv2_team_destroy(struct mv2_abi_base_team *base)
+ucc_status_t mv2_tl_team_destroy(struct mv2_abi_base_team *base)
 {
-    if (base == base->context->ucc_context->service_team) {
-        return UCC_OK; /* It goes with the context. */
+    /* The service team goes with the context. */
+    if (base != base->context->ucc_context->service_team) {
+        mv2_tl_team_put((mv2_tl_team_t *)base);
     }
-    mv2_team_t *team = (mv2_team_t *)base;
-    mv2_context_t *context = mv2_context_of(team);
-    mv2_lock(context);
-    mv2_team_put(team);
-    mv2_unlock(context);
     return UCC_OK;
 }

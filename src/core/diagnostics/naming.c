@@ -1,0 +1,96 @@
+#include "core/diagnostics/naming.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "select/words.h"
+
+#define APPEND(phrase, ...) mv2_append((phrase).text, sizeof(phrase).text, __VA_ARGS__)
+
+mv2_phrase_t mv2_name_peer(const mv2_team_t *team, mv2_peer_t *peer)
+{
+    const mv2_identity_t *identity = &mv2_member_of(peer)->identity;
+    const mv2_member_list_t *members = team->members;
+    mv2_phrase_t name = {""};
+    mv2_rank_t rank = 0;
+
+    while (rank < members->size && members->peers[rank] != peer) {
+        rank++;
+    }
+    if (rank < members->size) {
+        APPEND(name, "rank %u (", rank);
+    } else {
+        APPEND(name, "a rank of another team (");
+    }
+    if (identity->job_rank >= 0 && (rank == members->size || identity->job_rank != (int32_t)rank)) {
+        APPEND(name, "rank %d of the job, ", identity->job_rank);
+    }
+    APPEND(name, "pid %d on %s)", identity->pid, identity->host);
+    return name;
+}
+
+mv2_phrase_t mv2_name_ranks(const mv2_team_t *team,
+                            bool (*chosen)(const void *argument, mv2_rank_t rank),
+                            const void *argument)
+{
+    enum { ROOM_FOR_THE_END = 64 };
+    const mv2_rank_t size = team->members->size;
+    mv2_phrase_t list = {""};
+    mv2_phrase_t name = {""};
+    mv2_rank_t count = 0;
+    mv2_rank_t listed = 0;
+
+    for (mv2_rank_t rank = 0; rank < size; rank++) {
+        if (!chosen(argument, rank)) {
+            continue;
+        }
+        const mv2_rank_t first = rank;
+        while (rank + 1 < size && chosen(argument, rank + 1)) {
+            rank++;
+        }
+        count += rank - first + 1;
+        if (strlen(list.text) < sizeof list.text - ROOM_FOR_THE_END) {
+            APPEND(list, "%s%u", listed > 0 ? ", " : "", first);
+            if (rank > first) {
+                APPEND(list, "-%u", rank);
+            }
+            listed = count;
+        }
+    }
+    if (count > 0) {
+        APPEND(name, "rank%s %s", count > 1 ? "s" : "", list.text);
+    }
+    if (listed < count) {
+        APPEND(name, " and %u more", count - listed);
+    }
+    return name;
+}
+
+mv2_phrase_t mv2_name_number(uint64_t number)
+{
+    mv2_phrase_t name = {""};
+    if (number >= MV2_TAGGED_SERIES) {
+        APPEND(name, "the call tagged %" PRIu64, number - MV2_TAGGED_SERIES);
+    } else if (number >= MV2_PERSISTENT_SERIES) {
+        APPEND(name, "persistent call %" PRIu64,
+               number - MV2_PERSISTENT_SERIES - MV2_FIRST_NUMBER + 1);
+    } else {
+        APPEND(name, "call %" PRIu64, number - MV2_FIRST_NUMBER + 1);
+    }
+    return name;
+}
+
+mv2_phrase_t mv2_name_outline(const mv2_outline_t *outline)
+{
+    const mv2_collective_traits_t *traits = &mv2_collectives[outline->collective];
+    mv2_phrase_t name = {""};
+
+    APPEND(name, "%s", traits->name);
+    if (traits->sized) {
+        APPEND(name, " of %" PRIu64 " bytes", outline->bytes);
+    }
+    if (traits->rooted) {
+        APPEND(name, " with root %u", outline->root);
+    }
+    return name;
+}

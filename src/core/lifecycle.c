@@ -1,0 +1,170 @@
+/* A context from its opening to its close. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "core/bootstrap/bootstrap.h"
+#include "core/bootstrap/route.h"
+#include "core/diagnostics/peer_failure.h"
+#include "core/report/report.h"
+#include "core/task.h"
+#include "transport/machine/numa.h"
+#include "transport/ucx/descriptors.h"
+#include "transport/ucx/worker.h"
+
+static void describe_process(mv2_context_t *context)
+{
+    const mv2_front_end_t *front_end = &context->front_end;
+    mv2_address_t *address = &context->address;
+
+    mv2_host_describe(&address->host);
+    address->domain = front_end->numa_domain != 0
+                          ? front_end->numa_domain
+                          : mv2_numa_domain("/sys/devices/system/cpu", &address->host.cores);
+    address->identity.job_rank = front_end->size > 0 ? (int32_t)front_end->rank : -1;
+    address->identity.pid = getpid();
+    gethostname(address->identity.host, sizeof address->identity.host - 1);
+    address->arena_fd = front_end->size > 1 ? mv2_arena_offer(&address->host) : -1;
+    context->engine.nonce = address->host.nonce;
+}
+
+static void apply_settings(mv2_context_t *context, const mv2_settings_t *settings)
+{
+    uint64_t *digests = context->address.digests;
+
+    context->use_shm = settings->shm;
+    context->use_cma = settings->cma;
+    context->use_puts = settings->puts;
+    context->checks = settings->check;
+    context->streaming = settings->streaming;
+    context->log_level = settings->log_level;
+    mv2_watchdog_open(context, settings);
+    mv2_report_open(context, settings);
+    context->tuning = mv2_tuning_load(settings->tuning, settings->tune, &context->setup_error);
+    if (context->tuning != NULL && settings->reproducible) {
+        mv2_tuning_make_reproducible(context->tuning, &context->setup_error);
+    }
+    digests[MV2_SETTING_RELEASE] = mv2_hash_text(0, MV2_VERSION);
+    digests[MV2_SETTING_TUNING] = context->tuning ? mv2_tuning_digest(context->tuning) : 0;
+    digests[MV2_SETTING_TUNE] = mv2_hash_text(0, settings->tune);
+    digests[MV2_SETTING_SHM] = context->use_shm;
+    digests[MV2_SETTING_MIN_TEAM_SIZE] = settings->min_team_size;
+    digests[MV2_SETTING_REPRODUCIBLE] = settings->reproducible != 0;
+    digests[MV2_SETTING_CHECK] = context->checks;
+}
+
+static void open_ucx(mv2_context_t *context)
+{
+    const mv2_front_end_t *front_end = &context->front_end;
+    mv2_engine_t *engine = &context->engine;
+    const mv2_net_needs_t needs = {.peers = front_end->expected_peers,
+                                   .ppn = front_end->expected_ppn,
+                                   .inside_node = !context->use_shm || front_end->size == 0};
+
+    mv2_net_open(&engine->net, needs, &engine->failure, &context->setup_error);
+    context->address.net_length = (uint32_t)engine->net.address_length;
+    mv2_route_watch(context);
+}
+
+mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_end_t *front_end)
+{
+    mv2_context_t *context = calloc(1, sizeof *context);
+    if (context == NULL) {
+        mv2_say("start-up failed: out of memory");
+        front_end->on_error(MV2_NO_MEMORY);
+        return NULL;
+    }
+    context->front_end = *front_end;
+    context->kernels = mv2_kernels_at(0);
+    ucs_list_head_init(&context->background);
+    pthread_mutex_init(&context->lock, NULL);
+    if (front_end->obstacle != NULL) {
+        mv2_fail(&context->setup_error, "%s", front_end->obstacle);
+    }
+    mv2_allow_descriptors_for(front_end->size);
+    describe_process(context);
+    apply_settings(context, settings);
+    if (!mv2_failed(&context->setup_error)) {
+        open_ucx(context);
+    }
+    context->address.failed = mv2_failed(&context->setup_error);
+
+    mv2_plan_cache_init(&context->plans, context->tuning,
+                        mv2_logs(context, MV2_LOG_INFO) ? &context->said : NULL);
+    context->plans.summary = context->summary;
+    context->plans.applies_scores = !front_end->applies_scores;
+    context->lists.cache = &context->plans;
+    return context;
+}
+
+size_t mv2_context_address(const mv2_context_t *context, void *target)
+{
+    const mv2_address_t *address = &context->address;
+    if (target != NULL) {
+        char *behind = mempcpy(target, address, sizeof *address);
+        if (address->net_length > 0) {
+            memcpy(behind, context->engine.net.address, address->net_length);
+        }
+    }
+    return sizeof *address + address->net_length;
+}
+
+static void withdraw_arena(mv2_context_t *context)
+{
+    if (context->address.arena_fd >= 0) {
+        close(context->address.arena_fd);
+        context->address.arena_fd = -1;
+    }
+}
+
+mv2_status_t mv2_context_connect(mv2_context_t *context, mv2_addresses_t job)
+{
+    const mv2_status_t status = mv2_bootstrap(context, job);
+    withdraw_arena(context);
+    if (context->engine.shm != NULL) {
+        context->watch.board = mv2_shm_board(context->engine.shm);
+    }
+    context->connected = status == MV2_OK;
+    if (!context->connected) {
+        context->front_end.on_error(status);
+    }
+    return status;
+}
+
+static void log_counts(const mv2_context_t *context)
+{
+    const mv2_engine_t *engine = &context->engine;
+    const mv2_net_counts_t *net = &engine->net.counts;
+    mv2_say("rank %u: endpoints=%" PRIu64 " sent=%" PRIu64 " received=%" PRIu64 " put_out=%" PRIu64
+            " put_in=%" PRIu64 " staged=%" PRIu64 " copied=%" PRIu64,
+            context->front_end.rank, net->endpoints, net->sent, net->received, net->put_out,
+            net->put_in, engine->shm != NULL ? mv2_shm_staged_bytes(engine->shm) : 0,
+            engine->copied_bytes);
+}
+
+void mv2_context_close(mv2_context_t *context)
+{
+    if (mv2_logs(context, MV2_LOG_DEBUG)) {
+        log_counts(context);
+    }
+    if (context->connected && context->report != NULL) {
+        mv2_report_deliver(context);
+    }
+    mv2_announce_finish(context);
+    withdraw_arena(context);
+    mv2_member_lists_release(&context->lists);
+    mv2_net_close(&context->engine.net);
+    mv2_report_free(context->report);
+    mv2_tasks_release(context);
+    mv2_plan_cache_release(&context->plans);
+    mv2_engine_release(&context->engine);
+    mv2_arena_unmap(&context->arena);
+    free(context->private_window);
+    free(context->job);
+    mv2_members_release(&context->members);
+    mv2_tuning_free(context->tuning);
+    pthread_mutex_destroy(&context->lock);
+    free(context->said.topics);
+    free(context);
+}

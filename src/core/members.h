@@ -1,0 +1,37 @@
+/* The processes that a context knows, itself included, by their nonces. */
+#ifndef MV2_CORE_MEMBERS_H
+#define MV2_CORE_MEMBERS_H
+
+#include "engine/engine.h"
+#include "core/bootstrap/address.h"
+
+enum { MV2_MEMBER_BUCKETS = 1024 };
+
+typedef struct mv2_member {
+    mv2_peer_t peer;
+    uint64_t node; /* equal for members that algorithms take to share a node */
+    uint32_t domain;
+    bool lacks_puts, crowded;
+    bool ended; /* its process, as was found at `probed_at` */
+    uint64_t probed_at;
+    mv2_identity_t identity;
+    struct mv2_member *next;
+    char net_address[];
+} mv2_member_t;
+
+static inline mv2_member_t *mv2_member_of(mv2_peer_t *peer)
+{
+    return (mv2_member_t *)peer;
+}
+
+/* Starts out zeroed. */
+typedef struct mv2_members {
+    mv2_member_t *buckets[MV2_MEMBER_BUCKETS];
+} mv2_members_t;
+
+/* Adds the member if it is new, to be reached by UCX's messages alone. NULL if memory is short. */
+mv2_member_t *mv2_members_get(mv2_members_t *members, const mv2_host_t *self,
+                              const mv2_address_t *address, const void *net_address);
+void mv2_members_release(mv2_members_t *members);
+
+#endif

@@ -1,0 +1,238 @@
+/* mv2's runtime, as a front end sees it. Any thread may call any function, if the front end says
+ * that it has threads. A function that fails has told the user why. */
+#ifndef MV2_CORE_MV2_H
+#define MV2_CORE_MV2_H
+
+#include <ucs/config/parser.h>
+
+#include "base/error.h"
+#include "base/layout.h"
+#include "engine/kernels/kernels.h"
+#include "plan/call.h"
+
+typedef struct mv2_context mv2_context_t; /* a process's transports, rules and caches */
+typedef struct mv2_team mv2_team_t;       /* an ordered list of processes that make calls */
+typedef struct mv2_task mv2_task_t;       /* a call that need not end before its caller goes on */
+typedef struct mv2_relay mv2_relay_t;
+
+typedef enum mv2_status {
+    MV2_OK,
+    MV2_IN_PROGRESS,
+    MV2_EMPTY,    /* the call moves nothing, and has not been made */
+    MV2_DECLINED, /* on all ranks, for a score of 0 in UCC_TL_MV2_TUNE */
+    /* One call has failed, and the next may be made. */
+    MV2_SIZES_DIFFER,
+    MV2_CALLS_DIFFER, /* as UCC_TL_MV2_CHECK has found, on all ranks */
+    /* This rank has not taken part, so its peers would wait for ever. */
+    MV2_INVALID,
+    MV2_NO_MEMORY,
+    MV2_BROKEN, /* the context's traffic has ended, and a peer may yet write the call's buffers */
+} mv2_status_t;
+
+/* Settings: see docs/settings.md. */
+
+/* UCX's numbers, which are UCC's too. */
+enum { MV2_LOG_WARN = 2, MV2_LOG_INFO = 4, MV2_LOG_DEBUG = 5 };
+
+typedef struct mv2_settings {
+    char *tuning, *report, *tune;
+    double report_wait, watchdog;
+    int shm, cma, puts, reproducible, watchdog_abort, check, use_tuning;
+    ucs_on_off_auto_value_t streaming;
+    unsigned log_level;
+    unsigned long min_team_size;
+} mv2_settings_t;
+
+/* For UCX's parser. After the first MV2_OWN_SETTINGS come those that any team layer has. */
+extern ucs_config_field_t mv2_setting_fields[];
+enum { MV2_OWN_SETTINGS = 11 };
+
+/* What UCC_TLS and UCC_TL_MV2_TUNE say of using mv2 at all. */
+typedef enum mv2_switch { MV2_SWITCH_UNSET, MV2_SWITCH_ON, MV2_SWITCH_OFF } mv2_switch_t;
+
+/* From the environment and UCC's configuration file, where each name may have `prefix` in front.
+ * It says nothing: a bad value goes to `error`, and leaves the default. */
+mv2_switch_t mv2_settings_read(mv2_settings_t *settings, const char *prefix, mv2_error_t *error);
+void mv2_settings_release(mv2_settings_t *settings);
+
+/* Contexts. */
+
+typedef struct mv2_front_end {
+    uint32_t rank, size; /* in the job; `size` is 0 if there is no allgather over it */
+    bool (*allgather)(void *argument, const void *own, void *all, size_t bytes);
+    void *argument;
+    uint32_t expected_peers, expected_ppn; /* or 0 */
+    uint32_t numa_domain;                  /* a label, or 0 to have it found from the binding */
+    const bool *threaded;                  /* may turn true while no call is under way */
+    const char *obstacle;                  /* if set, why connecting must fail on all ranks */
+    bool is_spawned;                       /* its report must not replace that of its parents */
+    bool applies_scores;                   /* so that a score of 0 needs no MV2_DECLINED */
+    bool skips_empty_calls;                /* it wants MV2_EMPTY */
+    bool wrong_sizes_take_part; /* a call whose sides differ in size is made, and fails */
+    size_t task_room;           /* bytes of its own in each task */
+
+    void (*on_error)(mv2_status_t status); /* after the message; it may end the job */
+    void (*on_wait)(void);                 /* while a blocking call waits; it may call mv2 */
+    void (*on_end)(mv2_task_t *task, mv2_status_t status); /* of a task in the background */
+} mv2_front_end_t;
+
+/* The address of each of some processes; NULL for one that has no mv2. Any alignment will do. */
+typedef struct mv2_addresses {
+    const void *(*of)(const void *argument, uint32_t index);
+    const void *argument;
+} mv2_addresses_t;
+
+/* NULL if memory is short. Other faults wait for the connect, where all ranks can fail together. */
+mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_end_t *front_end);
+
+/* Returns its length, and copies it unless `target` is NULL. */
+size_t mv2_context_address(const mv2_context_t *context, void *target);
+
+/* Collective over the job and blocking. Without an allgather, all traffic will go over UCX. */
+mv2_status_t mv2_context_connect(mv2_context_t *context, mv2_addresses_t job);
+
+/* After its teams are destroyed. It waits for other ranks only to gather the report. */
+void mv2_context_close(mv2_context_t *context);
+
+/* Moves the tasks in the background. True if any has ended. Cheap if there are none. */
+bool mv2_progress(mv2_context_t *context);
+
+/* Answers peers while this rank has no call under way. Now and then is enough. */
+void mv2_serve_peers(mv2_context_t *context);
+
+/* Ends all traffic, for a fault that the front end has found. Calls then fail with this cause. */
+void mv2_context_break(mv2_context_t *context, const char *cause);
+
+/* Counts a call that mv2 does not serve, for the report and the log. One of its ranks does so. */
+bool mv2_counts_declined(const mv2_context_t *context);
+void mv2_count_declined(mv2_context_t *context, const char *collective, const char *reason);
+
+/* Teams. Creating and destroying one sends nothing. */
+
+typedef struct mv2_team_params {
+    mv2_rank_t rank, size;
+    const uint32_t *job_ranks; /* of its members; if NULL, */
+    mv2_addresses_t addresses; /* these say who they are */
+    uint32_t id;               /* for messages */
+    bool numbers_at_start;     /* its calls match in the order of their start, not creation */
+} mv2_team_params_t;
+
+mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *params,
+                             mv2_team_t **team);
+
+/* Its calls wait for this. The key is the same on all ranks, and unlike that of any other team with
+ * these members whose messages may be under way. */
+void mv2_team_set_key(mv2_team_t *team, uint64_t key);
+
+/* How many calls it has numbered, persistent and tagged ones aside. */
+uint64_t mv2_team_calls(const mv2_team_t *team);
+
+/* Tasks that are still in the background go with it. Others must have been freed. */
+void mv2_team_destroy(mv2_team_t *team);
+
+/* Calls. */
+
+/* False if it failed. */
+typedef bool mv2_copy_fn(void *target, const void *source, uint64_t bytes);
+
+typedef struct mv2_side {
+    void *buffer;
+    uint64_t element;                   /* its bytes, packed */
+    uint64_t count;                     /* in one block, unless */
+    const void *counts, *displacements; /* each rank's has its own; in elements, as ints */
+    const mv2_layout_t *layout;         /* NULL if contiguous, as a reduction's sides must be */
+    mv2_copy_fn *stage; /* if set, the call works on a copy, which this fills and empties */
+} mv2_side_t;
+
+enum {
+    MV2_IN_PLACE = 1 << 0, /* as in plan/call.h */
+    MV2_WIDE_COUNTS = 1 << 1,
+    MV2_WIDE_DISPLACEMENTS = 1 << 2,
+    MV2_UNSIGNED_DISPLACEMENTS = 1 << 3,
+    MV2_AVERAGE = 1 << 4,     /* the sum is divided by the team's size */
+    MV2_CANCELLABLE = 1 << 5, /* its buffers are free once it is, even if it has not ended */
+    MV2_PERSISTENT = 1 << 6,  /* these two may start in different orders on different ranks */
+    MV2_TAGGED = 1 << 7,
+};
+
+/* Its target is apart from both operands. False if it failed. */
+typedef bool mv2_user_combine_fn(const void *type, void *target, const void *left,
+                                 const void *right, uint64_t count);
+
+/* Arrays are read at once. A reduce_scatterv has its counts in `dst`, and no displacements. */
+typedef struct mv2_arguments {
+    mv2_collective_t collective;
+    mv2_rank_t root; /* 0 if there is none */
+    uint32_t flags, tag;
+    mv2_side_t src, dst; /* see mv2_call_uses() */
+    mv2_type_t type;     /* with `operation`, a pair that has a kernel; or else */
+    mv2_operation_t operation;
+    mv2_user_combine_fn *user_combine;
+    const void *user_type;
+} mv2_arguments_t;
+
+bool mv2_has_kernel(mv2_type_t type, mv2_operation_t operation);
+
+/* Whether a rank has this side. In a call without a root, every rank counts as one. */
+static inline bool mv2_call_uses(mv2_buffer_t side, mv2_collective_t collective, bool is_root,
+                                 bool in_place)
+{
+    switch (collective) {
+    case MV2_BARRIER:
+    case MV2_FANIN:
+    case MV2_FANOUT:
+        return false;
+    case MV2_BCAST:
+        return side == MV2_SRC;
+    case MV2_SCATTER:
+    case MV2_SCATTERV:
+        return side == MV2_SRC ? is_root : !in_place;
+    default:
+        return side == MV2_DST ? is_root : !in_place;
+    }
+}
+
+/* Returns when the call has ended. */
+mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments);
+
+mv2_status_t mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t **task);
+
+/* The front end's `task_room`, whose contents are undefined at first. */
+void *mv2_task_room(mv2_task_t *task);
+
+/* What becomes of a task that does not end at once. */
+typedef enum mv2_start {
+    MV2_CALLER_TESTS,
+    MV2_WAITS_A_LITTLE, /* for some microseconds, and then the caller tests */
+    MV2_IN_BACKGROUND,  /* mv2_progress() moves it */
+} mv2_start_t;
+
+/* A task that has ended may be started again. */
+mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start_t how);
+mv2_status_t mv2_task_test(mv2_task_t *task);
+
+/* Abandons it if it has not ended. Not for one in the background. */
+void mv2_task_free(mv2_task_t *task);
+
+/* For a front end that has no other way to agree on a team's key. */
+
+/* The same for teams with the same members, on all their ranks. */
+uint64_t mv2_team_digest(const mv2_team_t *team);
+
+/* One that no other call of this function in the job returns. */
+uint64_t mv2_team_new_key(mv2_team_t *team);
+
+/* What the watchdog knows the team by until it has its key. */
+void mv2_team_set_name(mv2_team_t *team, uint64_t name);
+
+/* Receives a message from the rank above this one in a tree from rank 0, or sends it to those below.
+ * Teams with the same members share the tree. NULL, with the context broken, if memory is short. */
+mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64_t bytes);
+bool mv2_relay_test(mv2_relay_t *relay);
+void mv2_relay_free(mv2_relay_t *relay);
+
+/* Lets the watchdog see that a task waits for `relay`, which may be NULL. If the key `may_have_come`
+ * already, its sender is free to finish. */
+void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come);
+
+#endif

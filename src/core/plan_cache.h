@@ -1,0 +1,65 @@
+/* From a request to its plan: selected and built once, then kept within a bound in bytes. */
+#ifndef MV2_CORE_PLAN_CACHE_H
+#define MV2_CORE_PLAN_CACHE_H
+
+#include <ucs/datastruct/list.h>
+
+#include "select/select.h"
+#include "base/log.h"
+#include "core/report/summary.h"
+
+enum { MV2_PLAN_BUCKETS = 1024 };
+
+typedef struct mv2_plan_set mv2_plan_set_t;
+
+typedef struct mv2_cached_plan {
+    mv2_request_t request; /* its extents are copies */
+    mv2_plan_t *plan;
+    mv2_span_t result; /* of a reduction, on this rank */
+    uint32_t users;    /* tasks, and the cache while it holds it */
+    mv2_charge_t charge;
+    uint64_t bytes;
+    mv2_plan_set_t *set; /* NULL once the cache has let it go */
+    ucs_list_link_t by_hash, by_age, by_set;
+    mv2_extent_t extents[];
+} mv2_cached_plan_t;
+
+/* One for each context. */
+typedef struct mv2_plan_cache {
+    const mv2_tuning_t *tuning;
+    mv2_said_t *log;        /* NULL unless choices are to be logged */
+    mv2_summary_t *summary; /* NULL unless calls are to be reported */
+    bool applies_scores;    /* so that a request with a score of 0 has no plan */
+    mv2_builder_t builder;
+    uint64_t bytes;
+    ucs_list_link_t by_age;
+    ucs_list_link_t buckets[MV2_PLAN_BUCKETS];
+} mv2_plan_cache_t;
+
+/* The plans of one rank in teams of one shape. */
+struct mv2_plan_set {
+    mv2_plan_cache_t *cache;
+    const mv2_topology_t *topology;
+    mv2_rank_t rank;
+    ucs_list_link_t plans, varying_plans; /* the oldest first */
+    uint32_t varying_count;
+    mv2_cached_plan_t *latest[MV2_COLLECTIVE_COUNT];
+};
+
+void mv2_plan_cache_init(mv2_plan_cache_t *cache, const mv2_tuning_t *tuning, mv2_said_t *log);
+
+/* After all its sets have been cleared. */
+void mv2_plan_cache_release(mv2_plan_cache_t *cache);
+
+void mv2_plan_set_init(mv2_plan_set_t *set, mv2_plan_cache_t *cache,
+                         const mv2_topology_t *topology, mv2_rank_t rank);
+void mv2_plan_set_clear(mv2_plan_set_t *set);
+
+/* The plan stays until it is put back. On failure: NULL, and the cause in `*error`, which
+ * is NULL for a score of 0. */
+mv2_cached_plan_t *mv2_plan_get(mv2_plan_set_t *set, const mv2_request_t *request,
+                                const char **error);
+
+void mv2_plan_put(mv2_cached_plan_t *cached);
+
+#endif

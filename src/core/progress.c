@@ -1,0 +1,342 @@
+/* A task from its start to its end. */
+#include "base/clock.h"
+#include "core/diagnostics/peer_failure.h"
+#include "core/relay.h"
+#include "core/task.h"
+
+/* A task moves this much at most in one turn, so that others get theirs. */
+enum { MOVES_PER_TURN = 64 };
+
+/* True if the run has ended already. */
+static inline bool start_run(mv2_task_t *task, bool may_linger)
+{
+    task->started = true;
+    task->run.tag = mv2_run_tag(task->team->key, task->number);
+    task->run.mismatched = task->sides_differ;
+    return mv2_run_start(&task->run, may_linger);
+}
+
+static inline bool is_reported(const mv2_task_t *task)
+{
+    return __builtin_expect(task->cached->charge.tally != NULL, 0);
+}
+
+static const char *name_of(const mv2_task_t *task)
+{
+    return mv2_collectives[task->cached->request.collective].name;
+}
+
+/* What may come before the run: the team's key, and the check. True if anything moved. */
+__attribute__((noinline)) static bool step_towards_start(mv2_task_t *task)
+{
+    const mv2_team_t *team = task->team;
+    if (team->key == 0) {
+        return false;
+    }
+    if (!team->starts_at_once && task->check == NULL) {
+        task->check = mv2_check_begin(team, &task->cached->request, task->reducer, task->number);
+        return task->check != NULL;
+    }
+    const mv2_check_state_t state =
+        task->check ? mv2_check_progress(task->check) : MV2_CHECK_PASSED;
+    if (state == MV2_CHECK_WAITS || state == MV2_CHECK_MOVED) {
+        return state == MV2_CHECK_MOVED;
+    }
+    mv2_check_end(&task->check);
+    task->calls_differ = state == MV2_CHECK_FAILED;
+    if (!task->calls_differ) {
+        start_run(task, false);
+    }
+    return !task->calls_differ;
+}
+
+__attribute__((cold, noinline)) static mv2_status_t fail(mv2_task_t *task)
+{
+    if (!task->calls_differ) {
+        return mv2_fail_call(task->team, name_of(task));
+    }
+    task->calls_differ = false;
+    task->team->context->front_end.on_error(MV2_CALLS_DIFFER);
+    return MV2_CALLS_DIFFER;
+}
+
+__attribute__((cold, noinline)) static mv2_status_t fail_on_size(const mv2_task_t *task)
+{
+    return mv2_context_fail(task->team->context, MV2_SIZES_DIFFER, name_of(task),
+                            task->sides_differ ? MV2_SIDES_DIFFER_TEXT
+                                               : "the ranks disagree about a call's size");
+}
+
+__attribute__((cold, noinline)) static void fail_to_stage(const mv2_task_t *task)
+{
+    mv2_fail(&task->run.engine->failure, "a buffer cannot be copied to or from its device");
+}
+
+/* After the run has ended. */
+static inline mv2_status_t finish(mv2_task_t *task)
+{
+    const mv2_run_t *run = &task->run;
+    if (run->mismatched) {
+        return fail_on_size(task);
+    }
+    if (run->reduction.divide != NULL) {
+        const mv2_span_t result = task->cached->result;
+        run->reduction.divide(mv2_span_address(run, result), result.length,
+                              task->team->members->size);
+    }
+    if (task->staging != NULL && !mv2_staging_empty(task->staging)) {
+        fail_to_stage(task);
+        return fail(task);
+    }
+    if (is_reported(task)) {
+        mv2_charge_apply(&task->cached->charge, task->started_at);
+    }
+    return MV2_OK;
+}
+
+/* Takes the task as far as it goes at once. */
+static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
+{
+    mv2_team_t *team = task->team;
+    if (is_reported(task)) {
+        task->started_at = mv2_nanoseconds();
+    }
+    if (task->numbered_at_start) {
+        task->number = team->calls++;
+    }
+    if (task->staging != NULL && !task->sides_differ && !mv2_staging_fill(task->staging)) {
+        fail_to_stage(task);
+    }
+    if (team->starts_at_once && start_run(task, may_linger)) {
+        return finish(task);
+    }
+    task->started = team->starts_at_once;
+    task->timer.next_look = 0;
+    team->context->engine.idle_polls = 0;
+    return MV2_IN_PROGRESS;
+}
+
+/* One turn. It leaves `*idle` set if it has ended for lack of anything to do. */
+static mv2_status_t advance(mv2_task_t *task, bool *idle)
+{
+    mv2_engine_t *engine = task->run.engine;
+    for (unsigned moves = 0; moves < MOVES_PER_TURN; moves++) {
+        *idle = !(task->started ? mv2_run_progress(&task->run) : step_towards_start(task));
+        if (*idle) {
+            const bool failed = mv2_failed(&engine->failure) || task->calls_differ;
+            return failed ? fail(task) : MV2_IN_PROGRESS;
+        }
+        engine->idle_polls = 0;
+        if (task->started && mv2_run_ended(&task->run)) {
+            return finish(task);
+        }
+    }
+    return MV2_IN_PROGRESS;
+}
+
+static mv2_stall_t stall_of(const mv2_task_t *task)
+{
+    return (mv2_stall_t){task->team, &task->cached->request, task->number, &task->run,
+                         .peers_may_finish = task->run.cancellable};
+}
+
+/* One that waits for its team's key is left to mv2_task_watch_relay(). */
+static void show_to_watchdog(mv2_task_t *task)
+{
+    if (task->team->key != 0 && mv2_watchdog_is_due(&task->timer)) {
+        mv2_stall_t stall = stall_of(task);
+        if (task->check != NULL) {
+            stall.run = mv2_check_run(task->check);
+            stall.prelude = "the check";
+        }
+        mv2_watchdog_look(&task->timer, &stall);
+    }
+}
+
+void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come)
+{
+    mv2_lock(task->team->context);
+    if (mv2_watchdog_is_due(&task->timer)) {
+        mv2_stall_t stall = stall_of(task);
+        stall.run = relay != NULL ? &relay->run : NULL;
+        stall.prelude = "the team's key has come from its rank 0";
+        stall.peers_may_finish |= may_have_come;
+        mv2_watchdog_look(&task->timer, &stall);
+    }
+    mv2_unlock(task->team->context);
+}
+
+/* After a poll that moved nothing: lets other threads in, and perhaps other processes. True once it
+ * is time for the caller to see to other things. */
+static bool pause_polling(mv2_context_t *context)
+{
+    const mv2_patience_t patience = mv2_engine_idle(&context->engine);
+    mv2_unlock(context);
+    if (patience.yield) {
+        sched_yield();
+    }
+    mv2_lock(context);
+    return patience.exceeded;
+}
+
+/* Runs the task while it moves, and a little longer unless others wait for their turn. */
+__attribute__((noinline)) static mv2_status_t wait_a_little(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    mv2_status_t status;
+    bool idle;
+    while ((status = advance(task, &idle)) == MV2_IN_PROGRESS &&
+           !(idle && (pause_polling(context) || !ucs_list_is_empty(&context->background)))) {
+    }
+    return status;
+}
+
+__attribute__((noinline)) static mv2_status_t wait_for_end(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    mv2_status_t status;
+    while ((status = wait_a_little(task)) == MV2_IN_PROGRESS) {
+        show_to_watchdog(task);
+        mv2_unlock(context);
+        context->front_end.on_wait();
+        mv2_lock(context);
+    }
+    return status;
+}
+
+mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments)
+{
+    mv2_context_t *context = team->context;
+    mv2_task_t *task = NULL;
+
+    mv2_lock(context);
+    mv2_status_t status = mv2_task_prepare(team, arguments, &task);
+    if (status == MV2_OK) {
+        status = begin(task, true);
+        status = status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
+        mv2_task_release(task);
+    }
+    mv2_unlock(context);
+    return status;
+}
+
+static void count_background(mv2_context_t *context, int64_t change)
+{
+    const uint64_t count = atomic_load_explicit(&context->background_count, memory_order_relaxed);
+    atomic_store_explicit(&context->background_count, count + (uint64_t)change,
+                          memory_order_relaxed);
+}
+
+/* Unlike a test, it never gives the core up. */
+__attribute__((noinline)) static mv2_status_t take_first_turn(mv2_task_t *task)
+{
+    bool idle;
+    return advance(task, &idle);
+}
+
+/* Flattened, as the calls between modules would be a tenth of a small collective. */
+__attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start_t how)
+{
+    mv2_context_t *context = task->team->context;
+
+    mv2_lock(context);
+    mv2_status_t status = begin(task, how == MV2_WAITS_A_LITTLE);
+    if (status == MV2_IN_PROGRESS && task->team->key != 0) {
+        status = how == MV2_WAITS_A_LITTLE ? wait_a_little(task) : take_first_turn(task);
+    }
+    if (status == MV2_IN_PROGRESS && how == MV2_IN_BACKGROUND) {
+        ucs_list_add_tail(&context->background, &task->in_background);
+        count_background(context, 1);
+    }
+    mv2_unlock(context);
+    return status;
+}
+
+mv2_status_t mv2_task_test(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    bool idle;
+
+    mv2_lock(context);
+    const mv2_status_t status = advance(task, &idle);
+    if (status == MV2_IN_PROGRESS && idle) {
+        show_to_watchdog(task);
+        pause_polling(context);
+    }
+    mv2_unlock(context);
+    return status;
+}
+
+static void leave_background(mv2_task_t *task)
+{
+    ucs_list_del(&task->in_background);
+    count_background(task->team->context, -1);
+}
+
+/* Gives each a turn, and moves those that end to `ended`. */
+static void advance_background(mv2_context_t *context, ucs_list_link_t *ended)
+{
+    mv2_task_t *task;
+    mv2_task_t *next;
+    bool all_idle = true;
+
+    ucs_list_for_each_safe (task, next, &context->background, in_background) {
+        bool idle;
+        task->status = advance(task, &idle);
+        all_idle &= idle;
+        if (task->status != MV2_IN_PROGRESS) {
+            leave_background(task);
+            ucs_list_add_tail(ended, &task->in_background);
+        } else if (idle) {
+            show_to_watchdog(task);
+        }
+    }
+    if (all_idle) {
+        pause_polling(context);
+    }
+}
+
+bool mv2_progress(mv2_context_t *context)
+{
+    if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
+        return false;
+    }
+    ucs_list_link_t ended;
+    mv2_task_t *task;
+    mv2_task_t *next;
+
+    ucs_list_head_init(&ended);
+    mv2_lock(context);
+    advance_background(context, &ended);
+    mv2_unlock(context);
+    const bool any = !ucs_list_is_empty(&ended);
+    ucs_list_for_each_safe (task, next, &ended, in_background) {
+        context->front_end.on_end(task, task->status);
+    }
+    return any;
+}
+
+void mv2_serve_peers(mv2_context_t *context)
+{
+    mv2_lock(context);
+    mv2_engine_serve_peers(&context->engine);
+    mv2_board_note_poll(context->watch.board);
+    mv2_unlock(context);
+}
+
+void mv2_team_destroy(mv2_team_t *team)
+{
+    mv2_context_t *context = team->context;
+    mv2_task_t *task;
+    mv2_task_t *next;
+
+    mv2_lock(context);
+    ucs_list_for_each_safe (task, next, &context->background, in_background) {
+        if (task->team == team) {
+            leave_background(task);
+            mv2_task_release(task);
+        }
+    }
+    mv2_team_free(team);
+    mv2_unlock(context);
+}

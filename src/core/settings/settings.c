@@ -1,0 +1,133 @@
+/* The table of settings, and their values for a front end that has no UCC to read them. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucs/sys/string.h>
+
+#include "core/mv2.h"
+#include "core/settings/config_file.h"
+
+#define AT(field) offsetof(mv2_settings_t, field)
+
+static const char *log_levels[] = {"fatal", "error", "warn",  "diag", "info", "debug", "trace",
+                                   "req",   "data",  "async", "func", "poll", NULL};
+
+ucs_config_field_t mv2_setting_fields[] = {
+    {"TUNING", "default",
+     "The rules that choose each call's algorithm: \"default\", \"stampede\" for MVAPICH2's\n"
+     "tables alone, or the path of a file whose rules go before the default ones.",
+     AT(tuning), UCS_CONFIG_TYPE_STRING},
+    {"REPRODUCIBLE", "n",
+     "Reduce in one fixed order, so that for a given number of ranks a result's bits depend on\n"
+     "the inputs alone: not on the length, the placement, the transport or the rules.",
+     AT(reproducible), UCS_CONFIG_TYPE_BOOL},
+    {"SHM", "y", "Use mv2's shared memory inside a node. Otherwise everything goes over UCX.",
+     AT(shm), UCS_CONFIG_TYPE_BOOL},
+    {"CMA", "y", "Copy long messages directly between processes, where the kernel allows it.",
+     AT(cma), UCS_CONFIG_TYPE_BOOL},
+    {"STREAMING", "auto",
+     "Write shared memory with stores that bypass the cache. \"auto\" does so on AMD processors,\n"
+     "for as long as the reader's core is measured to be on another die.",
+     AT(streaming), UCS_CONFIG_TYPE_ON_OFF_AUTO},
+    {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.", AT(puts),
+     UCS_CONFIG_TYPE_BOOL},
+    {"REPORT", "n",
+     "Report the job's calls, bytes and time at its end: \"y\" for a table on stderr, or a path\n"
+     "that ends in .json.",
+     AT(report), UCS_CONFIG_TYPE_STRING},
+    {"REPORT_WAIT", "60s", "How long a rank that has finished waits for the others' reports.",
+     AT(report_wait), UCS_CONFIG_TYPE_TIME},
+    {"WATCHDOG", "5m",
+     "Report a call that has not moved for this long, and the ranks that it waits for.\n"
+     "0 or \"inf\" never does.",
+     AT(watchdog), UCS_CONFIG_TYPE_TIME},
+    {"WATCHDOG_ABORT", "n", "Fail such a call after the report. Under Open MPI that ends the job.",
+     AT(watchdog_abort), UCS_CONFIG_TYPE_BOOL},
+    {"CHECK", "n",
+     "Before each call, compare its collective, root, size, type and operation across the ranks.",
+     AT(check), UCS_CONFIG_TYPE_BOOL},
+    [MV2_OWN_SETTINGS] = {"TUNE", "", "", AT(tune), UCS_CONFIG_TYPE_STRING},
+    {"LOG_LEVEL", "warn", "", AT(log_level), UCS_CONFIG_TYPE_ENUM(log_levels)},
+    {"MIN_TEAM_SIZE", "auto", "", AT(min_team_size), UCS_CONFIG_TYPE_ULUNITS},
+    {"USE_TUNING", "y", "", AT(use_tuning), UCS_CONFIG_TYPE_BOOL},
+    {.name = NULL},
+};
+
+/* As in UCC, the environment goes before the file, and a name with the prefix before one without. */
+static const char *find_value(const mv2_config_file_t *file, const char *prefix, const char *stem,
+                              const char *name)
+{
+    char prefixed[128];
+    snprintf(prefixed, sizeof prefixed, "%s%s%s", prefix, stem, name);
+    const char *plain = prefixed + strlen(prefix);
+    const char *value = getenv(prefixed);
+
+    value = value != NULL ? value : getenv(plain);
+    value = value != NULL ? value : mv2_config_file_value(file, prefixed);
+    return value != NULL ? value : mv2_config_file_value(file, plain);
+}
+
+static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field, const char *value,
+                       mv2_error_t *error)
+{
+    const ucs_config_parser_t *parser = &field->parser;
+    void *target = (char *)settings + field->offset;
+
+    if (value == NULL || !parser->read(value, target, parser->arg)) {
+        parser->read(field->dfl_value, target, parser->arg);
+        if (value != NULL) {
+            char syntax[256];
+            parser->help(syntax, sizeof syntax, parser->arg);
+            mv2_fail(error, "UCC_TL_MV2_%s is '%.200s'; give %s", field->name, value, syntax);
+        }
+    }
+}
+
+static bool names_mv2(const char *list)
+{
+    for (; *list != '\0'; list += *list == ',') {
+        list += strspn(list, " ");
+        const size_t length = strcspn(list, ", ");
+        if (length == strlen("mv2") && strncmp(list, "mv2", length) == 0) {
+            return true;
+        }
+        list += strcspn(list, ",");
+    }
+    return false;
+}
+
+/* "all", and a list of others to leave out, admit mv2 without asking for it. */
+static mv2_switch_t switch_of(const char *layers)
+{
+    if (layers == NULL || strcmp(layers, "all") == 0) {
+        return MV2_SWITCH_UNSET;
+    }
+    if (layers[0] == '^') {
+        return names_mv2(layers + 1) ? MV2_SWITCH_OFF : MV2_SWITCH_UNSET;
+    }
+    return names_mv2(layers) ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
+}
+
+mv2_switch_t mv2_settings_read(mv2_settings_t *settings, const char *prefix, mv2_error_t *error)
+{
+    mv2_config_file_t file = mv2_config_file_read(error);
+
+    *settings = (mv2_settings_t){0};
+    for (const ucs_config_field_t *field = mv2_setting_fields; field->name != NULL; field++) {
+        read_field(settings, field, find_value(&file, prefix, "UCC_TL_MV2_", field->name), error);
+    }
+    const mv2_switch_t wish = switch_of(find_value(&file, prefix, "UCC_", "TLS"));
+    free(file.text);
+    if (settings->tuning == NULL || settings->report == NULL || settings->tune == NULL) {
+        return MV2_SWITCH_OFF; /* Memory is short. */
+    }
+    if (settings->min_team_size == UCS_ULUNITS_AUTO) {
+        settings->min_team_size = 1;
+    }
+    return strcmp(settings->tune, "0") == 0 ? MV2_SWITCH_OFF : wish;
+}
+
+void mv2_settings_release(mv2_settings_t *settings)
+{
+    ucs_config_parser_release_opts(settings, mv2_setting_fields);
+}

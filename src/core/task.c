@@ -1,0 +1,250 @@
+#include "core/task.h"
+
+#include <stdlib.h>
+
+#include "engine/kernels/sets.h"
+
+static inline mv2_task_t *take_task(mv2_context_t *context)
+{
+    mv2_task_t *task = context->spare_tasks;
+    if (__builtin_expect(task != NULL, 1)) {
+        context->spare_tasks = task->next_spare;
+    } else if ((task = calloc(1, sizeof *task + context->front_end.task_room)) != NULL) {
+        task->run.engine = &context->engine;
+        task->run.buffers[MV2_SCRATCH] = task->small_scratch;
+    }
+    return task;
+}
+
+__attribute__((noinline)) static void return_memory(mv2_task_t *task)
+{
+    mv2_run_t *run = &task->run;
+    if (run->buffers[MV2_SCRATCH] != task->small_scratch) {
+        mv2_scratch_give(&run->engine->scratch, run->buffers[MV2_SCRATCH]);
+        run->buffers[MV2_SCRATCH] = task->small_scratch;
+    }
+    if (task->staging != NULL) {
+        mv2_scratch_give(&run->engine->scratch, (char *)task->staging);
+        task->staging = NULL;
+    }
+}
+
+/* A spare task has its own small scratch space, no staging and no check. */
+static inline void keep_for_reuse(mv2_context_t *context, mv2_task_t *task)
+{
+    if (task->run.buffers[MV2_SCRATCH] != task->small_scratch || task->staging != NULL) {
+        return_memory(task);
+    }
+    task->next_spare = context->spare_tasks;
+    context->spare_tasks = task;
+}
+
+static inline void retire(mv2_context_t *context, mv2_task_t *task)
+{
+    mv2_plan_put(task->cached);
+    keep_for_reuse(context, task);
+}
+
+static inline void number_call(mv2_team_t *team, mv2_task_t *task, const mv2_arguments_t *arguments)
+{
+    task->numbered_at_start = false;
+    if (arguments->flags & MV2_TAGGED) {
+        task->number = MV2_TAGGED_SERIES + arguments->tag;
+    } else if (arguments->flags & MV2_PERSISTENT) {
+        task->number = MV2_PERSISTENT_SERIES + team->persistent_calls++;
+    } else if (team->numbers_at_start) {
+        task->numbered_at_start = true;
+    } else {
+        task->number = team->calls++;
+    }
+}
+
+bool mv2_has_kernel(mv2_type_t type, mv2_operation_t operation)
+{
+    return mv2_kernels_portable.combine[type][operation] != NULL;
+}
+
+static inline void choose_reduction(const mv2_kernels_t *kernels, mv2_task_t *task,
+                                    const mv2_arguments_t *arguments, uint64_t element)
+{
+    mv2_reduction_t *reduction = &task->run.reduction;
+    const bool averages = arguments->flags & MV2_AVERAGE;
+
+    if (!mv2_collectives[arguments->collective].reduces) {
+        reduction->divide = NULL;
+    } else if (arguments->user_combine != NULL) {
+        *reduction = (mv2_reduction_t){.user_combine = arguments->user_combine,
+                                       .user_type = arguments->user_type,
+                                       .user_element = element};
+        task->reducer.type = MV2_TYPE_COUNT;
+    } else {
+        reduction->combine = kernels->combine[arguments->type][arguments->operation];
+        reduction->divide = averages ? kernels->divide[arguments->type] : NULL;
+        task->reducer = (mv2_reducer_t){
+            (uint8_t)arguments->type, (uint8_t)(averages ? MV2_OPERATION_COUNT : arguments->operation)};
+    }
+}
+
+static inline bool is_empty(const mv2_request_t *request, mv2_rank_t ranks)
+{
+    const mv2_collective_traits_t *traits = &mv2_collectives[request->collective];
+    if (!traits->sized || !traits->varying) {
+        return traits->sized && request->block == 0;
+    }
+    const mv2_extent_t *blocks = traits->reduces ? request->src_blocks : request->dst_blocks;
+    mv2_rank_t rank = 0;
+    while (rank < ranks && blocks[rank].length == 0) {
+        rank++;
+    }
+    return rank == ranks;
+}
+
+__attribute__((cold, noinline)) static mv2_status_t
+refuse(mv2_context_t *context, mv2_collective_t collective, mv2_status_t status, const char *cause)
+{
+    return mv2_context_fail(context, status, mv2_collectives[collective].name, cause);
+}
+
+__attribute__((noinline)) static bool borrow_scratch(mv2_run_t *run)
+{
+    char *scratch = mv2_scratch_take(&run->engine->scratch, run->plan->scratch_bytes);
+    if (scratch != NULL) {
+        run->buffers[MV2_SCRATCH] = scratch;
+    }
+    return scratch != NULL;
+}
+
+/* Gives the task its buffers and its plan. On failure it has no plan. */
+static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *arguments,
+                                 const mv2_request_t *request)
+{
+    mv2_context_t *context = task->team->context;
+    mv2_member_list_t *members = task->team->members;
+    mv2_run_t *run = &task->run;
+    const char *error;
+
+    run->buffers[MV2_SRC] = arguments->src.buffer;
+    run->buffers[MV2_DST] = arguments->dst.buffer;
+    run->layouts[MV2_SRC] = arguments->src.layout;
+    run->layouts[MV2_DST] = arguments->dst.layout;
+    if (__builtin_expect(arguments->src.stage != NULL || arguments->dst.stage != NULL, 0) &&
+        (task->staging = mv2_staging_create(members, arguments->src, arguments->dst, *request,
+                                            run)) == NULL) {
+        return refuse(context, request->collective, MV2_NO_MEMORY,
+                      "out of memory for a copy of its buffers");
+    }
+    if ((task->cached = mv2_plan_get(&members->plans, request, &error)) == NULL) {
+        return error ? refuse(context, request->collective, MV2_NO_MEMORY, error) : MV2_DECLINED;
+    }
+    run->plan = task->cached->plan;
+    run->peers = members->peers;
+    run->cancellable = arguments->flags & MV2_CANCELLABLE;
+    if (run->plan->scratch_bytes > sizeof task->small_scratch && !borrow_scratch(run)) {
+        mv2_plan_put(task->cached);
+        return refuse(context, request->collective, MV2_NO_MEMORY,
+                      "out of memory for its scratch space");
+    }
+    return MV2_OK;
+}
+
+mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments,
+                              mv2_task_t **prepared)
+{
+    mv2_context_t *context = team->context;
+    const mv2_collective_t collective = arguments->collective;
+    mv2_request_t request;
+    const mv2_argument_fault_t fault = mv2_read_arguments(team->members, arguments, &request);
+
+    if (fault == MV2_TOO_LONG) {
+        return refuse(context, collective, MV2_INVALID, "a size or displacement exceeds 2^56 bytes");
+    }
+    if (fault == MV2_SIDES_DIFFER && !context->front_end.wrong_sizes_take_part) {
+        return refuse(context, collective, MV2_INVALID, MV2_SIDES_DIFFER_TEXT);
+    }
+    if (is_empty(&request, team->members->size) && context->front_end.skips_empty_calls) {
+        return fault == MV2_ARGUMENTS_FINE
+                   ? MV2_EMPTY
+                   : refuse(context, collective, MV2_SIZES_DIFFER, MV2_SIDES_DIFFER_TEXT);
+    }
+    mv2_task_t *task = take_task(context);
+    if (task == NULL) {
+        return refuse(context, collective, MV2_NO_MEMORY, "out of memory");
+    }
+    task->team = team;
+    const mv2_status_t status = equip(task, arguments, &request);
+    if (status != MV2_OK) {
+        keep_for_reuse(context, task);
+        return status;
+    }
+    task->sides_differ = fault == MV2_SIDES_DIFFER;
+    choose_reduction(context->kernels, task, arguments, request.element);
+    number_call(team, task, arguments);
+    *prepared = task;
+    return MV2_OK;
+}
+
+/* False if the task must be kept for good: the engine has failed, and UCX may still use its scratch
+ * space. */
+__attribute__((cold, noinline)) static bool abandon(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    const bool is_free = mv2_run_ended(&task->run) || task->run.cancellable;
+
+    mv2_check_end(&task->check);
+    if (!mv2_run_ended(&task->run)) {
+        mv2_run_abandon(&task->run);
+    }
+    /* Peers may yet send for it. Only a caller's own tag can come again. */
+    if (context->engine.shm != NULL && task->number < MV2_TAGGED_SERIES) {
+        mv2_shm_forget(context->engine.shm, mv2_run_tag(task->team->key, task->number),
+                       MV2_MAX_LANES);
+    }
+    if (!is_free) {
+        task->next_spare = context->abandoned_tasks;
+        context->abandoned_tasks = task;
+    }
+    return is_free;
+}
+
+void mv2_task_release(mv2_task_t *task)
+{
+    if ((mv2_run_ended(&task->run) && task->check == NULL) || abandon(task)) {
+        retire(task->team->context, task);
+    }
+}
+
+__attribute__((flatten)) mv2_status_t
+mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t **task)
+{
+    mv2_lock(team->context);
+    const mv2_status_t status = mv2_task_prepare(team, arguments, task);
+    mv2_unlock(team->context);
+    return status;
+}
+
+void *mv2_task_room(mv2_task_t *task)
+{
+    return task->room;
+}
+
+void mv2_task_free(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    mv2_lock(context);
+    mv2_task_release(task);
+    mv2_unlock(context);
+}
+
+void mv2_tasks_release(mv2_context_t *context)
+{
+    while (context->abandoned_tasks != NULL) {
+        mv2_task_t *task = context->abandoned_tasks;
+        context->abandoned_tasks = task->next_spare;
+        retire(context, task);
+    }
+    while (context->spare_tasks != NULL) {
+        mv2_task_t *task = context->spare_tasks;
+        context->spare_tasks = task->next_spare;
+        free(task);
+    }
+}

@@ -1,0 +1,38 @@
+/* The inside of a task, which task.c sets up and progress.c runs. */
+#ifndef MV2_CORE_TASK_H
+#define MV2_CORE_TASK_H
+
+#include "core/diagnostics/check.h"
+#include "core/diagnostics/watchdog.h"
+#include "core/staging.h"
+
+struct mv2_task {
+    mv2_team_t *team;
+    mv2_cached_plan_t *cached;
+    mv2_staging_t *staging; /* NULL if it works on its sides themselves */
+    mv2_check_t *check;     /* while one is under way */
+    uint64_t number;        /* alike on all ranks */
+    bool numbered_at_start;
+    bool sides_differ;
+    bool started;      /* its run has */
+    bool calls_differ; /* the check has failed, and the caller is yet to hear of it */
+    mv2_reducer_t reducer;
+    mv2_status_t status; /* on its way from the background to the front end */
+    uint64_t started_at; /* for the job report only */
+    mv2_task_t *next_spare;
+    ucs_list_link_t in_background;
+    mv2_run_t run;
+    _Alignas(max_align_t) char small_scratch[128];
+    mv2_stall_timer_t timer;
+    max_align_t room[];
+};
+
+/* These two are mv2_task_create() and mv2_task_free(), with the context locked. */
+mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments,
+                              mv2_task_t **prepared);
+void mv2_task_release(mv2_task_t *task);
+
+/* Frees the tasks that the context has kept, once UCX is closed. */
+void mv2_tasks_release(mv2_context_t *context);
+
+#endif

@@ -1,0 +1,134 @@
+#include "core/team.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+static mv2_status_t refuse_stranger(mv2_context_t *context)
+{
+    return mv2_context_fail(context, MV2_INVALID, "creating a team",
+                            "a member is not a process of this job");
+}
+
+static mv2_status_t find_by_rank(mv2_context_t *context, const mv2_team_params_t *params,
+                                 mv2_member_t **members)
+{
+    for (mv2_rank_t rank = 0; rank < params->size; rank++) {
+        const uint32_t job_rank = params->job_ranks[rank];
+        members[rank] = job_rank < context->front_end.size ? context->job[job_rank] : NULL;
+        if (members[rank] == NULL) {
+            return refuse_stranger(context);
+        }
+    }
+    return MV2_OK;
+}
+
+/* These may not have met before, so their settings are compared here. */
+static mv2_status_t find_by_address(mv2_context_t *context, const mv2_team_params_t *params,
+                                    mv2_member_t **members)
+{
+    mv2_address_t first;
+    mv2_error_t difference;
+    difference.text[0] = '\0';
+
+    for (mv2_rank_t rank = 0; rank < params->size; rank++) {
+        mv2_address_t address = context->address;
+        const void *net_address = context->engine.net.address;
+        if (rank != params->rank &&
+            (net_address = mv2_address_read(params->addresses, rank, &address)) == NULL) {
+            return refuse_stranger(context);
+        }
+        first = rank == 0 ? address : first;
+        if (!mv2_address_agrees(&first, &address, rank, &difference)) {
+            if (params->rank == 0) {
+                mv2_say("%s", difference.text);
+            }
+            return MV2_INVALID;
+        }
+        members[rank] =
+            mv2_members_get(&context->members, &context->address.host, &address, net_address);
+        if (members[rank] == NULL) {
+            return MV2_NO_MEMORY;
+        }
+    }
+    return MV2_OK;
+}
+
+static mv2_status_t find_members(mv2_team_t *team, const mv2_team_params_t *params)
+{
+    mv2_member_t **members = calloc(params->size, sizeof(mv2_member_t *));
+    if (members == NULL) {
+        return MV2_NO_MEMORY;
+    }
+    mv2_status_t status =
+        (params->job_ranks != NULL ? find_by_rank : find_by_address)(team->context, params, members);
+    if (status == MV2_OK) {
+        team->members =
+            mv2_member_list_get(&team->context->lists, members, params->size, params->rank);
+        status = team->members != NULL ? MV2_OK : MV2_NO_MEMORY;
+    }
+    free(members);
+    return status;
+}
+
+mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *params,
+                             mv2_team_t **team)
+{
+    mv2_status_t status = MV2_NO_MEMORY;
+    mv2_lock(context);
+    if ((*team = malloc(sizeof **team)) != NULL) {
+        **team = (mv2_team_t){.context = context,
+                              .calls = MV2_FIRST_NUMBER,
+                              .persistent_calls = MV2_FIRST_NUMBER,
+                              .numbers_at_start = params->numbers_at_start,
+                              .id = params->id};
+        status = find_members(*team, params);
+    }
+    if (status == MV2_NO_MEMORY) {
+        mv2_context_fail(context, status, "creating a team", "out of memory");
+    }
+    mv2_unlock(context);
+    if (status != MV2_OK) {
+        free(*team);
+        *team = NULL;
+    }
+    return status;
+}
+
+void mv2_team_set_key(mv2_team_t *team, uint64_t key)
+{
+    mv2_lock(team->context);
+    team->key = mv2_max(mv2_hash(team->members->digest, key), 1);
+    team->starts_at_once = !team->context->checks;
+    mv2_unlock(team->context);
+}
+
+void mv2_team_set_name(mv2_team_t *team, uint64_t name)
+{
+    team->name = name;
+}
+
+uint64_t mv2_team_calls(const mv2_team_t *team)
+{
+    return team->calls - MV2_FIRST_NUMBER;
+}
+
+uint64_t mv2_team_digest(const mv2_team_t *team)
+{
+    return team->members->digest;
+}
+
+uint64_t mv2_team_new_key(mv2_team_t *team)
+{
+    mv2_context_t *context = team->context;
+    mv2_lock(context);
+    const uint64_t key = mv2_hash(context->engine.nonce, context->keys_made++);
+    mv2_unlock(context);
+    return key;
+}
+
+void mv2_team_free(mv2_team_t *team)
+{
+    mv2_member_list_put(team->members);
+    free(team);
+}

@@ -1,0 +1,32 @@
+/* The inside of a team: its members, a key for its messages, and the count of its calls. */
+#ifndef MV2_CORE_TEAM_H
+#define MV2_CORE_TEAM_H
+
+#include "core/context.h"
+#include "engine/run.h"
+
+/* Calls are numbered in three series, which lie far apart. */
+#define MV2_PERSISTENT_SERIES (MV2_RUN_NUMBERS / 2)
+#define MV2_TAGGED_SERIES (MV2_RUN_NUMBERS / 4 * 3)
+
+struct mv2_team {
+    mv2_context_t *context;
+    mv2_member_list_t *members;
+    uint64_t key; /* 0 until it is set */
+    uint64_t calls, persistent_calls;
+    bool numbers_at_start;
+    bool starts_at_once; /* it has its key, and its calls are not checked */
+    uint32_t id;
+    uint64_t name;
+};
+
+/* With the context locked, once none of its tasks is left. */
+void mv2_team_free(mv2_team_t *team);
+
+static inline mv2_call_t mv2_team_call(const mv2_team_t *team, const mv2_request_t *request)
+{
+    const mv2_group_t group = mv2_team_group(team->members->topology, team->members->rank);
+    return mv2_call_from(request, &group);
+}
+
+#endif
