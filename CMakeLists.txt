@@ -31,7 +31,7 @@ endif()
 find_package(Threads REQUIRED)
 include(packaging/layout.cmake)
 
-foreach(module base plan algos select transport engine ucc_tl tools)
+foreach(module base plan prover algos select transport engine ucc_tl tools)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(packaging)

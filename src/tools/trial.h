@@ -3,7 +3,7 @@
 #define MV2_TOOLS_TRIAL_H
 
 #include "algos/registry.h"
-#include "plan/prover/prover.h"
+#include "prover/prover.h"
 
 /* Up to here, the proof of any plan that mv2_trial_is_provable() lets through fits in 2 GiB. */
 enum { MV2_MAX_PROOF_RANKS = 4096 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "plan/cursor.h"
-#include "plan/prover/names.h"
+#include "prover/names.h"
 
 static void print_operands(const mv2_step_t *step)
 {

@@ -1,7 +1,7 @@
 /* mv2_info plan: the steps of one call. Its totals and its messages' rounds come from a proof. */
 #include <inttypes.h>
 
-#include "plan/prover/array.h"
+#include "prover/array.h"
 #include "tools/info/answer.h"
 #include "tools/info/listing.h"
 

@@ -2,7 +2,7 @@
 #ifndef MV2_TOOLS_SIM_AGENDA_H
 #define MV2_TOOLS_SIM_AGENDA_H
 
-#include "plan/prover/array.h"
+#include "prover/array.h"
 #include "tools/sim/costs.h"
 
 typedef void mv2_happening_fn(void *context, void *subject);

@@ -2,7 +2,7 @@
 #ifndef MV2_TOOLS_SIM_SCRIPT_H
 #define MV2_TOOLS_SIM_SCRIPT_H
 
-#include "plan/prover/array.h"
+#include "prover/array.h"
 #include "tools/sim/costs.h"
 #include "tools/trial.h"
 

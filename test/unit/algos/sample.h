@@ -3,7 +3,7 @@
 #define MV2_TEST_ALGOS_SAMPLE_H
 
 #include "algos/registry.h"
-#include "plan/prover/prover.h"
+#include "prover/prover.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

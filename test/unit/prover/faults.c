@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan/prover/prover.h"
+#include "prover/prover.h"
 
 typedef enum flaw {
     NONE,

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
-#include "plan/prover/range_map.h"
+#include "prover/range_map.h"
 
 enum { SIZE = 300, CHANGES = 20000 };
 

@@ -1,7 +1,7 @@
-#include "plan/prover/contents.h"
+#include "prover/contents.h"
 
 #include "base/numbers.h"
-#include "plan/prover/names.h"
+#include "prover/names.h"
 
 bool mv2_contents_read(mv2_range_map_t *contents, const mv2_region_t *region, mv2_data_t *data,
                        mv2_error_t *fault)

@@ -1,6 +1,6 @@
 /* Runs all ranks' plans for one call on symbols, and says whether they are right. */
-#ifndef MV2_PLAN_PROVER_PROVER_H
-#define MV2_PLAN_PROVER_PROVER_H
+#ifndef MV2_PROVER_PROVER_H
+#define MV2_PROVER_PROVER_H
 
 #include "base/error.h"
 #include "plan/builder.h"

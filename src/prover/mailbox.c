@@ -1,4 +1,4 @@
-#include "plan/prover/mailbox.h"
+#include "prover/mailbox.h"
 
 static mv2_mail_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
 {

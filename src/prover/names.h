@@ -1,6 +1,6 @@
 /* Words for the parts of a plan, alike in the prover's faults and in listings. */
-#ifndef MV2_PLAN_PROVER_NAMES_H
-#define MV2_PLAN_PROVER_NAMES_H
+#ifndef MV2_PROVER_NAMES_H
+#define MV2_PROVER_NAMES_H
 
 #include "plan/plan.h"
 

@@ -1,6 +1,6 @@
 /* A value for every 64-bit address, stored only where it changes. Work near the last is O(1). */
-#ifndef MV2_PLAN_PROVER_RANGE_MAP_H
-#define MV2_PLAN_PROVER_RANGE_MAP_H
+#ifndef MV2_PROVER_RANGE_MAP_H
+#define MV2_PROVER_RANGE_MAP_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
-#include "plan/prover/hazards.h"
+#include "prover/hazards.h"
 
 #include <inttypes.h>
 
 #include "base/numbers.h"
 #include "plan/call.h"
-#include "plan/prover/names.h"
+#include "prover/names.h"
 
 static uint32_t actor_of(uint32_t lane, bool transfers)
 {

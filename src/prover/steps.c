@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
-#include "plan/prover/names.h"
-#include "plan/prover/proof.h"
+#include "prover/names.h"
+#include "prover/proof.h"
 
 static bool blame(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane, uint64_t step, const char *op)
 {

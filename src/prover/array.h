@@ -1,6 +1,6 @@
 /* Growing arrays. Throughout the prover, false without an error's text means: out of memory. */
-#ifndef MV2_PLAN_PROVER_ARRAY_H
-#define MV2_PLAN_PROVER_ARRAY_H
+#ifndef MV2_PROVER_ARRAY_H
+#define MV2_PROVER_ARRAY_H
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "plan/prover/meaning.h"
+#include "prover/meaning.h"
 
 #include <inttypes.h>
 
 #include "base/numbers.h"
-#include "plan/prover/hazards.h"
-#include "plan/prover/names.h"
+#include "prover/hazards.h"
+#include "prover/names.h"
 
 /* Who has a side, and whether it holds a block for each rank. */
 enum { ALL = 0, ROOT = 1 << 0, EACH = 1 << 1, NO_DATA = 1 << 2 };

@@ -2,11 +2,11 @@
  *
  * Races are found with vector clocks, so the order in which lanes happen to run does not matter.
  * A lane counts as two actors, since its transfers go on behind its local steps. */
-#ifndef MV2_PLAN_PROVER_HAZARDS_H
-#define MV2_PLAN_PROVER_HAZARDS_H
+#ifndef MV2_PROVER_HAZARDS_H
+#define MV2_PROVER_HAZARDS_H
 
 #include "base/error.h"
-#include "plan/prover/region.h"
+#include "prover/region.h"
 
 typedef enum mv2_right { MV2_NO_RIGHT, MV2_MAY_READ, MV2_MAY_WRITE } mv2_right_t;
 

@@ -1,7 +1,7 @@
-#include "plan/prover/prover.h"
+#include "prover/prover.h"
 
 #include "base/numbers.h"
-#include "plan/prover/proof.h"
+#include "prover/proof.h"
 
 static bool start_player(mv2_proof_t *proof, mv2_rank_t rank)
 {

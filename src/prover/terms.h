@@ -2,10 +2,10 @@
  *
  * Terms below the team's size are the ranks' inputs. Each term has a symbol for every byte of the
  * vector, and one more to keep it apart from the next. */
-#ifndef MV2_PLAN_PROVER_TERMS_H
-#define MV2_PLAN_PROVER_TERMS_H
+#ifndef MV2_PROVER_TERMS_H
+#define MV2_PROVER_TERMS_H
 
-#include "plan/prover/contents.h"
+#include "prover/contents.h"
 
 typedef struct mv2_term {
     uint32_t left, right;

@@ -3,12 +3,12 @@
  * Every byte of every rank's input has a number, its symbol, and neighbours have consecutive ones.
  * A rank's map holds symbol minus address, which stays the same along bytes that were moved
  * together, so a stretch of any length is one entry. 0 stands for "never written". */
-#ifndef MV2_PLAN_PROVER_CONTENTS_H
-#define MV2_PLAN_PROVER_CONTENTS_H
+#ifndef MV2_PROVER_CONTENTS_H
+#define MV2_PROVER_CONTENTS_H
 
 #include "base/error.h"
-#include "plan/prover/array.h"
-#include "plan/prover/region.h"
+#include "prover/array.h"
+#include "prover/region.h"
 
 /* Symbols lie above all addresses, so that the two never differ by 0. */
 #define MV2_FIRST_SYMBOL ((uint64_t)1 << 62)

@@ -1,4 +1,4 @@
-#include "plan/prover/names.h"
+#include "prover/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "plan/prover/region.h"
+#include "prover/region.h"
 
 #include "base/numbers.h"
 

@@ -2,14 +2,14 @@
  *
  * One order of events is enough. Messages match in a fixed order and no step races with another,
  * so every order moves the same data, and gets as far. */
-#ifndef MV2_PLAN_PROVER_PROOF_H
-#define MV2_PLAN_PROVER_PROOF_H
+#ifndef MV2_PROVER_PROOF_H
+#define MV2_PROVER_PROOF_H
 
 #include "plan/cursor.h"
-#include "plan/prover/hazards.h"
-#include "plan/prover/mailbox.h"
-#include "plan/prover/meaning.h"
-#include "plan/prover/prover.h"
+#include "prover/hazards.h"
+#include "prover/mailbox.h"
+#include "prover/meaning.h"
+#include "prover/prover.h"
 
 /* What a lane passes on to those that await one of its marks. */
 typedef struct mv2_milestone {

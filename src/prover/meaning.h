@@ -1,11 +1,11 @@
 /* What each collective must do. It is worked out from the requests alone, not from mv2_call_from(),
  * so that a mistake there cannot hide one in a plan. */
-#ifndef MV2_PLAN_PROVER_MEANING_H
-#define MV2_PLAN_PROVER_MEANING_H
+#ifndef MV2_PROVER_MEANING_H
+#define MV2_PROVER_MEANING_H
 
 #include "plan/call.h"
-#include "plan/prover/news.h"
-#include "plan/prover/terms.h"
+#include "prover/news.h"
+#include "prover/terms.h"
 
 /* No block, one, or one for each rank. */
 typedef struct mv2_side {

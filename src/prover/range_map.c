@@ -1,7 +1,7 @@
-#include "plan/prover/range_map.h"
+#include "prover/range_map.h"
 
 #include "base/numbers.h"
-#include "plan/prover/array.h"
+#include "prover/array.h"
 
 static const mv2_boundary_t *boundary(const mv2_range_map_t *map, size_t index)
 {

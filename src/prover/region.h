@@ -1,9 +1,9 @@
 /* The bytes that one operand covers, with a rank's three buffers in one space of addresses. */
-#ifndef MV2_PLAN_PROVER_REGION_H
-#define MV2_PLAN_PROVER_REGION_H
+#ifndef MV2_PROVER_REGION_H
+#define MV2_PROVER_REGION_H
 
 #include "plan/plan.h"
-#include "plan/prover/range_map.h"
+#include "prover/range_map.h"
 
 /* Each buffer has 2^59 addresses, with offset 0 in their middle. */
 enum { MV2_BUFFER_BITS = 59 };

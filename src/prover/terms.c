@@ -1,4 +1,4 @@
-#include "plan/prover/terms.h"
+#include "prover/terms.h"
 
 #include <inttypes.h>
 

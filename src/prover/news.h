@@ -1,9 +1,9 @@
 /* What a lane has learnt from the messages that it has waited for. */
-#ifndef MV2_PLAN_PROVER_NEWS_H
-#define MV2_PLAN_PROVER_NEWS_H
+#ifndef MV2_PROVER_NEWS_H
+#define MV2_PROVER_NEWS_H
 
-#include "plan/prover/array.h"
 #include "plan/topology.h"
+#include "prover/array.h"
 
 typedef struct mv2_news {
     uint32_t round; /* the longest chain of messages that led here */

@@ -1,9 +1,9 @@
 /* Transfers that have started and wait for their other end, in order within each channel. */
-#ifndef MV2_PLAN_PROVER_MAILBOX_H
-#define MV2_PLAN_PROVER_MAILBOX_H
+#ifndef MV2_PROVER_MAILBOX_H
+#define MV2_PROVER_MAILBOX_H
 
-#include "plan/prover/news.h"
-#include "plan/prover/region.h"
+#include "prover/news.h"
+#include "prover/region.h"
 
 /* One end of a message. */
 typedef struct mv2_mail {

@@ -1,4 +1,4 @@
-#include "plan/prover/news.h"
+#include "prover/news.h"
 
 #include "base/numbers.h"
 
