@@ -1,8 +1,8 @@
 /* From a choice to one rank's plan. A long call may be cut into slices, each a whole call on a part
  * of the vector, or on the same part of every block. */
-#include "algos/extents.h"
-#include "algos/segments.h"
-#include "algos/stage.h"
+#include "algos/hierarchy/stage.h"
+#include "algos/patterns/extents.h"
+#include "algos/patterns/segments.h"
 
 /* No slice is longer, over all its blocks. That bounds the scratch of every algorithm. */
 #define LONGEST_SLICE (4 * MV2_MIB)

@@ -25,7 +25,7 @@ typedef enum mv2_need {
     MV2_NEEDS_MODEST_INPUT = 1 << 8, /* as its scratch space grows with it */
 } mv2_need_t;
 
-/* The functions that write plans; see stage.h. */
+/* The functions that write plans; see hierarchy/stage.h. */
 typedef struct mv2_stage mv2_stage_t;
 typedef struct mv2_levels mv2_levels_t;
 typedef void mv2_build_stage_t(mv2_builder_t *plan, const mv2_stage_t *stage,
@@ -33,6 +33,15 @@ typedef void mv2_build_stage_t(mv2_builder_t *plan, const mv2_stage_t *stage,
 typedef void mv2_build_levels_t(mv2_builder_t *plan, const mv2_levels_t *levels,
                                 const mv2_call_t *call);
 
+/* An algorithm's row. One function may have several: for a collective and its v form, or as a stage
+ * of another collective.
+ *
+ * In the canonical bracketing, ranks 0 and 1, 2 and 3 and so on are summed first, then those pairs
+ * in pairs, and a run without a neighbour moves up as it is. It depends on nothing but the number
+ * of members. For 7:
+ *
+ *     ((0 + 1) + (2 + 3)) + ((4 + 5) + 6)
+ */
 typedef struct mv2_algorithm {
     const char *name;
     unsigned roles;         /* mv2_role_t */
@@ -40,7 +49,7 @@ typedef struct mv2_algorithm {
     const char *substitute; /* what runs if a need is not met; such chains end without needs */
     uint32_t radix;         /* the default, or 0 if it takes none */
     uint64_t segment;       /* likewise, in bytes */
-    bool canonical;         /* it sums with the bracketing that canonical.c describes */
+    bool canonical;         /* it sums with the canonical bracketing */
     const char *summary;
     const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
     /* With a segment, it is given one slice of the call at a time, in several lanes. Only

@@ -33,7 +33,7 @@ static uint64_t if_power_of_two(uint64_t p, uint64_t count)
     return mv2_is_power_of_two(p) ? count : IRREGULAR;
 }
 
-/* Folding leaves q seats, which need `log` rounds, and r members sit out. */
+/* Folding leaves q virtual ranks, which need `log` rounds, and r members are folded away. */
 typedef struct {
     uint64_t q, log, r;
 } fold_t;
@@ -44,8 +44,8 @@ static fold_t fold(uint64_t p)
     return (fold_t){q, floor_log(p), p - q};
 }
 
-/* A chain through all rounds ends in the seat opposite its start. So it can both begin with a fold
- * and end with an unfold only if more than half of the seats are shared. */
+/* A chain through all rounds ends at the virtual rank opposite its start. So it can both begin with
+ * a fold and end with an unfold only if more than half of the virtual ranks are shared. */
 static uint64_t folded_rounds(fold_t f)
 {
     return f.log + (f.r > 0) + (2 * f.r > f.q);

@@ -26,7 +26,11 @@ static mv2_rank_t first_team, last_team;
 
 static unsigned *roles_of(mv2_collective_t collective, const mv2_algorithm_t *algorithm)
 {
-    const ptrdiff_t index = algorithm - mv2_algorithm_at(collective, 0);
+    size_t index = 0;
+    while (mv2_algorithm_at(collective, index) != algorithm) {
+        index++;
+        assert_true(index < mv2_algorithm_count(collective));
+    }
     assert_true(index < MAX_ALGORITHMS);
     return &tally.roles[collective][index];
 }

@@ -1,0 +1,22 @@
+#include "algos/hierarchy/node_ring.h"
+
+#include "algos/patterns/extents.h"
+
+mv2_group_t mv2_team_in_node_order(const mv2_stage_t *stage)
+{
+    const mv2_topology_t *topology = stage->topology;
+    const mv2_rank_t rank = stage->group.rank;
+    return (mv2_group_t){topology->node_start[topology->node_of[rank]] + topology->local_rank[rank],
+                         topology->size, topology->by_node};
+}
+
+mv2_blocks_t mv2_renumber_blocks(mv2_builder_t *plan, const mv2_blocks_t *blocks,
+                                 const mv2_group_t *group)
+{
+    mv2_extent_t *extents = mv2_new_extents(plan, group->size);
+    for (mv2_rank_t index = 0; extents != NULL && index < group->size; index++) {
+        const mv2_span_t block = mv2_block(blocks, mv2_member(group, index));
+        extents[index] = (mv2_extent_t){block.offset - blocks->first.offset, block.length};
+    }
+    return (mv2_blocks_t){blocks->first, extents};
+}

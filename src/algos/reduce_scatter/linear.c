@@ -1,0 +1,24 @@
+#include "algos/hierarchy/stage.h"
+#include "algos/patterns/linear_sum.h"
+#include "algos/patterns/parts.h"
+#include "algos/reduce_scatter/halving.h"
+
+static void reduce_scatter_linear(mv2_builder_t *plan, const mv2_stage_t *stage,
+                                  const mv2_call_t *call)
+{
+    const mv2_parts_t blocks = mv2_parts_packed(&call->src, stage->group.size);
+    if (mv2_is_pair(stage)) {
+        mv2_reduce_scatter_recursive_halving(plan, stage, call);
+    } else {
+        mv2_combine_linearly(plan, &stage->group, call, &blocks, mv2_dst(call));
+    }
+}
+
+const mv2_algorithm_t mv2_reduce_scatter_linear_row = {
+    .name = "linear",
+    .roles = MV2_ROLE_FLAT,
+    .canonical = true,
+    .summary = "send each block to its owner at once, which combines in rank order",
+    .cost = "alpha + (p-1) n beta",
+    .build = reduce_scatter_linear,
+};
