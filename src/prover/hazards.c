@@ -129,13 +129,13 @@ static bool check_races(mv2_hazards_t *hazards, const mv2_moment_t *now, const m
         const uint64_t over = now->clock.over[actor];
         for (uint64_t index = 0; other->last_step > over && index < region->count; index++) {
             const mv2_range_t piece = mv2_piece(region, index);
-            const uint64_t rival =
+            const uint64_t other_step =
                 mv2_max(mv2_map_max(&other->written, piece),
                         use == MV2_MAY_WRITE ? mv2_map_max(&other->read, piece) : 0);
-            if (rival > over) {
+            if (other_step > over) {
                 return mv2_fail(
                     fault, "race: it %s %s, which step %" PRIu64 " of lane %u may be using",
-                    verb(use), mv2_span_name(mv2_span_of(piece)).text, rival, actor / 2);
+                    verb(use), mv2_span_name(mv2_span_of(piece)).text, other_step, actor / 2);
             }
         }
     }

@@ -1,14 +1,14 @@
 #include "prover/mailbox.h"
 
-static mv2_mail_t *post_at(const mv2_mailbox_t *mailbox, uint32_t number)
+static mv2_posted_t *transfer_at(const mv2_mailbox_t *mailbox, uint32_t number)
 {
-    return &mailbox->posts.items[number - 1];
+    return &mailbox->transfers.items[number - 1];
 }
 
-static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_mail_t *post)
+static mv2_queue_t *queue_of(const mv2_mailbox_t *mailbox, const mv2_posted_t *transfer)
 {
     /* A rank's senders are neighbours here, which spares the cache. */
-    const size_t channel = (post->receiver + post->lane) * mailbox->row + post->sender;
+    const size_t channel = (transfer->receiver + transfer->lane) * mailbox->row + transfer->sender;
     return &mailbox->buckets[channel & (mailbox->bucket_count - 1)];
 }
 
@@ -27,59 +27,61 @@ bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks)
 
 void mv2_mailbox_release(mv2_mailbox_t *mailbox)
 {
-    free(mailbox->posts.items);
+    free(mailbox->transfers.items);
     free(mailbox->buckets);
 }
 
-static bool same_channel(const mv2_mail_t *a, const mv2_mail_t *b)
+static bool same_channel(const mv2_posted_t *a, const mv2_posted_t *b)
 {
     return a->sender == b->sender && a->receiver == b->receiver && a->lane == b->lane;
 }
 
-bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_mail_t *post, mv2_mail_t *other)
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_posted_t *transfer, mv2_posted_t *other)
 {
-    mv2_queue_t *queue = queue_of(mailbox, post);
+    mv2_queue_t *queue = queue_of(mailbox, transfer);
     uint32_t previous = 0;
     uint32_t number = queue->head;
-    while (number != 0 && !same_channel(post_at(mailbox, number), post)) {
+    while (number != 0 && !same_channel(transfer_at(mailbox, number), transfer)) {
         previous = number;
-        number = post_at(mailbox, number)->next;
+        number = transfer_at(mailbox, number)->next;
     }
-    if (number == 0 || mv2_mail_sends(post_at(mailbox, number)) == mv2_mail_sends(post)) {
+    if (number == 0 ||
+        mv2_posted_sends(transfer_at(mailbox, number)) == mv2_posted_sends(transfer)) {
         return false;
     }
-    *other = *post_at(mailbox, number);
-    *(previous != 0 ? &post_at(mailbox, previous)->next : &queue->head) = other->next;
+    *other = *transfer_at(mailbox, number);
+    *(previous != 0 ? &transfer_at(mailbox, previous)->next : &queue->head) = other->next;
     queue->tail = queue->tail == number ? previous : queue->tail;
-    *post_at(mailbox, number) = (mv2_mail_t){.next = mailbox->first_free};
+    *transfer_at(mailbox, number) = (mv2_posted_t){.next = mailbox->first_free};
     mailbox->first_free = number;
     return true;
 }
 
-bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_mail_t *post)
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_posted_t *transfer)
 {
     uint32_t number = mailbox->first_free;
     if (number != 0) {
-        mailbox->first_free = post_at(mailbox, number)->next;
-    } else if (MV2_RESERVE(&mailbox->posts, 1)) {
-        number = (uint32_t)++mailbox->posts.count;
+        mailbox->first_free = transfer_at(mailbox, number)->next;
+    } else if (MV2_RESERVE(&mailbox->transfers, 1)) {
+        number = (uint32_t)++mailbox->transfers.count;
     } else {
         return false;
     }
-    mv2_queue_t *queue = queue_of(mailbox, post);
-    *post_at(mailbox, number) = *post;
-    post_at(mailbox, number)->next = 0;
-    *(queue->tail != 0 ? &post_at(mailbox, queue->tail)->next : &queue->head) = number;
+    mv2_queue_t *queue = queue_of(mailbox, transfer);
+    *transfer_at(mailbox, number) = *transfer;
+    transfer_at(mailbox, number)->next = 0;
+    *(queue->tail != 0 ? &transfer_at(mailbox, queue->tail)->next : &queue->head) = number;
     queue->tail = number;
     return true;
 }
 
-const mv2_mail_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_mail_t *after)
+const mv2_posted_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_posted_t *after)
 {
-    const mv2_mail_t *posts = mailbox->posts.items;
-    for (size_t at = after ? (size_t)(after - posts) + 1 : 0; at < mailbox->posts.count; at++) {
-        if (posts[at].step != 0) {
-            return &posts[at];
+    const mv2_posted_t *transfers = mailbox->transfers.items;
+    for (size_t at = after ? (size_t)(after - transfers) + 1 : 0; at < mailbox->transfers.count;
+         at++) {
+        if (transfers[at].step != 0) {
+            return &transfers[at];
         }
     }
     return NULL;

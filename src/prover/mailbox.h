@@ -2,11 +2,11 @@
 #ifndef MV2_PROVER_MAILBOX_H
 #define MV2_PROVER_MAILBOX_H
 
-#include "prover/news.h"
+#include "prover/history.h"
 #include "prover/region.h"
 
 /* One end of a message. */
-typedef struct mv2_mail {
+typedef struct mv2_posted {
     mv2_rank_t sender, receiver;
     uint8_t lane;
     uint8_t op; /* mv2_op_t */
@@ -15,21 +15,21 @@ typedef struct mv2_mail {
     uint64_t step;           /* its number in its lane */
     uint64_t target, source; /* addresses */
     uint64_t length;
-    mv2_news_t news; /* a sender's, as it started */
-} mv2_mail_t;
+    mv2_history_t history; /* a sender's, as it started */
+} mv2_posted_t;
 
-static inline bool mv2_mail_sends(const mv2_mail_t *post)
+static inline bool mv2_posted_sends(const mv2_posted_t *transfer)
 {
-    return mv2_is_outgoing(post->op);
+    return mv2_is_outgoing(transfer->op);
 }
 
-/* Posts are numbered from 1. */
+/* Transfers are numbered from 1. */
 typedef struct mv2_queue {
     uint32_t head, tail;
 } mv2_queue_t;
 
 typedef struct mv2_mailbox {
-    MV2_ARRAY(mv2_mail_t) posts;
+    MV2_ARRAY(mv2_posted_t) transfers;
     uint32_t first_free;
     mv2_queue_t *buckets;
     size_t bucket_count;
@@ -40,11 +40,11 @@ typedef struct mv2_mailbox {
 bool mv2_mailbox_start(mv2_mailbox_t *mailbox, mv2_rank_t ranks);
 void mv2_mailbox_release(mv2_mailbox_t *mailbox);
 
-/* Takes out the other end of `post`, if that has started. */
-bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_mail_t *post, mv2_mail_t *other);
-bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_mail_t *post);
+/* Takes out the other end of `transfer`, if that has started. */
+bool mv2_mailbox_match(mv2_mailbox_t *mailbox, const mv2_posted_t *transfer, mv2_posted_t *other);
+bool mv2_mailbox_keep(mv2_mailbox_t *mailbox, const mv2_posted_t *transfer);
 
-/* Each post that waits, then NULL. Begin with `after` NULL. */
-const mv2_mail_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_mail_t *after);
+/* Each transfer that waits, then NULL. Begin with `after` NULL. */
+const mv2_posted_t *mv2_mailbox_next(const mv2_mailbox_t *mailbox, const mv2_posted_t *after);
 
 #endif

@@ -257,7 +257,7 @@ static bool check_reduced(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map
 }
 
 bool mv2_meaning_check(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t *contents,
-                       mv2_news_t news, mv2_error_t *fault)
+                       mv2_history_t history, mv2_error_t *fault)
 {
     if (meaning->duties[rank].output.count == 0) {
         return true;
@@ -271,7 +271,7 @@ bool mv2_meaning_check(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t 
     bool holds = true;
     for (mv2_rank_t giver = first; holds && giver <= last; giver++) {
         if (input & NO_DATA) {
-            holds = mv2_has_heard(&meaning->sets, news, giver) ||
+            holds = mv2_has_heard(&meaning->sets, history, giver) ||
                     mv2_fail(fault, "too early: it can end before rank %u has begun", giver);
         } else {
             holds = check_moved(meaning, rank, giver, contents, fault);

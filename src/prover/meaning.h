@@ -4,7 +4,7 @@
 #define MV2_PROVER_MEANING_H
 
 #include "plan/call.h"
-#include "prover/news.h"
+#include "prover/history.h"
 #include "prover/terms.h"
 
 /* No block, one, or one for each rank. */
@@ -40,6 +40,6 @@ bool mv2_meaning_prepare(const mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rang
 
 /* Whether a rank that has ended holds, or has heard, what it should. */
 bool mv2_meaning_check(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t *contents,
-                       mv2_news_t news, mv2_error_t *fault);
+                       mv2_history_t history, mv2_error_t *fault);
 
 #endif

@@ -3,44 +3,46 @@
 #include "base/numbers.h"
 #include "prover/proof.h"
 
-static bool start_player(mv2_proof_t *proof, mv2_rank_t rank)
+static bool start_rank(mv2_proof_t *proof, mv2_rank_t rank)
 {
-    mv2_player_t *player = &proof->players[rank];
-    const mv2_plan_t *plan = player->plan;
-    player->strands = calloc(plan->lane_count, sizeof *player->strands);
-    if (player->strands == NULL) {
+    mv2_rank_state_t *rank_state = &proof->rank_states[rank];
+    const mv2_plan_t *plan = rank_state->plan;
+    rank_state->lane_states = calloc(plan->lane_count, sizeof *rank_state->lane_states);
+    if (rank_state->lane_states == NULL) {
         return false;
     }
-    player->lane_count = player->running = player->hazards.lane_count = plan->lane_count;
+    rank_state->lane_count = rank_state->running = rank_state->hazards.lane_count =
+        plan->lane_count;
     for (uint32_t lane = 0; lane < plan->lane_count; lane++) {
-        mv2_strand_t *strand = &player->strands[lane];
-        strand->rank = strand->news.heard = strand->arrived.heard = rank;
-        strand->now = (mv2_moment_t){.lane = lane, .step = 1};
-        mv2_cursor_start(&strand->cursor, plan, lane);
-        strand->step = mv2_cursor_next(&strand->cursor);
-        mv2_proof_wake(proof, strand);
+        mv2_lane_state_t *lane_state = &rank_state->lane_states[lane];
+        lane_state->rank = lane_state->history.heard = lane_state->arrived.heard = rank;
+        lane_state->now = (mv2_moment_t){.lane = lane, .step = 1};
+        mv2_cursor_start(&lane_state->cursor, plan, lane);
+        lane_state->step = mv2_cursor_next(&lane_state->cursor);
+        mv2_proof_wake(proof, lane_state);
     }
     proof->cost.scratch_bytes = mv2_max(proof->cost.scratch_bytes, plan->scratch_bytes);
     const mv2_range_t scratch = mv2_range_of(mv2_span(MV2_SCRATCH, 0, plan->scratch_bytes));
-    return mv2_meaning_prepare(&proof->meaning, rank, &player->contents, &player->hazards.rights) &&
-           mv2_map_set(&player->hazards.rights, scratch, MV2_MAY_WRITE);
+    return mv2_meaning_prepare(&proof->meaning, rank, &rank_state->contents,
+                               &rank_state->hazards.rights) &&
+           mv2_map_set(&rank_state->hazards.rights, scratch, MV2_MAY_WRITE);
 }
 
-static void release_player(mv2_player_t *player)
+static void release_player(mv2_rank_state_t *rank_state)
 {
-    for (uint32_t lane = 0; lane < player->lane_count; lane++) {
-        free(player->strands[lane].marks.items);
-        free(player->strands[lane].one_sided.items);
+    for (uint32_t lane = 0; lane < rank_state->lane_count; lane++) {
+        free(rank_state->lane_states[lane].marks.items);
+        free(rank_state->lane_states[lane].one_sided.items);
     }
-    free(player->strands);
-    free(player->plan);
-    mv2_map_release(&player->contents);
-    mv2_hazards_release(&player->hazards);
-    *player = (mv2_player_t){0};
+    free(rank_state->lane_states);
+    free(rank_state->plan);
+    mv2_map_release(&rank_state->contents);
+    mv2_hazards_release(&rank_state->hazards);
+    *rank_state = (mv2_rank_state_t){0};
 }
 
-static bool start_players(mv2_proof_t *proof, const mv2_conjecture_t *conjecture,
-                          const mv2_request_t *requests)
+static bool start_ranks(mv2_proof_t *proof, const mv2_conjecture_t *conjecture,
+                        const mv2_request_t *requests)
 {
     mv2_builder_t builder = {0};
     bool started = true;
@@ -49,9 +51,9 @@ static bool start_players(mv2_proof_t *proof, const mv2_conjecture_t *conjecture
         const mv2_call_t call = mv2_call_from(&requests[rank], &team);
         const char *refusal = NULL;
         conjecture->build(conjecture->context, &builder, rank, &call);
-        proof->players[rank].plan = mv2_builder_finish(&builder, &refusal);
-        started = proof->players[rank].plan != NULL
-                      ? start_player(proof, rank)
+        proof->rank_states[rank].plan = mv2_builder_finish(&builder, &refusal);
+        started = proof->rank_states[rank].plan != NULL
+                      ? start_rank(proof, rank)
                       : mv2_fail(proof->error, "rank %u has no plan: %s", rank, refusal);
     }
     mv2_builder_release(&builder);
@@ -65,11 +67,11 @@ static bool start(mv2_proof_t *proof, const mv2_conjecture_t *conjecture)
     for (mv2_rank_t rank = 0; requests != NULL && rank < ranks; rank++) {
         conjecture->request(conjecture->context, rank, &requests[rank]);
     }
-    proof->players = calloc(ranks, sizeof *proof->players);
-    const bool started = requests != NULL && proof->players != NULL &&
+    proof->rank_states = calloc(ranks, sizeof *proof->rank_states);
+    const bool started = requests != NULL && proof->rank_states != NULL &&
                          mv2_meaning_start(&proof->meaning, requests, ranks, proof->error) &&
                          mv2_mailbox_start(&proof->mailbox, ranks) &&
-                         start_players(proof, conjecture, requests);
+                         start_ranks(proof, conjecture, requests);
     proof->meaning.terms.canonical = conjecture->canonical;
     free(requests);
     return started;
@@ -78,15 +80,16 @@ static bool start(mv2_proof_t *proof, const mv2_conjecture_t *conjecture)
 /* Checking each rank as soon as it ends frees its memory for those that still run. */
 static bool retire(mv2_proof_t *proof, mv2_rank_t rank)
 {
-    mv2_player_t *player = &proof->players[rank];
-    mv2_news_t news = player->strands[0].news;
+    mv2_rank_state_t *rank_state = &proof->rank_states[rank];
+    mv2_history_t history = rank_state->lane_states[0].history;
     bool holds = true;
-    for (uint32_t lane = 1; holds && lane < player->lane_count; lane++) {
-        holds = mv2_news_add(&proof->meaning.sets, &news, player->strands[lane].news);
+    for (uint32_t lane = 1; holds && lane < rank_state->lane_count; lane++) {
+        holds =
+            mv2_history_add(&proof->meaning.sets, &history, rank_state->lane_states[lane].history);
     }
-    holds =
-        holds && mv2_meaning_check(&proof->meaning, rank, &player->contents, news, &proof->fault);
-    release_player(player);
+    holds = holds &&
+            mv2_meaning_check(&proof->meaning, rank, &rank_state->contents, history, &proof->fault);
+    release_player(rank_state);
     if (mv2_failed(&proof->fault)) {
         mv2_fail(proof->error, "rank %u, at its end: %s", rank, proof->fault.text);
     }
@@ -96,14 +99,14 @@ static bool retire(mv2_proof_t *proof, mv2_rank_t rank)
 static bool run(mv2_proof_t *proof)
 {
     while (proof->first_ready != NULL) {
-        mv2_strand_t *strand = proof->first_ready;
-        proof->first_ready = strand->next_ready;
-        if (!mv2_proof_advance(proof, strand)) {
+        mv2_lane_state_t *lane_state = proof->first_ready;
+        proof->first_ready = lane_state->next_ready;
+        if (!mv2_proof_advance(proof, lane_state)) {
             return false;
         }
-        strand->ready = false;
-        if (strand->step == NULL && --proof->players[strand->rank].running == 0 &&
-            !retire(proof, strand->rank)) {
+        lane_state->ready = false;
+        if (lane_state->step == NULL && --proof->rank_states[lane_state->rank].running == 0 &&
+            !retire(proof, lane_state->rank)) {
             return false;
         }
     }
@@ -112,36 +115,37 @@ static bool run(mv2_proof_t *proof)
 
 static bool is_running(const mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane)
 {
-    const mv2_player_t *player = &proof->players[rank];
-    return lane < player->lane_count && player->strands[lane].step != NULL;
+    const mv2_rank_state_t *rank_state = &proof->rank_states[rank];
+    return lane < rank_state->lane_count && rank_state->lane_states[lane].step != NULL;
 }
 
-static mv2_rank_t peer_of(const mv2_mail_t *post)
+static mv2_rank_t peer_of(const mv2_posted_t *transfer)
 {
-    return mv2_mail_sends(post) ? post->receiver : post->sender;
+    return mv2_posted_sends(transfer) ? transfer->receiver : transfer->sender;
 }
 
 /* Nothing can move any more. Of all that is stuck, it names the likeliest cause first. */
 static bool check_all_ended(mv2_proof_t *proof)
 {
-    const mv2_mail_t *first = mv2_mailbox_next(&proof->mailbox, NULL);
-    for (const mv2_mail_t *post = first; post; post = mv2_mailbox_next(&proof->mailbox, post)) {
-        if (!is_running(proof, peer_of(post), post->lane)) {
+    const mv2_posted_t *first = mv2_mailbox_next(&proof->mailbox, NULL);
+    for (const mv2_posted_t *transfer = first; transfer;
+         transfer = mv2_mailbox_next(&proof->mailbox, transfer)) {
+        if (!is_running(proof, peer_of(transfer), transfer->lane)) {
             mv2_fail(&proof->fault, "unmatched message: rank %u ends without its part in it",
-                     peer_of(post));
-            return mv2_blame_mail(proof, post);
+                     peer_of(transfer));
+            return mv2_blame_posted(proof, transfer);
         }
     }
     if (first != NULL) {
         mv2_fail(&proof->fault, "deadlock: it waits for rank %u, which is stuck too",
                  peer_of(first));
-        return mv2_blame_mail(proof, first);
+        return mv2_blame_posted(proof, first);
     }
     for (mv2_rank_t rank = 0; rank < proof->topology->size; rank++) {
         for (uint32_t lane = 0; lane < MV2_MAX_LANES; lane++) {
             if (is_running(proof, rank, lane)) {
                 mv2_fail(&proof->fault, "deadlock: its mark never comes");
-                return mv2_blame_strand(proof, &proof->players[rank].strands[lane]);
+                return mv2_blame_lane(proof, &proof->rank_states[rank].lane_states[lane]);
             }
         }
     }
@@ -150,10 +154,10 @@ static bool check_all_ended(mv2_proof_t *proof)
 
 static void release(mv2_proof_t *proof)
 {
-    for (mv2_rank_t rank = 0; proof->players != NULL && rank < proof->topology->size; rank++) {
-        release_player(&proof->players[rank]);
+    for (mv2_rank_t rank = 0; proof->rank_states != NULL && rank < proof->topology->size; rank++) {
+        release_player(&proof->rank_states[rank]);
     }
-    free(proof->players);
+    free(proof->rank_states);
     free(proof->moved.items);
     free(proof->own.items);
     free(proof->reduced.items);

@@ -11,26 +11,27 @@ static bool blame(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane, uint64_t s
                     op, proof->fault.text);
 }
 
-bool mv2_blame_strand(mv2_proof_t *proof, const mv2_strand_t *strand)
+bool mv2_blame_lane(mv2_proof_t *proof, const mv2_lane_state_t *lane_state)
 {
-    return blame(proof, strand->rank, strand->now.lane, strand->now.step,
-                 mv2_op_name(strand->step->op, strand->step->one_sided));
+    return blame(proof, lane_state->rank, lane_state->now.lane, lane_state->now.step,
+                 mv2_op_name(lane_state->step->op, lane_state->step->one_sided));
 }
 
-bool mv2_blame_mail(mv2_proof_t *proof, const mv2_mail_t *post)
+bool mv2_blame_posted(mv2_proof_t *proof, const mv2_posted_t *transfer)
 {
-    const mv2_rank_t rank = mv2_mail_sends(post) ? post->sender : post->receiver;
-    return blame(proof, rank, post->lane, post->step, mv2_op_name(post->op, post->one_sided));
+    const mv2_rank_t rank = mv2_posted_sends(transfer) ? transfer->sender : transfer->receiver;
+    return blame(proof, rank, transfer->lane, transfer->step,
+                 mv2_op_name(transfer->op, transfer->one_sided));
 }
 
 static bool load(mv2_proof_t *proof, mv2_rank_t rank, mv2_region_t region, mv2_data_t *data)
 {
-    return mv2_contents_read(&proof->players[rank].contents, &region, data, &proof->fault);
+    return mv2_contents_read(&proof->rank_states[rank].contents, &region, data, &proof->fault);
 }
 
 static bool store(mv2_proof_t *proof, mv2_rank_t rank, mv2_region_t region, const mv2_data_t *data)
 {
-    return mv2_contents_write(&proof->players[rank].contents, &region, data);
+    return mv2_contents_write(&proof->rank_states[rank].contents, &region, data);
 }
 
 /* Combines the data in hand with the rank's `own`. */
@@ -62,7 +63,7 @@ static mv2_region_t region_at(uint64_t address, uint64_t length)
     return (mv2_region_t){.first = {address, length}, .count = 1};
 }
 
-static bool receive(mv2_proof_t *proof, const mv2_mail_t *send, const mv2_mail_t *recv)
+static bool receive(mv2_proof_t *proof, const mv2_posted_t *send, const mv2_posted_t *recv)
 {
     if ((send->op == MV2_OP_PUBLISH) != (recv->op == MV2_OP_TAKE) ||
         send->one_sided != recv->one_sided || send->length != recv->length) {
@@ -96,175 +97,178 @@ static void count_message(mv2_proof_t *proof, const mv2_message_t *message)
     }
 }
 
-static mv2_strand_t *end_transfer(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane)
+static mv2_lane_state_t *end_transfer(mv2_proof_t *proof, mv2_rank_t rank, uint32_t lane)
 {
-    mv2_strand_t *strand = &proof->players[rank].strands[lane];
-    if (--strand->unfinished == 0) {
-        mv2_proof_wake(proof, strand);
+    mv2_lane_state_t *lane_state = &proof->rank_states[rank].lane_states[lane];
+    if (--lane_state->unfinished == 0) {
+        mv2_proof_wake(proof, lane_state);
     }
-    return strand;
+    return lane_state;
 }
 
-static bool deliver(mv2_proof_t *proof, const mv2_mail_t *send, const mv2_mail_t *recv)
+static bool deliver(mv2_proof_t *proof, const mv2_posted_t *send, const mv2_posted_t *recv)
 {
     if (!load(proof, send->sender, region_at(send->source, send->length), &proof->moved)) {
-        return mv2_blame_mail(proof, send);
+        return mv2_blame_posted(proof, send);
     }
     if (!receive(proof, send, recv)) {
-        return mv2_blame_mail(proof, recv);
+        return mv2_blame_posted(proof, recv);
     }
-    const mv2_news_t news = {send->news.round + 1, send->news.heard};
-    count_message(proof, &(mv2_message_t){.round = news.round,
+    const mv2_history_t history = {send->history.round + 1, send->history.heard};
+    count_message(proof, &(mv2_message_t){.round = history.round,
                                           .sender = send->sender,
                                           .receiver = send->receiver,
                                           .lane = send->lane,
                                           .bytes = send->length});
     /* The sender learns nothing: its send might just as well have ended before the receive. */
     end_transfer(proof, send->sender, send->lane);
-    mv2_strand_t *receiver = end_transfer(proof, recv->receiver, recv->lane);
-    return mv2_news_add(&proof->meaning.sets, &receiver->arrived, news);
+    mv2_lane_state_t *receiver = end_transfer(proof, recv->receiver, recv->lane);
+    return mv2_history_add(&proof->meaning.sets, &receiver->arrived, history);
 }
 
 /* The transport has one place for the credit and the flag of each peer and lane. */
-static bool open_one_sided(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t peer)
+static bool open_one_sided(mv2_proof_t *proof, mv2_lane_state_t *lane_state, mv2_rank_t peer)
 {
-    const uint32_t key = 2 * peer + (strand->step->op == MV2_OP_SEND);
-    for (size_t index = 0; index < strand->one_sided.count; index++) {
-        if (strand->one_sided.items[index] == key) {
+    const uint32_t key = 2 * peer + (lane_state->step->op == MV2_OP_SEND);
+    for (size_t index = 0; index < lane_state->one_sided.count; index++) {
+        if (lane_state->one_sided.items[index] == key) {
             return mv2_fail(&proof->fault, "this lane has one open to rank %u already", peer);
         }
     }
-    if (!MV2_RESERVE(&strand->one_sided, 1)) {
+    if (!MV2_RESERVE(&lane_state->one_sided, 1)) {
         return false;
     }
-    strand->one_sided.items[strand->one_sided.count++] = key;
+    lane_state->one_sided.items[lane_state->one_sided.count++] = key;
     return true;
 }
 
-static bool start_transfer(mv2_proof_t *proof, mv2_strand_t *strand, mv2_rank_t peer)
+static bool start_transfer(mv2_proof_t *proof, mv2_lane_state_t *lane_state, mv2_rank_t peer)
 {
-    if (peer >= proof->topology->size || peer == strand->rank) {
+    if (peer >= proof->topology->size || peer == lane_state->rank) {
         return mv2_fail(&proof->fault, "rank %u is no peer", peer);
     }
-    const mv2_step_t *step = strand->step;
-    if (step->one_sided && !open_one_sided(proof, strand, peer)) {
+    const mv2_step_t *step = lane_state->step;
+    if (step->one_sided && !open_one_sided(proof, lane_state, peer)) {
         return false;
     }
-    mv2_mail_t post = {.lane = (uint8_t)strand->now.lane,
-                       .op = step->op,
-                       .peer_first = step->peer_first,
-                       .one_sided = step->one_sided,
-                       .step = strand->now.step,
-                       .target = mv2_range_of(step->target).start,
-                       .source = mv2_range_of(step->source).start,
-                       .length = mv2_step_length(step),
-                       .news = strand->news};
-    const bool sends = mv2_mail_sends(&post);
-    post.sender = sends ? strand->rank : peer;
-    post.receiver = sends ? peer : strand->rank;
-    strand->unfinished++;
+    mv2_posted_t transfer = {.lane = (uint8_t)lane_state->now.lane,
+                             .op = step->op,
+                             .peer_first = step->peer_first,
+                             .one_sided = step->one_sided,
+                             .step = lane_state->now.step,
+                             .target = mv2_range_of(step->target).start,
+                             .source = mv2_range_of(step->source).start,
+                             .length = mv2_step_length(step),
+                             .history = lane_state->history};
+    const bool sends = mv2_posted_sends(&transfer);
+    transfer.sender = sends ? lane_state->rank : peer;
+    transfer.receiver = sends ? peer : lane_state->rank;
+    lane_state->unfinished++;
 
-    mv2_mail_t other;
-    if (!mv2_mailbox_match(&proof->mailbox, &post, &other)) {
-        return mv2_mailbox_keep(&proof->mailbox, &post);
+    mv2_posted_t other;
+    if (!mv2_mailbox_match(&proof->mailbox, &transfer, &other)) {
+        return mv2_mailbox_keep(&proof->mailbox, &transfer);
     }
-    return sends ? deliver(proof, &post, &other) : deliver(proof, &other, &post);
+    return sends ? deliver(proof, &transfer, &other) : deliver(proof, &other, &transfer);
 }
 
-static bool move_data(mv2_proof_t *proof, mv2_strand_t *strand)
+static bool move_data(mv2_proof_t *proof, mv2_lane_state_t *lane_state)
 {
-    const mv2_step_t *step = strand->step;
-    mv2_hazards_t *hazards = &proof->players[strand->rank].hazards;
-    if (!mv2_hazards_admit(hazards, &strand->now, step, &proof->fault)) {
+    const mv2_step_t *step = lane_state->step;
+    mv2_hazards_t *hazards = &proof->rank_states[lane_state->rank].hazards;
+    if (!mv2_hazards_admit(hazards, &lane_state->now, step, &proof->fault)) {
         return false;
     }
     if (!mv2_is_transfer(step->op)) {
-        return run_local(proof, strand->rank, step);
+        return run_local(proof, lane_state->rank, step);
     }
     if (step->op != MV2_OP_PUBLISH) {
-        return start_transfer(proof, strand, step->peer);
+        return start_transfer(proof, lane_state, step->peer);
     }
     bool started = true;
     for (mv2_rank_t index = 0; started && index < step->readers.size; index++) {
         started = index == step->readers.rank ||
-                  start_transfer(proof, strand, mv2_member(&step->readers, index));
+                  start_transfer(proof, lane_state, mv2_member(&step->readers, index));
     }
     return started;
 }
 
-static bool mark(mv2_proof_t *proof, mv2_strand_t *strand)
+static bool mark(mv2_proof_t *proof, mv2_lane_state_t *lane_state)
 {
-    const mv2_player_t *player = &proof->players[strand->rank];
-    if (!MV2_RESERVE(&strand->marks, 1)) {
+    const mv2_rank_state_t *rank_state = &proof->rank_states[lane_state->rank];
+    if (!MV2_RESERVE(&lane_state->marks, 1)) {
         return false;
     }
-    strand->marks.items[strand->marks.count++] = (mv2_milestone_t){strand->now.clock, strand->news};
-    for (uint32_t lane = 0; lane < player->lane_count; lane++) {
-        mv2_proof_wake(proof, &player->strands[lane]);
+    lane_state->marks.items[lane_state->marks.count++] =
+        (mv2_marked_state_t){lane_state->now.clock, lane_state->history};
+    for (uint32_t lane = 0; lane < rank_state->lane_count; lane++) {
+        mv2_proof_wake(proof, &rank_state->lane_states[lane]);
     }
     return true;
 }
 
-/* The number of the mark that a strand's await needs, or 0 if it needs none. */
-static uint64_t awaited_mark(const mv2_strand_t *strand)
+/* The number of the mark that a lane's await needs, or 0 if it needs none. */
+static uint64_t awaited_mark(const mv2_lane_state_t *lane_state)
 {
-    const uint64_t number = strand->awaits[strand->step->edge.lane] + 1;
-    return number - mv2_min(number, strand->step->edge.lag);
+    const uint64_t number = lane_state->awaits[lane_state->step->edge.lane] + 1;
+    return number - mv2_min(number, lane_state->step->edge.lag);
 }
 
-static bool pass_await(mv2_proof_t *proof, mv2_strand_t *strand)
+static bool pass_await(mv2_proof_t *proof, mv2_lane_state_t *lane_state)
 {
-    const uint32_t lane = strand->step->edge.lane;
-    const uint64_t number = awaited_mark(strand);
-    strand->awaits[lane]++;
+    const uint32_t lane = lane_state->step->edge.lane;
+    const uint64_t number = awaited_mark(lane_state);
+    lane_state->awaits[lane]++;
     if (number == 0) {
         return true;
     }
-    const mv2_milestone_t *milestone =
-        &proof->players[strand->rank].strands[lane].marks.items[number - 1];
-    mv2_clock_catch_up(&strand->now.clock, &milestone->clock);
-    return mv2_news_add(&proof->meaning.sets, &strand->news, milestone->news);
+    const mv2_marked_state_t *marked =
+        &proof->rank_states[lane_state->rank].lane_states[lane].marks.items[number - 1];
+    mv2_clock_catch_up(&lane_state->now.clock, &marked->clock);
+    return mv2_history_add(&proof->meaning.sets, &lane_state->history, marked->history);
 }
 
-static bool must_wait(const mv2_player_t *player, const mv2_strand_t *strand)
+static bool must_wait(const mv2_rank_state_t *rank_state, const mv2_lane_state_t *lane_state)
 {
-    const mv2_step_t *step = strand->step;
+    const mv2_step_t *step = lane_state->step;
     if (step->op == MV2_OP_AWAIT) {
-        return step->edge.lane >= player->lane_count ||
-               player->strands[step->edge.lane].marks.count < awaited_mark(strand);
+        return step->edge.lane >= rank_state->lane_count ||
+               rank_state->lane_states[step->edge.lane].marks.count < awaited_mark(lane_state);
     }
-    return mv2_is_wait(step->op) && strand->unfinished > 0;
+    return mv2_is_wait(step->op) && lane_state->unfinished > 0;
 }
 
-static bool run_step(mv2_proof_t *proof, mv2_strand_t *strand)
+static bool run_step(mv2_proof_t *proof, mv2_lane_state_t *lane_state)
 {
-    switch (strand->step->op) {
+    switch (lane_state->step->op) {
     case MV2_OP_MARK:
-        return mark(proof, strand);
+        return mark(proof, lane_state);
     case MV2_OP_AWAIT:
-        return pass_await(proof, strand);
+        return pass_await(proof, lane_state);
     case MV2_OP_WAIT:
     case MV2_OP_STOP:
-        strand->one_sided.count = 0;
-        mv2_hazards_waited(&proof->players[strand->rank].hazards, &strand->now);
-        if (!mv2_news_add(&proof->meaning.sets, &strand->news, strand->arrived)) {
+        lane_state->one_sided.count = 0;
+        mv2_hazards_waited(&proof->rank_states[lane_state->rank].hazards, &lane_state->now);
+        if (!mv2_history_add(&proof->meaning.sets, &lane_state->history, lane_state->arrived)) {
             return false;
         }
-        strand->arrived = strand->news;
+        lane_state->arrived = lane_state->history;
         return true;
     default:
-        return move_data(proof, strand);
+        return move_data(proof, lane_state);
     }
 }
 
-bool mv2_proof_advance(mv2_proof_t *proof, mv2_strand_t *strand)
+bool mv2_proof_advance(mv2_proof_t *proof, mv2_lane_state_t *lane_state)
 {
-    while (strand->step != NULL && !must_wait(&proof->players[strand->rank], strand)) {
-        if (!run_step(proof, strand)) {
-            return mv2_blame_strand(proof, strand);
+    while (lane_state->step != NULL &&
+           !must_wait(&proof->rank_states[lane_state->rank], lane_state)) {
+        if (!run_step(proof, lane_state)) {
+            return mv2_blame_lane(proof, lane_state);
         }
-        strand->step = strand->step->op == MV2_OP_STOP ? NULL : mv2_cursor_next(&strand->cursor);
-        strand->now.step++;
+        lane_state->step =
+            lane_state->step->op == MV2_OP_STOP ? NULL : mv2_cursor_next(&lane_state->cursor);
+        lane_state->now.step++;
     }
     return true;
 }

@@ -5,7 +5,7 @@ find_path(PMIX_INCLUDE_DIR pmix.h NO_DEFAULT_PATH
           PATHS ${pmix_lib}/../include ${pmix_lib}/pmix2/include)
 
 add_library(mv2_tools_harness STATIC
-  choice.c contender.c elements.c exercise.c job.c launcher.c race.c referee.c rules.c
+  choice.c contender.c elements.c exercise.c job.c launcher.c race.c timer.c rules.c
   statistics.c workload.c)
 target_link_libraries(mv2_tools_harness
   PUBLIC mv2_arguments mv2_select mv2_sweep ucc::ucc m

@@ -9,7 +9,7 @@
 
 #include "tools/harness/launcher.h"
 
-/* Even a rank with a core of its own yields in the end: it cannot see all its rivals. */
+/* Even a rank with a core of its own yields in the end: it cannot see who else wants it. */
 enum { POLLS_PER_YIELD = 4096 };
 
 bool mv2_layer_is_installed(const char *layer, mv2_error_t *error)

@@ -104,7 +104,7 @@ static void divert_logs(void)
 int mv2_job_run(const mv2_tool_t *tool, char **words)
 {
     introduction_t own = {.started = mv2_nanoseconds()};
-    /* Open MPI's launcher may know of rivals that a rank cannot see, as in other containers. */
+    /* Open MPI's launcher may know of ranks that this one cannot see, as in other containers. */
     mv2_job_t job = {.crowded = is_set("OMPI_MCA_mpi_yield_when_idle", false),
                      .rank_memory = UINT64_MAX};
     mv2_error_t error = {0};

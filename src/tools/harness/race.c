@@ -34,8 +34,7 @@ static void enter(mv2_race_t *race, mv2_runner_t *runner, const mv2_contender_t 
         mv2_launcher_abort(contender->layer, ucc_status_string(status));
     }
     /* The ranks that accepted have counted the call, so none of their later ones would match. */
-    if (mv2_referee_max(race->referee, declines) && mv2_referee_max(race->referee, !declines) &&
-        declines) {
+    if (mv2_timer_max(race->timer, declines) && mv2_timer_max(race->timer, !declines) && declines) {
         mv2_launcher_abort(contender->layer, "it declined a call that other ranks accepted");
     }
     *runner = (mv2_runner_t){.contender = contender,
@@ -49,46 +48,47 @@ static void enter(mv2_race_t *race, mv2_runner_t *runner, const mv2_contender_t 
     }
 }
 
-static mv2_lap_t run_lap(mv2_race_t *race, mv2_runner_t *runner)
+static mv2_slowest_t time_call(mv2_race_t *race, mv2_runner_t *runner)
 {
     mv2_workload_rewrite(race->workload);
-    const uint64_t start = mv2_referee_start(race->referee);
+    const uint64_t start = mv2_timer_start(race->timer);
     if (runner->request != NULL) {
         mv2_contender_run(runner->contender, runner->request, NULL);
     } else {
         mv2_contender_call(runner->contender, &race->workload->args, NULL);
     }
     /* Checking any sooner would take a core, or cache lines, from the ranks that are not done. */
-    const mv2_lap_t lap = mv2_referee_stop(race->referee, start, runner->contender);
+    const mv2_slowest_t slowest = mv2_timer_stop(race->timer, start, runner->contender);
     runner->saw_wrong |= !mv2_workload_is_right(race->workload);
-    return lap;
+    return slowest;
 }
 
 /* In a new order each time, so that no runner always follows the same one. */
 static void take_turns(mv2_race_t *race, size_t untimed, size_t timed)
 {
-    const uint64_t began = race->referee->clock;
+    const uint64_t began = race->timer->clock;
     for (uint32_t place = 0; place < race->runner_count; place++) {
         mv2_runner_t *runner =
             &race->runners[mv2_shuffled(place, (uint32_t)race->runner_count, race->calls)];
         for (size_t call = 0; runner->status != MV2_DECLINED && call < untimed + timed; call++) {
-            const mv2_lap_t lap = run_lap(race, runner);
+            const mv2_slowest_t slowest = time_call(race, runner);
             if (call >= untimed) {
-                runner->times[race->calls + call - untimed] = (double)mv2_max(lap.time, 1) / 1e3;
-                runner->times_slowest[lap.rank]++;
+                runner->times[race->calls + call - untimed] =
+                    (double)mv2_max(slowest.time, 1) / 1e3;
+                runner->times_slowest[slowest.rank]++;
             }
         }
     }
     race->calls += timed;
-    race->round_cost = mv2_referee_now(race->referee) - began;
+    race->round_cost = mv2_timer_now(race->timer) - began;
 }
 
 static void warm_up(mv2_race_t *race, mv2_pace_t pace)
 {
-    const uint64_t began = mv2_referee_now(race->referee);
+    const uint64_t began = mv2_timer_now(race->timer);
     uint64_t least_cost = ROUND_TIME;
     for (size_t call = 0; call < pace.warm_up; call++) {
-        const uint64_t spent = (race->referee->clock - began) / mv2_max(race->runner_count, 1);
+        const uint64_t spent = (race->timer->clock - began) / mv2_max(race->runner_count, 1);
         if (call >= MV2_LEAST_WARM_UP && spent >= pace.warm_up_time) {
             break;
         }
@@ -98,11 +98,11 @@ static void warm_up(mv2_race_t *race, mv2_pace_t pace)
     race->burst = mv2_min(ROUND_TIME / least_cost, MV2_MAX_BURST);
 }
 
-mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
+mv2_race_t mv2_race_start(mv2_timer_t *timer, const mv2_exercise_t *exercise,
                           const mv2_contender_t *contenders, size_t count, mv2_pace_t pace)
 {
-    const mv2_job_t *job = referee->channel.job;
-    mv2_race_t race = {.referee = referee,
+    const mv2_job_t *job = timer->channel.job;
+    mv2_race_t race = {.timer = timer,
                        .workload = mv2_workload_create(exercise, job->rank, job->size),
                        .runners = MV2_NEW(mv2_runner_t, count),
                        .runner_count = count,
@@ -128,7 +128,7 @@ bool mv2_race_judge(mv2_race_t *race, mv2_error_t *error)
     for (size_t index = 0; index < race->runner_count; index++) {
         mv2_runner_t *runner = &race->runners[index];
         const uint64_t witness =
-            mv2_referee_max(race->referee, runner->saw_wrong ? workload->rank + 1 : 0);
+            mv2_timer_max(race->timer, runner->saw_wrong ? workload->rank + 1 : 0);
         if (witness > 0) {
             runner->status = MV2_WRONG;
             all_right = mv2_fail(error,

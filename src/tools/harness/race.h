@@ -3,8 +3,8 @@
 #ifndef MV2_TOOLS_HARNESS_RACE_H
 #define MV2_TOOLS_HARNESS_RACE_H
 
-#include "tools/harness/referee.h"
 #include "tools/harness/statistics.h"
+#include "tools/harness/timer.h"
 #include "tools/harness/workload.h"
 
 typedef enum mv2_runner_status { MV2_RAN, MV2_DECLINED, MV2_WRONG } mv2_runner_status_t;
@@ -19,7 +19,7 @@ typedef struct mv2_runner {
 } mv2_runner_t;
 
 typedef struct mv2_race {
-    mv2_referee_t *referee;
+    mv2_timer_t *timer;
     mv2_workload_t *workload;
     mv2_runner_t *runners;
     size_t runner_count;
@@ -42,7 +42,7 @@ typedef struct mv2_pace {
 enum { MV2_LEAST_WARM_UP = 2 };
 
 /* Finds out who declines, and warms the others up. */
-mv2_race_t mv2_race_start(mv2_referee_t *referee, const mv2_exercise_t *exercise,
+mv2_race_t mv2_race_start(mv2_timer_t *timer, const mv2_exercise_t *exercise,
                           const mv2_contender_t *contenders, size_t count, mv2_pace_t pace);
 
 /* One more burst of each runner, while `calls` is below `max_calls`. */

@@ -1,5 +1,5 @@
 add_library(mv2_perftest_parts STATIC
-  field.c lineup.c options.c records.c result.c run.c table.c)
+  contender_pool.c lineup.c options.c records.c result.c run.c table.c)
 target_link_libraries(mv2_perftest_parts PUBLIC mv2_tools_harness mv2_json)
 
 add_executable(mv2_perftest main.c)

@@ -1,7 +1,7 @@
 #include "tools/perftest/run.h"
 
 #include "base/clock.h"
-#include "tools/perftest/field.h"
+#include "tools/perftest/contender_pool.h"
 #include "tools/perftest/records.h"
 #include "tools/perftest/table.h"
 
@@ -13,9 +13,9 @@ enum { FEWEST_CALLS = 10, MOST_CALLS = 10000 };
 typedef struct driver {
     const mv2_job_t *job;
     const mv2_style_t *style;
-    const char *referee_layer;
-    mv2_referee_t referee;
-    mv2_field_t field;
+    const char *timer_layer;
+    mv2_timer_t timer;
+    mv2_contender_pool_t pool;
     mv2_json_t json;
     size_t tables;
     mv2_error_t wrong; /* the first wrong result */
@@ -55,7 +55,7 @@ static bool check_series(driver_t *driver, const series_t *series, mv2_error_t *
             !mv2_rules_check(mv2_entry_rules(entry), false, error)) {
             return false;
         }
-        driver->referee_layer = mv2_entry_is_own(entry) ? MV2_OWN_LAYER : driver->referee_layer;
+        driver->timer_layer = mv2_entry_is_own(entry) ? MV2_OWN_LAYER : driver->timer_layer;
     }
     return mv2_race_fits(driver->job, &series->exercises[series->exercise_count - 1], error);
 }
@@ -95,12 +95,12 @@ static bool shows_interim(const mv2_style_t *style, size_t contenders)
 static void measure(driver_t *driver, const series_t *series, const mv2_exercise_t *exercise)
 {
     const mv2_test_t *test = series->test;
-    const uint64_t *clock = &driver->referee.clock;
+    const uint64_t *clock = &driver->timer.clock;
     const bool warms_briefly = test->warm_up == MV2_BRIEF_WARM_UP;
     const mv2_pace_t pace = {.warm_up = warms_briefly ? MOST_CALLS / 10 : test->warm_up,
                              .max_calls = test->iterations > 0 ? test->iterations : MOST_CALLS,
                              .warm_up_time = warms_briefly ? MOMENT / 10 : UINT64_MAX};
-    mv2_race_t race = mv2_race_start(&driver->referee, exercise, driver->field.contenders,
+    mv2_race_t race = mv2_race_start(&driver->timer, exercise, driver->pool.contenders,
                                      series->lineup.count, pace);
     const uint64_t end = test->iterations > 0 ? UINT64_MAX : *clock + race.runner_count * MOMENT;
     uint64_t next_report =
@@ -122,7 +122,7 @@ static void measure(driver_t *driver, const series_t *series, const mv2_exercise
 
 static bool run_series(driver_t *driver, const series_t *series, mv2_error_t *error)
 {
-    if (!mv2_field_seat(&driver->field, driver->job, &series->lineup, error)) {
+    if (!mv2_contender_pool_open(&driver->pool, driver->job, &series->lineup, error)) {
         return false;
     }
     if (driver->job->rank == 0 && driver->style->format == MV2_TABLE) {
@@ -153,12 +153,11 @@ mv2_exit_t mv2_run_tests(const mv2_job_t *job, const mv2_command_line_t *line,
                          const mv2_test_t *tests, size_t count, mv2_error_t *error)
 {
     const mv2_style_t *style = &line->style;
-    driver_t driver = {
-        .job = job, .style = style, .referee_layer = "ucp", .json = {.file = stdout}};
+    driver_t driver = {.job = job, .style = style, .timer_layer = "ucp", .json = {.file = stdout}};
     if (!check_tests(&driver, line->batch, tests, count, error)) {
         return MV2_EXIT_USAGE;
     }
-    if (!mv2_referee_open(&driver.referee, job, driver.referee_layer, error)) {
+    if (!mv2_timer_open(&driver.timer, job, driver.timer_layer, error)) {
         return MV2_EXIT_NO;
     }
     if (job->rank == 0 && style->format == MV2_CSV) {
@@ -172,8 +171,8 @@ mv2_exit_t mv2_run_tests(const mv2_job_t *job, const mv2_command_line_t *line,
     if (job->rank == 0 && style->format == MV2_JSON) {
         mv2_records_end(&driver.json);
     }
-    mv2_field_clear(&driver.field);
-    mv2_referee_close(&driver.referee);
+    mv2_contender_pool_clear(&driver.pool);
+    mv2_timer_close(&driver.timer);
     if (mv2_failed(&driver.wrong)) {
         *error = driver.wrong;
     }

@@ -196,11 +196,11 @@ def draw_plan(figure: Any, plan: Record) -> None:
     axes.set_title(f"{plan['collective']}{size} by {plan['algorithm']}{intra}, {team_text(plan)}")
 
 
-def draw_gains(axes: Any, cells: list[Record], rival: str, teams: list[int]) -> None:
+def draw_gains(axes: Any, cells: list[Record], other: str, teams: list[int]) -> None:
     for index, ranks in enumerate(teams):
         curve = [cell for cell in cells if cell["ranks"] == ranks]
         sizes = [cell["bytes"] for cell in curve]
-        gains = [cell["gain_over"].get(rival, math.nan) for cell in curve]
+        gains = [cell["gain_over"].get(other, math.nan) for cell in curve]
         style = {"marker": MARKERS[index % len(MARKERS)], "markersize": 3.5, "linewidth": 1.2}
         axes.plot(sizes, gains, label=f"{ranks} ranks", **style)
     axes.axhline(1, color="0.3", linewidth=0.8)
@@ -214,17 +214,17 @@ def draw_gains(axes: Any, cells: list[Record], rival: str, teams: list[int]) -> 
 
 def draw_comparison(figure: Any, data: Record) -> None:
     cells = data["cells"]
-    rows = list(dict.fromkeys(rival for cell in cells for rival in cell["gain_over"]))
+    rows = list(dict.fromkeys(other for cell in cells for other in cell["gain_over"]))
     if not rows:
         raise ValueError("it has nothing to compare")
     collectives = list(dict.fromkeys(cell["collective"] for cell in cells))
     teams = sorted({cell["ranks"] for cell in cells})
     figure.set_size_inches(1 + 1.8 * len(collectives), 0.9 + 2.2 * len(rows))
     grid = figure.subplots(len(rows), len(collectives), sharex="col", sharey="row", squeeze=False)
-    for row, rival in zip(grid, rows):
-        row[0].set_ylabel(f"gain over {rival}")
+    for row, other in zip(grid, rows):
+        row[0].set_ylabel(f"gain over {other}")
         for axes, name in zip(row, collectives):
-            draw_gains(axes, [cell for cell in cells if cell["collective"] == name], rival, teams)
+            draw_gains(axes, [cell for cell in cells if cell["collective"] == name], other, teams)
     for top, bottom, name in zip(grid[0], grid[-1], collectives):
         top.set_title(name)
         bottom.set_xlabel("bytes")

@@ -11,7 +11,7 @@ if(SIMGRID_INCLUDE_DIR AND SIMGRID_LIBRARY)
   file(STRINGS ${SIMGRID_INCLUDE_DIR}/simgrid/version.h simgrid_is_known
        REGEX "^#define SIMGRID_VERSION_MINOR +32")
 endif()
-# tolls.cpp leans on one release's internals.
+# smpi_costs.cpp leans on one release's internals.
 if(NOT (simgrid_is_known AND CMAKE_CXX_COMPILER))
   message(STATUS "mv2_sim is left out: it needs SimGrid 3.32 and a C++ compiler")
   return()
@@ -37,8 +37,9 @@ foreach(name fdr modern namespaces)
 endforeach()
 
 add_executable(mv2_sim
-  agenda.c cache.c call.c child.c contest.c costs.c flows.cpp lab.c machine.cpp main.c platform.c
-  post.c replay.c rival.cpp script.c tolls.cpp tune.c ${embedded_platforms})
+  cache.c call.c child.c costs.c event_queue.c flows.cpp machine.cpp main.c matching.c platform.c
+  replay.c script.c search.c simulator.c smpi_call.cpp smpi_costs.cpp tune.c
+  ${embedded_platforms})
 target_include_directories(mv2_sim SYSTEM PRIVATE
   ${SIMGRID_INCLUDE_DIR} $<TARGET_PROPERTY:ucc::ucc,INTERFACE_INCLUDE_DIRECTORIES>)
 # The tuner's archives come without UCC. Its prefix has other builds of libraries that SimGrid needs,

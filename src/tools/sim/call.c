@@ -6,12 +6,12 @@
 #include "tools/harness/memory.h"
 #include "tools/info/answer.h"
 #include "tools/sim/commands.h"
-#include "tools/sim/lab.h"
+#include "tools/sim/simulator.h"
 
-enum { SIMGRID = MV2_LAB_OPTIONS, OWN_OPTIONS };
+enum { SIMGRID = MV2_SIMULATOR_OPTIONS, OWN_OPTIONS };
 enum { USUAL_LIMIT = 600 };
 
-static const mv2_syntax_t own_syntax[OWN_OPTIONS] = {MV2_LAB_SYNTAX, {"--simgrid", false}};
+static const mv2_syntax_t own_syntax[OWN_OPTIONS] = {MV2_SIMULATOR_SYNTAX, {"--simgrid", false}};
 
 static const mv2_command_t like_explain = {
     .name = "it",
@@ -58,9 +58,9 @@ static bool suits_simgrid(const mv2_options_t *options, mv2_error_t *error)
 }
 
 typedef struct result {
-    const mv2_lab_t *lab;
+    const mv2_simulator_t *simulator;
     const mv2_answer_t *answer;
-    const char *rival; /* NULL for mv2 */
+    const char *simgrid; /* NULL for mv2 */
     mv2_outcome_t outcome;
 } result_t;
 
@@ -69,11 +69,11 @@ static void write_json(const result_t *result)
     mv2_json_t json = {.file = stdout};
     mv2_json_object(&json, NULL);
     mv2_answer_write(result->answer, &json);
-    mv2_json_text(&json, "simgrid", result->rival);
-    mv2_json_text(&json, "platform", result->lab->platform.name);
+    mv2_json_text(&json, "simgrid", result->simgrid);
+    mv2_json_text(&json, "platform", result->simulator->platform.name);
     mv2_json_bool(&json, "simulated", true);
     mv2_json_real(&json, "time_us", (double)result->outcome.time / 1000);
-    if (result->rival == NULL) {
+    if (result->simgrid == NULL) {
         mv2_json_number(&json, "rounds", result->outcome.rounds);
     } else {
         mv2_json_text(&json, "rounds", NULL);
@@ -86,32 +86,32 @@ static void write_json(const result_t *result)
 static void write_text(const result_t *result)
 {
     const mv2_outcome_t *outcome = &result->outcome;
-    if (result->rival == NULL) {
+    if (result->simgrid == NULL) {
         mv2_answer_write(result->answer, NULL);
         printf("rounds:  %" PRIu64 "\n", outcome->rounds);
     } else {
         mv2_print_call(&result->answer->trial);
-        printf("choice:  SimGrid's %s\n", result->rival);
+        printf("choice:  SimGrid's %s\n", result->simgrid);
     }
     printf("network: %" PRIu64 " byte%s in %" PRIu64 " message%s\n", outcome->network_bytes,
            mv2_plural(outcome->network_bytes), outcome->network_messages,
            mv2_plural(outcome->network_messages));
     printf("time:    %.3f us, simulated on %s\n", (double)outcome->time / 1000,
-           result->lab->platform.name);
+           result->simulator->platform.name);
 }
 
-static mv2_exit_t simulate(const mv2_lab_t *lab, mv2_answer_t *answer, const char *rival,
-                           bool as_json, mv2_error_t *error)
+static mv2_exit_t simulate(const mv2_simulator_t *simulator, mv2_answer_t *answer,
+                           const char *simgrid, bool as_json, mv2_error_t *error)
 {
-    result_t result = {lab, answer, rival, {.ending = MV2_SIMULATED}};
-    if (!mv2_lab_holds(lab, answer->topology, error)) {
+    result_t result = {simulator, answer, simgrid, {.ending = MV2_SIMULATED}};
+    if (!mv2_simulator_holds(simulator, answer->topology, error)) {
         return MV2_EXIT_USAGE;
     }
-    if (rival != NULL) {
+    if (simgrid != NULL) {
         answer->decision = (mv2_decision_t){0};
-        result.outcome = mv2_lab_run_rival(lab, &answer->trial, rival, error);
+        result.outcome = mv2_simulator_run_smpi(simulator, &answer->trial, simgrid, error);
     } else if (!answer->skipped) {
-        result.outcome = mv2_lab_replay(lab, &answer->trial, MV2_NEVER, error);
+        result.outcome = mv2_simulator_replay(simulator, &answer->trial, MV2_NEVER, error);
     }
     if (result.outcome.ending != MV2_SIMULATED) {
         return result.outcome.ending == MV2_REFUSED ? MV2_EXIT_USAGE : MV2_EXIT_NO;
@@ -125,21 +125,21 @@ mv2_exit_t mv2_sim_call(char **words, mv2_error_t *error)
     mv2_arguments_t given = {"it", own_syntax, .takes = (1U << OWN_OPTIONS) - 1};
     mv2_options_t options;
     mv2_answer_t answer;
-    mv2_lab_t lab;
+    mv2_simulator_t simulator;
 
     if (!take_own_options(words, &given, error) ||
         !mv2_options_parse(&like_explain, words, &options, error) ||
         (given.of[SIMGRID] != NULL && !suits_simgrid(&options, error)) ||
-        !mv2_lab_open(&lab, &given, USUAL_LIMIT, error)) {
+        !mv2_simulator_open(&simulator, &given, USUAL_LIMIT, error)) {
         return MV2_EXIT_USAGE;
     }
     if (!(options.given & MV2_OPTION(PPN))) {
-        options.ppn = lab.machine.cores;
+        options.ppn = simulator.machine.cores;
     }
     mv2_exit_t status = mv2_answer_find(&answer, &options, error);
     if (status == MV2_EXIT_YES) {
-        status =
-            simulate(&lab, &answer, given.of[SIMGRID], options.given & MV2_OPTION(JSON), error);
+        status = simulate(&simulator, &answer, given.of[SIMGRID], options.given & MV2_OPTION(JSON),
+                          error);
     }
     mv2_answer_release(&answer);
     return status;

@@ -35,20 +35,20 @@ typedef struct mv2_memory {
     double free_at;
 } mv2_memory_t;
 
-typedef struct mv2_labour {
+typedef struct mv2_work {
     double overhead;
     uint64_t copied, reduced; /* bytes */
-} mv2_labour_t;
+} mv2_work_t;
 
 /* How long it takes a core that has its node's memory to itself. */
-double mv2_labour_alone(const mv2_costs_t *costs, mv2_labour_t labour);
+double mv2_work_alone(const mv2_costs_t *costs, mv2_work_t work);
 
 /* When it ends. Calls for one memory must come in the order of `now`. */
-mv2_time_t mv2_labour_end(const mv2_costs_t *costs, mv2_memory_t *memory, mv2_time_t now,
-                          mv2_labour_t labour);
+mv2_time_t mv2_work_end(const mv2_costs_t *costs, mv2_memory_t *memory, mv2_time_t now,
+                        mv2_work_t work);
 
 /* In a node, both ranks copy a short message, and the receiver alone a long one. */
-mv2_labour_t mv2_labour_to_send(const mv2_costs_t *costs, bool in_node, uint64_t bytes);
-mv2_labour_t mv2_labour_to_receive(const mv2_costs_t *costs, bool in_node, uint64_t bytes);
+mv2_work_t mv2_work_to_send(const mv2_costs_t *costs, bool in_node, uint64_t bytes);
+mv2_work_t mv2_work_to_receive(const mv2_costs_t *costs, bool in_node, uint64_t bytes);
 
 #endif

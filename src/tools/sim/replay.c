@@ -2,13 +2,13 @@
 
 #include "base/numbers.h"
 #include "tools/harness/memory.h"
-#include "tools/sim/agenda.h"
+#include "tools/sim/event_queue.h"
 #include "tools/sim/flows.h"
 #include "tools/sim/machine.h"
-#include "tools/sim/post.h"
+#include "tools/sim/matching.h"
 
 typedef struct lane {
-    const mv2_cue_t *cue;         /* the next; NULL once it has stopped */
+    const mv2_sim_step_t *step;   /* the next; NULL once it has stopped */
     uint32_t pending;             /* transfers */
     uint32_t round, landed_round; /* the latest that it has waited for, and that has come */
     uint64_t unreduced;           /* what comes over the network is combined at the next wait */
@@ -21,8 +21,8 @@ typedef struct core {
     bool busy;
     uint32_t lane_count, lane; /* the latter is where it works */
     lane_t *lanes;
-    mv2_letters_t inbox;
-    mv2_letters_t streamed; /* the first for each peer is under way */
+    mv2_message_list_t inbox;
+    mv2_message_list_t streamed; /* the first for each peer is under way */
 } core_t;
 
 typedef struct replay {
@@ -30,26 +30,27 @@ typedef struct replay {
     const mv2_rank_t *node_of;
     core_t *cores;
     mv2_memory_t *memories; /* by node */
-    mv2_post_t post;
-    mv2_agenda_t agenda;
+    mv2_matcher_t matcher;
+    mv2_event_queue_t queue;
     mv2_time_t now, horizon;
     uint64_t running_lanes;
     mv2_outcome_t outcome;
 } replay_t;
 
-static void work(replay_t *replay, core_t *core);
+static void run_core(replay_t *replay, core_t *core);
 
 static bool is_in_node(const replay_t *replay, mv2_channel_t channel)
 {
     return replay->node_of[channel.from] == replay->node_of[channel.to];
 }
 
-static bool sender_waits(const mv2_cue_t *send)
+static bool sender_waits(const mv2_sim_step_t *send)
 {
-    return send->act == MV2_ACT_LEND || send->act == MV2_ACT_PUT || send->bytes >= MV2_LONG_MESSAGE;
+    return send->action == MV2_ACTION_LEND || send->action == MV2_ACTION_PUT ||
+           send->bytes >= MV2_LONG_MESSAGE;
 }
 
-static bool is_eager(const mv2_cue_t *send)
+static bool is_eager(const mv2_sim_step_t *send)
 {
     return !sender_waits(send) && send->bytes < MV2_EAGER_LIMIT;
 }
@@ -61,163 +62,164 @@ static mv2_time_t latency_of(const replay_t *replay, mv2_channel_t channel)
                : mv2_signal_latency(replay->node_of[channel.from], replay->node_of[channel.to]);
 }
 
-static void occupy(replay_t *replay, core_t *core, mv2_labour_t labour, mv2_happening_fn *then,
+static void occupy(replay_t *replay, core_t *core, mv2_work_t work, mv2_event_handler_fn *then,
                    void *subject)
 {
     mv2_memory_t *memory = &replay->memories[replay->node_of[core->rank]];
     core->busy = true;
-    mv2_agenda_add(&replay->agenda, mv2_labour_end(replay->costs, memory, replay->now, labour),
-                   then, subject);
+    mv2_event_queue_add(&replay->queue, mv2_work_end(replay->costs, memory, replay->now, work),
+                        then, subject);
 }
 
 static void resume(void *context, void *subject)
 {
     core_t *core = subject;
     core->busy = false;
-    work(context, core);
+    run_core(context, core);
 }
 
 /* A message's way, from its end back to its start. */
 
-static void release_sender(replay_t *replay, const mv2_letter_t *letter)
+static void release_sender(replay_t *replay, const mv2_sim_message_t *message)
 {
-    core_t *core = &replay->cores[letter->channel.from];
-    core->lanes[letter->channel.lane].pending--;
-    work(replay, core);
+    core_t *core = &replay->cores[message->channel.from];
+    core->lanes[message->channel.lane].pending--;
+    run_core(replay, core);
 }
 
 static void end_landing(void *context, void *subject)
 {
     replay_t *replay = context;
-    mv2_letter_t *letter = subject;
-    core_t *core = &replay->cores[letter->channel.to];
-    lane_t *lane = &core->lanes[letter->channel.lane];
+    mv2_sim_message_t *message = subject;
+    core_t *core = &replay->cores[message->channel.to];
+    lane_t *lane = &core->lanes[message->channel.lane];
 
     lane->pending--;
-    lane->landed_round = (uint32_t)mv2_max(lane->landed_round, letter->round);
-    if (is_in_node(replay, letter->channel) && sender_waits(letter->send)) {
-        release_sender(replay, letter);
+    lane->landed_round = (uint32_t)mv2_max(lane->landed_round, message->round);
+    if (is_in_node(replay, message->channel) && sender_waits(message->send)) {
+        release_sender(replay, message);
     }
-    free(letter);
+    free(message);
     resume(replay, core);
 }
 
-static void land(replay_t *replay, core_t *core, mv2_letter_t *letter)
+static void land(replay_t *replay, core_t *core, mv2_sim_message_t *message)
 {
-    const bool in_node = is_in_node(replay, letter->channel);
-    mv2_labour_t labour = mv2_labour_to_receive(replay->costs, in_node, letter->send->bytes);
-    if (letter->receive->act == MV2_ACT_RECEIVE_REDUCE) {
-        *(in_node ? &labour.reduced : &core->lanes[letter->channel.lane].unreduced) +=
-            letter->send->bytes;
+    const bool in_node = is_in_node(replay, message->channel);
+    mv2_work_t work = mv2_work_to_receive(replay->costs, in_node, message->send->bytes);
+    if (message->receive->action == MV2_ACTION_RECEIVE_REDUCE) {
+        *(in_node ? &work.reduced : &core->lanes[message->channel.lane].unreduced) +=
+            message->send->bytes;
     }
-    occupy(replay, core, labour, end_landing, letter);
+    occupy(replay, core, work, end_landing, message);
 }
 
 static void deliver(void *context, void *subject)
 {
     replay_t *replay = context;
-    mv2_letter_t *letter = subject;
-    core_t *core = &replay->cores[letter->channel.to];
-    if (letter->receive == NULL) {
-        letter->is_early = true;
+    mv2_sim_message_t *message = subject;
+    core_t *core = &replay->cores[message->channel.to];
+    if (message->receive == NULL) {
+        message->is_early = true;
         return;
     }
-    mv2_letters_append(&core->inbox, letter);
-    work(replay, core);
+    mv2_message_list_append(&core->inbox, message);
+    run_core(replay, core);
 }
 
 static void end_flush(void *context, void *subject)
 {
     replay_t *replay = context;
-    mv2_letter_t *letter = subject;
-    release_sender(replay, letter);
-    mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel), deliver,
-                   letter);
+    mv2_sim_message_t *message = subject;
+    release_sender(replay, message);
+    mv2_event_queue_add(&replay->queue, replay->now + latency_of(replay, message->channel), deliver,
+                        message);
 }
 
-static bool is_streamed(const replay_t *replay, const mv2_letter_t *letter)
+static bool is_streamed(const replay_t *replay, const mv2_sim_message_t *message)
 {
-    return replay->costs->streams && !is_eager(letter->send);
+    return replay->costs->streams && !is_eager(message->send);
 }
 
-static void launch(replay_t *replay, mv2_letter_t *letter)
+static void launch(replay_t *replay, mv2_sim_message_t *message)
 {
     replay->outcome.network_messages++;
-    replay->outcome.network_bytes += letter->send->bytes;
-    mv2_flow_start(replay->node_of[letter->channel.from], replay->node_of[letter->channel.to],
-                   letter->send->bytes + MV2_ENVELOPE_BYTES, letter);
+    replay->outcome.network_bytes += message->send->bytes;
+    mv2_flow_start(replay->node_of[message->channel.from], replay->node_of[message->channel.to],
+                   message->send->bytes + MV2_ENVELOPE_BYTES, message);
 }
 
 static void end_flow(void *context, void *subject)
 {
     replay_t *replay = context;
-    mv2_letter_t *letter = subject;
-    if (is_streamed(replay, letter)) {
-        mv2_letters_t *streamed = &replay->cores[letter->channel.from].streamed;
-        mv2_letters_remove(streamed, letter);
-        mv2_letter_t *next = mv2_letters_find(streamed, letter->channel.to);
+    mv2_sim_message_t *message = subject;
+    if (is_streamed(replay, message)) {
+        mv2_message_list_t *streamed = &replay->cores[message->channel.from].streamed;
+        mv2_message_list_remove(streamed, message);
+        mv2_sim_message_t *next = mv2_message_list_find(streamed, message->channel.to);
         if (next != NULL) {
             launch(replay, next);
         }
     }
-    if (letter->send->act == MV2_ACT_PUT) {
-        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel),
-                       end_flush, letter);
+    if (message->send->action == MV2_ACTION_PUT) {
+        mv2_event_queue_add(&replay->queue, replay->now + latency_of(replay, message->channel),
+                            end_flush, message);
         return;
     }
-    if (sender_waits(letter->send)) {
-        release_sender(replay, letter);
+    if (sender_waits(message->send)) {
+        release_sender(replay, message);
     }
-    deliver(replay, letter);
+    deliver(replay, message);
 }
 
 static void start_flow(void *context, void *subject)
 {
     replay_t *replay = context;
-    mv2_letter_t *letter = subject;
-    if (is_streamed(replay, letter)) {
-        mv2_letters_t *streamed = &replay->cores[letter->channel.from].streamed;
-        mv2_letters_append(streamed, letter);
-        if (mv2_letters_find(streamed, letter->channel.to) != letter) {
+    mv2_sim_message_t *message = subject;
+    if (is_streamed(replay, message)) {
+        mv2_message_list_t *streamed = &replay->cores[message->channel.from].streamed;
+        mv2_message_list_append(streamed, message);
+        if (mv2_message_list_find(streamed, message->channel.to) != message) {
             return;
         }
     }
-    launch(replay, letter);
+    launch(replay, message);
 }
 
-static void dispatch(replay_t *replay, mv2_letter_t *letter)
+static void dispatch(replay_t *replay, mv2_sim_message_t *message)
 {
-    if (is_in_node(replay, letter->channel)) {
-        mv2_agenda_add(&replay->agenda, replay->now + latency_of(replay, letter->channel), deliver,
-                       letter);
-    } else if (letter->send->act == MV2_ACT_PUT) {
-        const mv2_time_t granted = letter->received_at + latency_of(replay, letter->channel);
-        mv2_agenda_add(&replay->agenda, mv2_max(granted, replay->now), start_flow, letter);
+    if (is_in_node(replay, message->channel)) {
+        mv2_event_queue_add(&replay->queue, replay->now + latency_of(replay, message->channel),
+                            deliver, message);
+    } else if (message->send->action == MV2_ACTION_PUT) {
+        const mv2_time_t granted = message->received_at + latency_of(replay, message->channel);
+        mv2_event_queue_add(&replay->queue, mv2_max(granted, replay->now), start_flow, message);
     } else {
-        start_flow(replay, letter);
+        start_flow(replay, message);
     }
 }
 
 static void post_transfer(replay_t *replay, core_t *core)
 {
     lane_t *lane = &core->lanes[core->lane];
-    const mv2_cue_t *cue = lane->cue++;
-    const bool sends = mv2_act_sends(cue->act);
-    const mv2_channel_t channel = {sends ? core->rank : cue->peer, sends ? cue->peer : core->rank,
+    const mv2_sim_step_t *step = lane->step++;
+    const bool sends = mv2_action_sends(step->action);
+    const mv2_channel_t channel = {sends ? core->rank : step->peer, sends ? step->peer : core->rank,
                                    core->lane};
-    mv2_letter_t *letter = mv2_post_match(&replay->post, channel, cue);
+    mv2_sim_message_t *message = mv2_matcher_match(&replay->matcher, channel, step);
 
-    lane->pending += !sends || sender_waits(cue);
+    lane->pending += !sends || sender_waits(step);
     if (sends) {
-        letter->round = lane->round + 1;
-        replay->outcome.rounds = mv2_max(replay->outcome.rounds, letter->round);
+        message->round = lane->round + 1;
+        replay->outcome.rounds = mv2_max(replay->outcome.rounds, message->round);
     } else {
-        letter->received_at = replay->now;
+        message->received_at = replay->now;
     }
-    if (letter->is_early) {
-        mv2_letters_append(&core->inbox, letter);
-    } else if (letter->send != NULL && (is_eager(letter->send) ? sends : letter->receive != NULL)) {
-        dispatch(replay, letter);
+    if (message->is_early) {
+        mv2_message_list_append(&core->inbox, message);
+    } else if (message->send != NULL &&
+               (is_eager(message->send) ? sends : message->receive != NULL)) {
+        dispatch(replay, message);
     }
 }
 
@@ -235,13 +237,13 @@ static bool pass_wait(replay_t *replay, core_t *core, lane_t *lane)
         return false;
     }
     if (lane->unreduced > 0) {
-        occupy(replay, core, (mv2_labour_t){.reduced = lane->unreduced}, resume, core);
+        occupy(replay, core, (mv2_work_t){.reduced = lane->unreduced}, resume, core);
         lane->unreduced = 0;
         return true;
     }
     lane->round = (uint32_t)mv2_max(lane->round, lane->landed_round);
-    if (lane->cue++->act == MV2_ACT_STOP) {
-        lane->cue = NULL;
+    if (lane->step++->action == MV2_ACTION_STOP) {
+        lane->step = NULL;
         replay->running_lanes--;
         replay->outcome.time = replay->now;
     }
@@ -250,9 +252,9 @@ static bool pass_wait(replay_t *replay, core_t *core, lane_t *lane)
 
 static bool pass_await(const core_t *core, lane_t *lane)
 {
-    const lane_t *other = &core->lanes[lane->cue->peer];
-    const uint64_t lag = lane->cue->bytes;
-    uint64_t *passed = &lane->awaits[lane->cue->peer];
+    const lane_t *other = &core->lanes[lane->step->peer];
+    const uint64_t lag = lane->step->bytes;
+    uint64_t *passed = &lane->awaits[lane->step->peer];
     if (other->marks.count + lag <= *passed) {
         return false;
     }
@@ -260,45 +262,46 @@ static bool pass_await(const core_t *core, lane_t *lane)
         lane->round = (uint32_t)mv2_max(lane->round, other->marks.items[*passed - lag]);
     }
     ++*passed;
-    lane->cue++;
+    lane->step++;
     return true;
 }
 
-static bool pass_cue(replay_t *replay, core_t *core, lane_t *lane)
+static bool pass_step(replay_t *replay, core_t *core, lane_t *lane)
 {
-    const mv2_cue_t *cue = lane->cue;
-    switch (cue->act) {
-    case MV2_ACT_WAIT:
-    case MV2_ACT_STOP:
+    const mv2_sim_step_t *step = lane->step;
+    switch (step->action) {
+    case MV2_ACTION_WAIT:
+    case MV2_ACTION_STOP:
         return pass_wait(replay, core, lane);
-    case MV2_ACT_AWAIT:
+    case MV2_ACTION_AWAIT:
         return pass_await(core, lane);
-    case MV2_ACT_MARK:
+    case MV2_ACTION_MARK:
         mv2_needed(MV2_RESERVE(&lane->marks, 1) ? lane : NULL);
         lane->marks.items[lane->marks.count++] = lane->round;
-        lane->cue++;
+        lane->step++;
         return true;
-    case MV2_ACT_COPY:
-    case MV2_ACT_REDUCE:
-        occupy(replay, core, mv2_cue_labour(lane->cue++, true, replay->costs), resume, core);
+    case MV2_ACTION_COPY:
+    case MV2_ACTION_REDUCE:
+        occupy(replay, core, mv2_sim_step_work(lane->step++, true, replay->costs), resume, core);
         return true;
-    case MV2_ACT_RECEIVE:
-    case MV2_ACT_RECEIVE_REDUCE:
+    case MV2_ACTION_RECEIVE:
+    case MV2_ACTION_RECEIVE_REDUCE:
         post_transfer(replay, core);
         return true;
     default: {
-        const bool in_node = replay->node_of[cue->peer] == replay->node_of[core->rank];
-        occupy(replay, core, mv2_cue_labour(cue, in_node, replay->costs), post_and_resume, core);
+        const bool in_node = replay->node_of[step->peer] == replay->node_of[core->rank];
+        occupy(replay, core, mv2_sim_step_work(step, in_node, replay->costs), post_and_resume,
+               core);
         return true;
     }
     }
 }
 
-static void work(replay_t *replay, core_t *core)
+static void run_core(replay_t *replay, core_t *core)
 {
     for (uint32_t blocked = 0; !core->busy && blocked < core->lane_count;) {
         lane_t *lane = &core->lanes[core->lane];
-        if (lane->cue != NULL && pass_cue(replay, core, lane)) {
+        if (lane->step != NULL && pass_step(replay, core, lane)) {
             blocked = 0;
         } else {
             core->lane = core->lane + 1 < core->lane_count ? core->lane + 1 : 0;
@@ -306,14 +309,14 @@ static void work(replay_t *replay, core_t *core)
         }
     }
     if (!core->busy && core->inbox.first != NULL) {
-        land(replay, core, mv2_letters_take(&core->inbox));
+        land(replay, core, mv2_message_list_take(&core->inbox));
     }
 }
 
 static void note_arrival(void *context, void *message)
 {
     replay_t *replay = context;
-    mv2_agenda_add(&replay->agenda, mv2_machine_clock(), end_flow, message);
+    mv2_event_queue_add(&replay->queue, mv2_machine_clock(), end_flow, message);
 }
 
 static mv2_time_t catch_up(void *context, mv2_time_t now)
@@ -324,26 +327,27 @@ static mv2_time_t catch_up(void *context, mv2_time_t now)
         return MV2_STOP_NOW;
     }
     replay->now = now;
-    while (mv2_agenda_next(&replay->agenda) <= now) {
-        const mv2_event_t event = mv2_agenda_take(&replay->agenda);
-        event.happen(replay, event.subject);
+    while (mv2_event_queue_next(&replay->queue) <= now) {
+        const mv2_event_t event = mv2_event_queue_take(&replay->queue);
+        event.handle(replay, event.subject);
     }
-    return mv2_agenda_next(&replay->agenda);
+    return mv2_event_queue_next(&replay->queue);
 }
 
-static void seat(replay_t *replay, mv2_rank_t rank, const mv2_part_t *part)
+static void start_core(replay_t *replay, mv2_rank_t rank, const mv2_rank_script_t *rank_script)
 {
     core_t *core = &replay->cores[rank];
-    const mv2_cue_t *cue = part->cues.items;
-    *core =
-        (core_t){.rank = rank, .lane_count = part->lanes, .lanes = MV2_NEW(lane_t, part->lanes)};
-    for (uint32_t lane = 0; lane < part->lanes; lane++) {
-        core->lanes[lane].cue = cue;
-        while (lane + 1 < part->lanes && cue++->act != MV2_ACT_STOP) {
+    const mv2_sim_step_t *step = rank_script->steps.items;
+    *core = (core_t){.rank = rank,
+                     .lane_count = rank_script->lanes,
+                     .lanes = MV2_NEW(lane_t, rank_script->lanes)};
+    for (uint32_t lane = 0; lane < rank_script->lanes; lane++) {
+        core->lanes[lane].step = step;
+        while (lane + 1 < rank_script->lanes && step++->action != MV2_ACTION_STOP) {
         }
     }
-    replay->running_lanes += part->lanes;
-    mv2_agenda_add(&replay->agenda, 0, resume, core);
+    replay->running_lanes += rank_script->lanes;
+    mv2_event_queue_add(&replay->queue, 0, resume, core);
 }
 
 mv2_outcome_t mv2_replay(const mv2_script_t *script, const mv2_costs_t *costs, mv2_time_t horizon,
@@ -355,11 +359,11 @@ mv2_outcome_t mv2_replay(const mv2_script_t *script, const mv2_costs_t *costs, m
                         .node_of = topology->node_of,
                         .cores = MV2_NEW(core_t, topology->size),
                         .memories = MV2_NEW(mv2_memory_t, topology->nodes),
-                        .post = mv2_post_open(topology->size),
+                        .matcher = mv2_matcher_open(topology->size),
                         .horizon = horizon,
                         .outcome.ending = MV2_SIMULATED};
     for (mv2_rank_t rank = 0; rank < topology->size; rank++) {
-        seat(&replay, rank, &script->parts[rank]);
+        start_core(&replay, rank, &script->by_rank[rank]);
     }
     mv2_flows_run(&(mv2_listener_t){note_arrival, catch_up, &replay});
 

@@ -5,21 +5,32 @@
 #include "tools/harness/memory.h"
 #include "tools/harness/rules.h"
 #include "tools/sim/commands.h"
-#include "tools/sim/contest.h"
+#include "tools/sim/search.h"
 #include "tools/tune/rule_file.h"
 #include "tools/tune/sections.h"
 #include "tools/tune/summary.h"
 
-enum { OUTPUT = MV2_LAB_OPTIONS, RANKS, PPN, LAYOUT, COLLECTIVES, SWEEP, TUNING, JSON, OPTIONS };
+enum {
+    OUTPUT = MV2_SIMULATOR_OPTIONS,
+    RANKS,
+    PPN,
+    LAYOUT,
+    COLLECTIVES,
+    SWEEP,
+    TUNING,
+    JSON,
+    OPTIONS
+};
 enum { USUAL_LIMIT = 10 };
 
 static const mv2_syntax_t syntax[OPTIONS] = {
-    MV2_LAB_SYNTAX, {"-o", false},      {"--ranks", false},  {"--ppn", false}, {"--layout", false},
-    {"-t", false},  {"--sweep", false}, {"--tuning", false}, {"--json", true},
+    MV2_SIMULATOR_SYNTAX, {"-o", false},       {"--ranks", false},
+    {"--ppn", false},     {"--layout", false}, {"-t", false},
+    {"--sweep", false},   {"--tuning", false}, {"--json", true},
 };
 
 typedef struct study {
-    mv2_lab_t lab;
+    mv2_simulator_t simulator;
     mv2_topology_t *topology;
     mv2_sizes_t sizes;
     mv2_cells_t cells;
@@ -28,7 +39,7 @@ typedef struct study {
 static bool read_team(study_t *study, const mv2_arguments_t *given, mv2_error_t *error)
 {
     uint64_t ranks = 0;
-    uint64_t ppn = study->lab.machine.cores;
+    uint64_t ppn = study->simulator.machine.cores;
     mv2_placement_t placement;
 
     if (!mv2_read_number(given, RANKS, 2, MV2_MAX_SIMULATED_RANKS, &ranks, error) ||
@@ -38,7 +49,7 @@ static bool read_team(study_t *study, const mv2_arguments_t *given, mv2_error_t 
     }
     study->topology =
         mv2_needed(mv2_topology_placed((mv2_rank_t)ranks, (mv2_rank_t)ppn, placement));
-    return mv2_lab_holds(&study->lab, study->topology, error);
+    return mv2_simulator_holds(&study->simulator, study->topology, error);
 }
 
 static bool plan_cells(study_t *study, const mv2_arguments_t *given, mv2_error_t *error)
@@ -58,7 +69,7 @@ static bool plan_cells(study_t *study, const mv2_arguments_t *given, mv2_error_t
 
 static bool decide_cells(study_t *study, mv2_json_t *json, mv2_error_t *error)
 {
-    mv2_contest_t contest = {&study->lab, study->topology, json, 0};
+    mv2_search_t search = {&study->simulator, study->topology, json, 0};
     bool decided = false;
     for (size_t index = 0; index < study->cells.count; index++) {
         mv2_cell_t *cell = &study->cells.items[index];
@@ -66,15 +77,15 @@ static bool decide_cells(study_t *study, mv2_json_t *json, mv2_error_t *error)
         if (!follows) {
             fprintf(stderr, "Simulating %s.\n", mv2_collectives[cell->exercise.collective].name);
         }
-        if (!mv2_contest_decide(&contest, cell, follows ? cell - 1 : NULL, error)) {
+        if (!mv2_search_decide(&search, cell, follows ? cell - 1 : NULL, error)) {
             return false;
         }
         decided |= cell->decided;
     }
-    if (contest.too_costly > 0) {
+    if (search.too_costly > 0) {
         fprintf(stderr,
                 "%zu choices were too large or too slow to simulate; --limit allows more time.\n",
-                contest.too_costly);
+                search.too_costly);
     }
     return decided || mv2_fail(error, "no call could be simulated; raise --limit");
 }
@@ -84,7 +95,7 @@ static char *add_sections(const char *text, void *context)
     const study_t *study = context;
     char origin[192];
     snprintf(origin, sizeof origin, "simulated on %.100s with mv2 " MV2_VERSION,
-             basename(study->lab.platform.name));
+             basename(study->simulator.platform.name));
     for (char *at = origin; *at != '\0'; at++) {
         *at = (char)(isprint((unsigned char)*at) ? *at : '?');
     }
@@ -123,8 +134,9 @@ mv2_exit_t mv2_sim_tune(char **words, mv2_error_t *error)
         (given.of[OUTPUT] != NULL ||
          mv2_fail(error, "name the file to write, as in -o site.tune")) &&
         (given.of[RANKS] != NULL || mv2_fail(error, "name the team's size, as in --ranks 256")) &&
-        mv2_lab_open(&study.lab, &given, USUAL_LIMIT, error) && read_team(&study, &given, error) &&
-        plan_cells(&study, &given, error) && mv2_lab_preload(&study.lab, error)) {
+        mv2_simulator_open(&study.simulator, &given, USUAL_LIMIT, error) &&
+        read_team(&study, &given, error) && plan_cells(&study, &given, error) &&
+        mv2_simulator_preload(&study.simulator, error)) {
         status = tune(&study, &given, error) ? MV2_EXIT_YES : MV2_EXIT_NO;
     }
     mv2_cells_release(&study.cells);

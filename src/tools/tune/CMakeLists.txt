@@ -1,5 +1,5 @@
 add_library(mv2_tune_parts STATIC
-  cells.c heat.c merge.c rule_file.c sections.c summary.c tuner.c verdict.c)
+  cells.c batch.c merge.c rule_file.c sections.c summary.c tuner.c verdict.c)
 target_link_libraries(mv2_tune_parts PUBLIC mv2_tools_harness)
 
 add_executable(mv2_tune by_simulation.c main.c)

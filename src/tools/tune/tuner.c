@@ -9,14 +9,14 @@
 #include "base/numbers.h"
 #include "tools/harness/memory.h"
 #include "tools/harness/race.h"
-#include "tools/tune/heat.h"
+#include "tools/tune/batch.h"
 #include "tools/tune/rule_file.h"
 #include "tools/tune/sections.h"
 #include "tools/tune/summary.h"
 #include "tools/tune/verdict.h"
 
 /* When each stage ends, in percent of the budget. The rest is for the launcher and for the file. */
-enum { HEATS_END = 36, FINAL_END = 82, CHECK_END = 93 };
+enum { SCREENING_END = 36, FINAL_END = 82, CHECK_END = 93 };
 
 /* A leg of the final is worth having if it lasts as long as opening this many contexts. */
 enum { OPENINGS_PER_LEG = 50 };
@@ -24,7 +24,7 @@ enum { OPENINGS_PER_LEG = 50 };
 typedef struct tuner {
     const mv2_job_t *job;
     const mv2_goal_t *goal;
-    mv2_track_t track;
+    mv2_testbed_t testbed;
     mv2_cells_t cells;
 } tuner_t;
 
@@ -37,27 +37,28 @@ static size_t count_entries(const mv2_cells_t *cells, size_t first, size_t chall
 {
     size_t entries = 0;
     for (size_t index = 0; index < cells->count; index++) {
-        entries += mv2_heat_entries(&(mv2_heat_t){.first = first, .challengers = challengers},
-                                    &cells->items[index]);
+        entries += mv2_batch_entries(&(mv2_batch_t){.first = first, .challengers = challengers},
+                                     &cells->items[index]);
     }
     return entries;
 }
 
-static bool run_heats(tuner_t *tuner, mv2_error_t *error)
+static bool screen_candidates(tuner_t *tuner, mv2_error_t *error)
 {
-    const uint64_t end = deadline(tuner, HEATS_END);
+    const uint64_t end = deadline(tuner, SCREENING_END);
     char name[32];
-    mv2_heat_t heat = {name, .challengers = MV2_MAX_CHALLENGERS, .min_rounds = 3, .max_rounds = 40};
+    mv2_batch_t batch = {name, .challengers = MV2_MAX_CHALLENGERS, .min_rounds = 3,
+                         .max_rounds = 40};
 
-    for (size_t left; (left = count_entries(&tuner->cells, heat.first, SIZE_MAX)) > 0;
-         heat.first += heat.challengers) {
-        const uint64_t now = mv2_min(tuner->track.referee.clock, end);
-        const size_t entries = count_entries(&tuner->cells, heat.first, heat.challengers);
-        /* The first heat has the plainest candidates, which matter most. */
-        const double share = fmax((double)entries / (double)left, heat.first == 0 ? 0.5 : 0);
-        heat.deadline = now + (uint64_t)(share * (double)(end - now));
-        snprintf(name, sizeof name, "heat %zu", heat.first / heat.challengers + 1);
-        if (!mv2_heat_run(&tuner->track, &heat, &tuner->cells, error)) {
+    for (size_t left; (left = count_entries(&tuner->cells, batch.first, SIZE_MAX)) > 0;
+         batch.first += batch.challengers) {
+        const uint64_t now = mv2_min(tuner->testbed.timer.clock, end);
+        const size_t entries = count_entries(&tuner->cells, batch.first, batch.challengers);
+        /* The first batch has the plainest candidates, which matter most. */
+        const double share = fmax((double)entries / (double)left, batch.first == 0 ? 0.5 : 0);
+        batch.deadline = now + (uint64_t)(share * (double)(end - now));
+        snprintf(name, sizeof name, "heat %zu", batch.first / batch.challengers + 1);
+        if (!mv2_batch_run(&tuner->testbed, &batch, &tuner->cells, error)) {
             return false;
         }
     }
@@ -66,18 +67,18 @@ static bool run_heats(tuner_t *tuner, mv2_error_t *error)
 
 static bool run_final(tuner_t *tuner, mv2_error_t *error)
 {
-    const uint64_t start = tuner->track.referee.clock;
+    const uint64_t start = tuner->testbed.timer.clock;
     const uint64_t time = mv2_max(deadline(tuner, FINAL_END), start) - start;
     /* Each leg has new contexts, so that where one's memory happens to lie decides nothing. */
-    const bool is_roomy = time / MV2_MAX_LEGS > OPENINGS_PER_LEG * tuner->track.opening_cost;
+    const bool is_roomy = time / MV2_MAX_LEGS > OPENINGS_PER_LEG * tuner->testbed.opening_cost;
     const unsigned legs = is_roomy ? MV2_MAX_LEGS : 1;
-    mv2_heat_t heat = {"final", .challengers = MV2_FINALISTS, .min_rounds = MV2_MIN_ROUNDS + 2,
-                       .max_rounds = 200};
+    mv2_batch_t batch = {"final", .challengers = MV2_FINALISTS, .min_rounds = MV2_MIN_ROUNDS + 2,
+                         .max_rounds = 200};
 
     mv2_pick_finalists(&tuner->cells);
     for (unsigned leg = 1; leg <= legs; leg++) {
-        heat.deadline = start + time / legs * leg;
-        if (!mv2_heat_run(&tuner->track, &heat, &tuner->cells, error)) {
+        batch.deadline = start + time / legs * leg;
+        if (!mv2_batch_run(&tuner->testbed, &batch, &tuner->cells, error)) {
             return false;
         }
         mv2_score_leg(&tuner->cells);
@@ -110,10 +111,10 @@ static char *add_sections(const char *text, void *context)
 static bool run_check(tuner_t *tuner, mv2_error_t *error)
 {
     char *rules = add_sections(tuner->goal->text, tuner);
-    const mv2_heat_t heat = {"check",           .challengers = 1,
-                             .rules = rules,    .min_rounds = 3,
-                             .max_rounds = 200, .deadline = deadline(tuner, CHECK_END)};
-    const bool sound = mv2_heat_run(&tuner->track, &heat, &tuner->cells, error);
+    const mv2_batch_t batch = {"check",           .challengers = 1,
+                               .rules = rules,    .min_rounds = 3,
+                               .max_rounds = 200, .deadline = deadline(tuner, CHECK_END)};
+    const bool sound = mv2_batch_run(&tuner->testbed, &batch, &tuner->cells, error);
     mv2_confirm_winners(&tuner->cells);
     free(rules);
     return sound;
@@ -127,7 +128,7 @@ static bool save(tuner_t *tuner, mv2_error_t *error)
         const char *usable = full_path != NULL ? full_path : path;
         mv2_print_summary(&tuner->cells);
         printf("Wrote the rules after %.1f s. To use them: UCC_TL_MV2_TUNING=%s\n",
-               (double)tuner->track.referee.clock / MV2_SECOND, usable);
+               (double)tuner->testbed.timer.clock / MV2_SECOND, usable);
         mv2_rules_check((mv2_rule_source_t){.tuning = usable}, true, error);
         free(full_path);
     }
@@ -158,18 +159,18 @@ static void announce(const tuner_t *tuner)
 
 mv2_exit_t mv2_tune(const mv2_job_t *job, const mv2_goal_t *goal, mv2_error_t *error)
 {
-    tuner_t tuner = {.job = job, .goal = goal, .track.before = goal->before};
+    tuner_t tuner = {.job = job, .goal = goal, .testbed.before = goal->before};
     mv2_exit_t status = plan_cells(&tuner, error) ? MV2_EXIT_NO : MV2_EXIT_USAGE;
 
-    if (!mv2_failed(error) && mv2_referee_open(&tuner.track.referee, job, MV2_OWN_LAYER, error)) {
+    if (!mv2_failed(error) && mv2_timer_open(&tuner.testbed.timer, job, MV2_OWN_LAYER, error)) {
         if (job->rank == 0) {
             announce(&tuner);
         }
-        if (run_heats(&tuner, error) && run_final(&tuner, error) && run_check(&tuner, error) &&
-            save(&tuner, error)) {
+        if (screen_candidates(&tuner, error) && run_final(&tuner, error) &&
+            run_check(&tuner, error) && save(&tuner, error)) {
             status = MV2_EXIT_YES;
         }
-        mv2_referee_close(&tuner.track.referee);
+        mv2_timer_close(&tuner.testbed.timer);
     }
     mv2_cells_release(&tuner.cells);
     return status;

@@ -1,4 +1,5 @@
-/* The tuner's stages: heats of all candidates, a final of the best, a check of the new rules. */
+/* The tuner's stages: a screening of all candidates, a final of the best, a check of the new
+ * rules. */
 #ifndef MV2_TOOLS_TUNE_TUNER_H
 #define MV2_TOOLS_TUNE_TUNER_H
 

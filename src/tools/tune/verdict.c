@@ -8,7 +8,8 @@
 /* Two contexts that run the same plan differ, as their memory lies elsewhere. */
 static const double LEAST_GAIN = 0.04;
 
-/* Candidates this close to a cell's fastest count as its equals, after the heats and the final. */
+/* Candidates this close to a cell's fastest count as its equals, after the screening and the
+ * final. */
 static const double ROUGH_TIE = 1.15, TIE = 1.05;
 
 static bool is_measured(mv2_ratio_t ratio)

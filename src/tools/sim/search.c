@@ -1,4 +1,4 @@
-#include "tools/sim/contest.h"
+#include "tools/sim/search.h"
 
 #include <math.h>
 
@@ -12,10 +12,10 @@ static const double LEAST_GAIN = 1.05;
 /* A candidate is followed until it is this far behind the fastest so far. */
 static const double SIGHT = 1.25;
 
-static mv2_outcome_t try_choice(mv2_contest_t *contest, const mv2_cell_t *cell,
+static mv2_outcome_t try_choice(mv2_search_t *search, const mv2_cell_t *cell,
                                 const mv2_choice_t *choice, mv2_time_t horizon, mv2_error_t *error)
 {
-    mv2_trial_t trial = {.topology = contest->topology,
+    mv2_trial_t trial = {.topology = search->topology,
                          .collective = cell->exercise.collective,
                          .bytes = cell->bytes,
                          .element = cell->exercise.type->bytes,
@@ -23,22 +23,22 @@ static mv2_outcome_t try_choice(mv2_contest_t *contest, const mv2_cell_t *cell,
                          .choice = *choice};
     mv2_error_t fault = {0};
     mv2_needed(mv2_trial_start(&trial) ? &trial : NULL);
-    const mv2_outcome_t outcome = mv2_lab_replay(contest->lab, &trial, horizon, &fault);
+    const mv2_outcome_t outcome = mv2_simulator_replay(search->simulator, &trial, horizon, &fault);
     mv2_trial_release(&trial);
 
-    contest->too_costly += outcome.ending == MV2_TOO_COSTLY;
+    search->too_costly += outcome.ending == MV2_TOO_COSTLY;
     if (outcome.ending < MV2_TOO_COSTLY) {
         mv2_fail(error, "%s by %s: %s", mv2_collectives[trial.collective].name,
                  mv2_choice_text(choice).text, fault.text);
     }
-    if (contest->json != NULL && outcome.ending != MV2_OVERTAKEN) {
-        mv2_json_object(contest->json, NULL);
-        mv2_json_text(contest->json, "collective", mv2_collectives[trial.collective].name);
-        mv2_json_number(contest->json, "bytes", cell->bytes);
-        mv2_json_text(contest->json, "choice", mv2_choice_text(choice).text);
-        mv2_json_real(contest->json, "time_us",
+    if (search->json != NULL && outcome.ending != MV2_OVERTAKEN) {
+        mv2_json_object(search->json, NULL);
+        mv2_json_text(search->json, "collective", mv2_collectives[trial.collective].name);
+        mv2_json_number(search->json, "bytes", cell->bytes);
+        mv2_json_text(search->json, "choice", mv2_choice_text(choice).text);
+        mv2_json_real(search->json, "time_us",
                       outcome.ending == MV2_SIMULATED ? (double)outcome.time / 1000 : NAN);
-        mv2_json_end(contest->json);
+        mv2_json_end(search->json);
     }
     return outcome;
 }
@@ -71,10 +71,10 @@ static void crown(mv2_cell_t *cell, size_t fastest, bool first_is_steady)
     cell->speedup = 1 / cell->candidates->ratio.value;
 }
 
-bool mv2_contest_decide(mv2_contest_t *contest, mv2_cell_t *cell, const mv2_cell_t *smaller,
-                        mv2_error_t *error)
+bool mv2_search_decide(mv2_search_t *search, mv2_cell_t *cell, const mv2_cell_t *smaller,
+                       mv2_error_t *error)
 {
-    const mv2_outcome_t old = try_choice(contest, cell, &cell->before, MV2_NEVER, error);
+    const mv2_outcome_t old = try_choice(search, cell, &cell->before, MV2_NEVER, error);
     const bool first_is_steady = smaller != NULL && put_first(cell, &smaller->after);
     mv2_time_t best = old.time;
     size_t fastest = SIZE_MAX;
@@ -83,8 +83,8 @@ bool mv2_contest_decide(mv2_contest_t *contest, mv2_cell_t *cell, const mv2_cell
     for (size_t index = 0; cell->decided && index < cell->candidate_count && !mv2_failed(error);
          index++) {
         mv2_candidate_t *candidate = &cell->candidates[index];
-        const mv2_outcome_t outcome = try_choice(contest, cell, &candidate->choice,
-                                                 (mv2_time_t)((double)best * SIGHT), error);
+        const mv2_outcome_t outcome =
+            try_choice(search, cell, &candidate->choice, (mv2_time_t)((double)best * SIGHT), error);
         if (outcome.ending == MV2_SIMULATED) {
             candidate->ratio = (mv2_ratio_t){(double)outcome.time / (double)old.time, 0};
             fastest = outcome.time < best ? index : fastest;

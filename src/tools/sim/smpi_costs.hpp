@@ -1,7 +1,7 @@
 /* Makes SimGrid's MPI pay the costs of costs.h. By itself it copies and reduces for nothing, and
  * treats a node's shared memory as one more link. */
-#ifndef MV2_TOOLS_SIM_TOLLS_HPP
-#define MV2_TOOLS_SIM_TOLLS_HPP
+#ifndef MV2_TOOLS_SIM_SMPI_COSTS_HPP
+#define MV2_TOOLS_SIM_SMPI_COSTS_HPP
 
 #include <smpi/smpi.h>
 
@@ -10,7 +10,7 @@ extern "C" {
 }
 
 /* From here on, messages between nodes are counted in `outcome`. */
-void mv2_tolls_install(const mv2_costs_t *costs, mv2_outcome_t *outcome);
+void mv2_smpi_costs_install(const mv2_costs_t *costs, mv2_outcome_t *outcome);
 
 /* Finds a communicator's nodes and leaders, as a selector does on first use. Collective. */
 void mv2_survey_nodes(MPI_Comm comm);

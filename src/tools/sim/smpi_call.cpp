@@ -4,11 +4,11 @@
 #include <map>
 #include <sys/mman.h>
 
-#include "tools/sim/tolls.hpp"
+#include "tools/sim/smpi_costs.hpp"
 
 extern "C" {
 #include "tools/sim/machine.h"
-#include "tools/sim/rival.h"
+#include "tools/sim/smpi_call.h"
 }
 
 namespace s4u = simgrid::s4u;
@@ -104,32 +104,33 @@ void *untouched_buffer(uint64_t bytes)
     return buffer;
 }
 
-Call call_of(const mv2_rival_t &rival, const Collective &collective)
+Call call_of(const mv2_smpi_call_t &smpi_call, const Collective &collective)
 {
-    const uint64_t bytes = rival.bytes * (collective.has_block_for_each ? rival.ranks : 1);
+    const uint64_t bytes = smpi_call.bytes * (collective.has_block_for_each ? smpi_call.ranks : 1);
     if (bytes > INT_MAX) {
         throw std::invalid_argument("SimGrid's MPI takes buffers of less than 2 GiB");
     }
-    const auto count = static_cast<uint32_t>(rival.bytes / rival.element);
+    const auto count = static_cast<uint32_t>(smpi_call.bytes / smpi_call.element);
     Call call = {untouched_buffer(bytes),
                  untouched_buffer(bytes),
                  static_cast<int>(count),
-                 static_cast<int>(rival.root),
+                 static_cast<int>(smpi_call.root),
                  {},
-                 type_of(rival.element)};
-    for (uint32_t rank = 0; rank < rival.ranks; rank++) {
-        call.shares.push_back(static_cast<int>(count / rival.ranks + (rank < count % rival.ranks)));
+                 type_of(smpi_call.element)};
+    for (uint32_t rank = 0; rank < smpi_call.ranks; rank++) {
+        call.shares.push_back(
+            static_cast<int>(count / smpi_call.ranks + (rank < count % smpi_call.ranks)));
     }
     return call;
 }
 
-void configure(const mv2_rival_t &rival)
+void configure(const mv2_smpi_call_t &smpi_call)
 {
-    const std::string name = rival.name;
+    const std::string name = smpi_call.name;
     const bool is_selector =
         name == "mvapich2" || name == "ompi" || name == "mpich" || name == "impi";
     smpi_init_options();
-    const std::string setting = is_selector ? "coll-selector" : rival.collective;
+    const std::string setting = is_selector ? "coll-selector" : smpi_call.collective;
     s4u::Engine::set_config("smpi/" + setting, name);
     s4u::Engine::set_config("smpi/simulate-computation:no");
     s4u::Engine::set_config("smpi/async-small-thresh", static_cast<int>(MV2_EAGER_LIMIT));
@@ -149,7 +150,7 @@ struct Race {
 /* A call in which a selector still sets up communicators is run again. */
 void run_rank(Race *race, int rank)
 {
-    smpi_replay_init("rival", rank, 0);
+    smpi_replay_init("mv2_sim", rank, 0);
     /* As smpirun does. With the placeholder, two-level algorithms find no nodes. */
     MPI_COMM_WORLD = s4u::Actor::self()->extension<simgrid::smpi::ActorExt>()->comm_world();
     race->line->wait();
@@ -171,31 +172,31 @@ void run_rank(Race *race, int rank)
     race->finishers++;
 }
 
-mv2_outcome_t run_race(const mv2_rival_t &rival, const mv2_costs_t *costs)
+mv2_outcome_t run_race(const mv2_smpi_call_t &smpi_call, const mv2_costs_t *costs)
 {
-    const auto collective = collectives().find(rival.collective);
+    const auto collective = collectives().find(smpi_call.collective);
     if (collective == collectives().end()) {
         throw std::invalid_argument("--simgrid runs allgather, allreduce, alltoall, bcast, reduce "
                                     "and reduce_scatter only");
     }
     static Race race;
     race = {collective->second,
-            call_of(rival, collective->second),
-            s4u::Barrier::create(rival.ranks),
+            call_of(smpi_call, collective->second),
+            s4u::Barrier::create(smpi_call.ranks),
             {},
             0,
-            !collective->second.has_block_for_each && std::string(rival.name) != "ompi"};
-    configure(rival);
+            !collective->second.has_block_for_each && std::string(smpi_call.name) != "ompi"};
+    configure(smpi_call);
     SMPI_init();
-    SMPI_app_instance_register("rival", nullptr, static_cast<int>(rival.ranks));
-    mv2_tolls_install(costs, &race.outcome);
-    for (uint32_t rank = 0; rank < rival.ranks; rank++) {
-        s4u::Actor::init(std::to_string(rank), mv2_host(rival.node_of[rank]))
+    SMPI_app_instance_register("mv2_sim", nullptr, static_cast<int>(smpi_call.ranks));
+    mv2_smpi_costs_install(costs, &race.outcome);
+    for (uint32_t rank = 0; rank < smpi_call.ranks; rank++) {
+        s4u::Actor::init(std::to_string(rank), mv2_host(smpi_call.node_of[rank]))
             ->set_stacksize(256)
             ->start(run_rank, &race, static_cast<int>(rank));
     }
     s4u::Engine::get_instance()->run();
-    if (race.finishers < rival.ranks) {
+    if (race.finishers < smpi_call.ranks) {
         throw std::runtime_error("SimGrid's algorithm is deadlocked");
     }
     race.outcome.ending = MV2_SIMULATED;
@@ -204,11 +205,12 @@ mv2_outcome_t run_race(const mv2_rival_t &rival, const mv2_costs_t *costs)
 
 } // namespace
 
-mv2_outcome_t mv2_rival_run(const mv2_rival_t *rival, const mv2_costs_t *costs, mv2_error_t *error)
+mv2_outcome_t mv2_smpi_call_run(const mv2_smpi_call_t *smpi_call, const mv2_costs_t *costs,
+                                mv2_error_t *error)
 {
     mv2_outcome_t failure = {};
     try {
-        return run_race(*rival, costs);
+        return run_race(*smpi_call, costs);
     } catch (const std::invalid_argument &fault) {
         failure.ending = MV2_REFUSED;
         mv2_fail(error, "%s", fault.what());

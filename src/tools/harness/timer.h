@@ -1,37 +1,37 @@
 /* Starts all ranks together and tells all of them the slowest one's time, over a context of its
  * own. As all ranks learn the same figures, they take the same decisions without further talk.
  * All ranks call every function. Times are in nanoseconds. */
-#ifndef MV2_TOOLS_HARNESS_REFEREE_H
-#define MV2_TOOLS_HARNESS_REFEREE_H
+#ifndef MV2_TOOLS_HARNESS_TIMER_H
+#define MV2_TOOLS_HARNESS_TIMER_H
 
 #include "tools/harness/contender.h"
 
-typedef struct mv2_referee {
+typedef struct mv2_timer {
     mv2_contender_t channel;
     uint64_t clock; /* since the job began, as of the latest start */
     uint64_t lead;  /* from the last rank's arrival to the start; 0 without a common clock */
-} mv2_referee_t;
+} mv2_timer_t;
 
-typedef struct mv2_lap {
+typedef struct mv2_slowest {
     uint64_t time;
     mv2_rank_t rank;
-} mv2_lap_t;
+} mv2_slowest_t;
 
-bool mv2_referee_open(mv2_referee_t *referee, const mv2_job_t *job, const char *layer,
-                      mv2_error_t *error);
-void mv2_referee_close(mv2_referee_t *referee);
+bool mv2_timer_open(mv2_timer_t *timer, const mv2_job_t *job, const char *layer,
+                    mv2_error_t *error);
+void mv2_timer_close(mv2_timer_t *timer);
 
 /* The largest of the ranks' values, which are below 2^63. */
-uint64_t mv2_referee_max(const mv2_referee_t *referee, uint64_t value);
+uint64_t mv2_timer_max(const mv2_timer_t *timer, uint64_t value);
 
 /* Brings `clock` up to date, and returns it. */
-uint64_t mv2_referee_now(mv2_referee_t *referee);
+uint64_t mv2_timer_now(mv2_timer_t *timer);
 
 /* Returns at the start, with this rank's mv2_nanoseconds(). */
-uint64_t mv2_referee_start(mv2_referee_t *referee);
+uint64_t mv2_timer_start(mv2_timer_t *timer);
 
 /* Stops this rank's time. Slower ranks may still need the progress of `runner`. */
-mv2_lap_t mv2_referee_stop(const mv2_referee_t *referee, uint64_t start,
-                           const mv2_contender_t *runner);
+mv2_slowest_t mv2_timer_stop(const mv2_timer_t *timer, uint64_t start,
+                             const mv2_contender_t *runner);
 
 #endif

@@ -1,4 +1,4 @@
-#include "prover/news.h"
+#include "prover/history.h"
 
 #include "base/numbers.h"
 
@@ -20,10 +20,10 @@ bool mv2_rank_sets_start(mv2_rank_sets_t *sets, mv2_rank_t ranks)
     return sets->words.items != NULL;
 }
 
-bool mv2_news_add(mv2_rank_sets_t *sets, mv2_news_t *news, mv2_news_t more)
+bool mv2_history_add(mv2_rank_sets_t *sets, mv2_history_t *history, mv2_history_t more)
 {
-    news->round = (uint32_t)mv2_max(news->round, more.round);
-    if (sets->words_each == 0 || news->heard == more.heard) {
+    history->round = (uint32_t)mv2_max(history->round, more.round);
+    if (sets->words_each == 0 || history->heard == more.heard) {
         return true;
     }
     if (!MV2_RESERVE(&sets->words, sets->words_each)) {
@@ -31,14 +31,15 @@ bool mv2_news_add(mv2_rank_sets_t *sets, mv2_news_t *news, mv2_news_t more)
     }
     const size_t both = sets->words.count / sets->words_each;
     for (size_t word = 0; word < sets->words_each; word++) {
-        set_at(sets, both)[word] = set_at(sets, news->heard)[word] | set_at(sets, more.heard)[word];
+        set_at(sets, both)[word] =
+            set_at(sets, history->heard)[word] | set_at(sets, more.heard)[word];
     }
     sets->words.count += sets->words_each;
-    news->heard = (uint32_t)both;
+    history->heard = (uint32_t)both;
     return true;
 }
 
-bool mv2_has_heard(const mv2_rank_sets_t *sets, mv2_news_t news, mv2_rank_t rank)
+bool mv2_has_heard(const mv2_rank_sets_t *sets, mv2_history_t history, mv2_rank_t rank)
 {
-    return (set_at(sets, news.heard)[rank / WORD_BITS] >> (rank % WORD_BITS) & 1) != 0;
+    return (set_at(sets, history.heard)[rank / WORD_BITS] >> (rank % WORD_BITS) & 1) != 0;
 }

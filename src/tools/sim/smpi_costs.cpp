@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <map>
 
-#include "tools/sim/tolls.hpp"
+#include "tools/sim/smpi_costs.hpp"
 
 extern "C" {
 #include "tools/sim/machine.h"
@@ -25,11 +25,10 @@ std::unordered_map<const s4u::Host *, mv2_memory_t> memories;
 uint64_t surveys_begun;
 std::unordered_multiset<aid_t> surveying; /* actors, once for each survey that they are in */
 
-double seconds_for(const s4u::Host *host, mv2_labour_t labour)
+double seconds_for(const s4u::Host *host, mv2_work_t work)
 {
     const mv2_time_t now = mv2_machine_clock();
-    return static_cast<double>(mv2_labour_end(the_costs, &memories[host], now, labour) - now) *
-           1e-9;
+    return static_cast<double>(mv2_work_end(the_costs, &memories[host], now, work) - now) * 1e-9;
 }
 
 void pay(uint64_t copied, uint64_t reduced)
@@ -42,13 +41,13 @@ void pay(uint64_t copied, uint64_t reduced)
 
 double sending(size_t bytes, s4u::Host *from, s4u::Host *to)
 {
-    return seconds_for(from, mv2_labour_to_send(the_costs, from == to, bytes));
+    return seconds_for(from, mv2_work_to_send(the_costs, from == to, bytes));
 }
 
 /* SimGrid asks this for short messages only. */
 double receiving(size_t bytes, s4u::Host *from, s4u::Host *to)
 {
-    return seconds_for(to, mv2_labour_to_receive(the_costs, from == to, bytes));
+    return seconds_for(to, mv2_work_to_receive(the_costs, from == to, bytes));
 }
 
 /* In a node, a message takes no bandwidth, and its latency is stretched to its whole cost. */
@@ -66,9 +65,8 @@ double latency_factor(double size, const s4u::Host *from, const s4u::Host *to, c
         latency += link->get_latency();
     }
     xbt_assert(latency > 0, "the route from %s to itself needs some latency", from->get_cname());
-    const double copying = bytes < MV2_LONG_MESSAGE
-                               ? 0
-                               : seconds_for(to, mv2_labour_to_receive(the_costs, true, bytes));
+    const double copying =
+        bytes < MV2_LONG_MESSAGE ? 0 : seconds_for(to, mv2_work_to_receive(the_costs, true, bytes));
     return (the_costs->shm_latency * 1e-9 + copying) / latency;
 }
 
@@ -194,7 +192,7 @@ int mv2_spread(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm co
     return MPI_SUCCESS;
 }
 
-void mv2_tolls_install(const mv2_costs_t *costs, mv2_outcome_t *outcome)
+void mv2_smpi_costs_install(const mv2_costs_t *costs, mv2_outcome_t *outcome)
 {
     the_costs = costs;
     the_outcome = outcome;
