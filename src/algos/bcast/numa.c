@@ -3,7 +3,7 @@
 #include "algos/hierarchy/numa_domains.h"
 #include "algos/patterns/segments.h"
 
-static void spread(mv2_builder_t *plan, const mv2_numa_node_t *node, mv2_span_t data)
+static void spread(mv2_builder_t *plan, const mv2_numa_domains_t *node, mv2_span_t data)
 {
     const mv2_group_t *group = &node->stage->group;
     const mv2_rank_t rank = node->team.rank;
@@ -26,7 +26,7 @@ static void spread(mv2_builder_t *plan, const mv2_numa_node_t *node, mv2_span_t 
 
 void mv2_bcast_numa(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
 {
-    const mv2_numa_node_t node = mv2_numa_node_of(stage, call);
+    const mv2_numa_domains_t node = mv2_numa_domains_of(stage, call);
     const mv2_span_t data = mv2_src(call);
     if (plan->in_segments) { /* A pipelined bcast has cut the message already. */
         spread(plan, &node, data);

@@ -5,6 +5,7 @@
 
 #include "algos/hierarchy/stage.h"
 
+/* The front of `blocks`, as long as `like`. */
 mv2_span_t mv2_first_block(mv2_span_t blocks, mv2_span_t like);
 
 /* Where one rank keeps blocks on their way to or from the root. */
@@ -14,6 +15,7 @@ typedef struct mv2_leader_blocks {
     mv2_span_t node;  /* at a leader: its node's */
 } mv2_leader_blocks_t;
 
+/* `at_root` is the root's side of the call, and `own` this rank's block. */
 mv2_leader_blocks_t mv2_leader_blocks(mv2_builder_t *plan, const mv2_levels_t *levels,
                                       mv2_rank_t root, const mv2_blocks_t *at_root, mv2_span_t own);
 

@@ -4,6 +4,7 @@
 
 #include "algos/hierarchy/stage.h"
 
+/* Whether this rank leads a node that has others. */
 bool mv2_leader_collects(const mv2_levels_t *levels);
 
 /* Returns where a leader has its node's vector: in `room`, unless the leader is alone. Other ranks

@@ -33,6 +33,7 @@ void mv2_grid_cut_vector(mv2_grid_t *grid, mv2_span_t vector, uint64_t element);
 /* Returns where the node's sum of this rank's stripe is. */
 mv2_span_t mv2_reduce_stripes(mv2_builder_t *plan, const mv2_grid_t *grid, mv2_span_t input);
 
+/* Leaves each rank on a rail with the team's sum of its own cell. */
 void mv2_reduce_cells(mv2_builder_t *plan, const mv2_grid_t *grid, mv2_span_t input);
 
 #endif

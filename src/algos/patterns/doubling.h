@@ -1,6 +1,5 @@
 /* Recursive doubling and halving. In the round of width w, a power of two, the virtual ranks form
- * aligned runs of w, and virtual rank i's partner is virtual rank i XOR w, in the neighbouring
- * run. */
+ * aligned runs of w, and the partner of v is v XOR w, in the neighbouring run. */
 #ifndef MV2_ALGOS_PATTERNS_DOUBLING_H
 #define MV2_ALGOS_PATTERNS_DOUBLING_H
 

@@ -22,10 +22,11 @@ mv2_rank_t mv2_tier_member(mv2_rank_run_t tier, mv2_rank_t vrank);
 
 mv2_tiers_t mv2_tiers_of(const mv2_group_t *group, mv2_parts_t parts);
 
+/* The size of the first tier. */
 mv2_rank_t mv2_tier_part_count(const mv2_group_t *group);
 
+/* Where in `buffer` the parts lie of this member's run of `width`, or of the run next to it. */
 mv2_span_t mv2_tier_own_parts(const mv2_tiers_t *tiers, mv2_span_t buffer, mv2_rank_t width);
-
 mv2_span_t mv2_tier_partner_parts(const mv2_tiers_t *tiers, mv2_span_t buffer, mv2_rank_t width);
 
 bool mv2_has_smaller_tier(const mv2_tiers_t *tiers);
@@ -33,6 +34,8 @@ bool mv2_has_smaller_tier(const mv2_tiers_t *tiers);
 /* The member of the next smaller tier whose part covers this one's. */
 mv2_rank_t mv2_tier_member_below(const mv2_tiers_t *tiers);
 
+/* Sends or receives this member's part, in a piece for each member of the next larger tier that it
+ * covers, and waits. */
 void mv2_link_to_larger_tier(mv2_builder_t *plan, const mv2_tiers_t *tiers,
                              mv2_send_or_recv_t *transfer, mv2_span_t buffer);
 

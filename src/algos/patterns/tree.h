@@ -1,6 +1,5 @@
-/* K-nomial trees over virtual ranks, rooted at virtual rank 0. A virtual rank's parent is that
- * virtual rank with its lowest nonzero digit in base k cleared, so every subtree is a run of
- * virtual ranks. With k = 3 and 8 virtual ranks:
+/* K-nomial trees over virtual ranks, rooted at 0. The parent of v is v with its lowest nonzero
+ * digit in base k cleared, so every subtree is a run of virtual ranks. With k = 3 and 8 of them:
  *
  *     0 -+- 1
  *        +- 2

@@ -1,5 +1,5 @@
-/* A group's members, renumbered so that a pattern can be written once, for virtual ranks 0 to count
- * - 1. */
+/* A group's members, renumbered so that a pattern can be written once. The new numbers are virtual
+ * ranks, `vrank` for short, and go from 0 to count - 1. */
 #ifndef MV2_ALGOS_PATTERNS_VIRTUAL_RANKS_H
 #define MV2_ALGOS_PATTERNS_VIRTUAL_RANKS_H
 
@@ -8,11 +8,10 @@
 typedef struct mv2_virtual_ranks {
     const mv2_group_t *group;
     mv2_rank_t own, count;
-    mv2_rank_t origin; /* the member with virtual rank 0 */
-    mv2_rank_t pairs;  /* this many virtual ranks stand for two members each */
-    mv2_rank_t
-        nodes;     /* if set, virtual ranks are dealt in turn to this many equal runs of members */
-    bool mirrored; /* virtual ranks have their bits reversed */
+    mv2_rank_t origin;   /* the member with virtual rank 0 */
+    mv2_rank_t pairs;    /* this many virtual ranks stand for two members each */
+    mv2_rank_t nodes;    /* if set, they are dealt in turn to this many equal runs of members */
+    bool mirrored;       /* virtual ranks have their bits reversed */
     bool origin_has_all; /* as a bcast's root has: messages to virtual rank 0 are dropped */
 } mv2_virtual_ranks_t;
 
@@ -32,7 +31,7 @@ mv2_virtual_ranks_t mv2_virtual_ranks_folded(const mv2_group_t *group, mv2_rank_
 /* `vrank` with its bits in reverse order, among a power of two of virtual ranks. */
 mv2_rank_t mv2_reverse_bits(mv2_rank_t vrank, mv2_rank_t count);
 
-/* Folded virtual ranks, renumbered so that the farthest virtual ranks are the nearest members. */
+/* Folded virtual ranks, renumbered so that the farthest of them are the nearest members. */
 mv2_virtual_ranks_t mv2_virtual_ranks_mirrored(mv2_virtual_ranks_t vranks);
 
 mv2_rank_t mv2_vrank_member(const mv2_virtual_ranks_t *vranks, mv2_rank_t vrank);

@@ -6,7 +6,7 @@
 void mv2_reduce_numa(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)
 {
     enum { NEIGHBOURS, HEADS, KINDS };
-    const mv2_numa_node_t node = mv2_numa_node_of(stage, call);
+    const mv2_numa_domains_t node = mv2_numa_domains_of(stage, call);
     const mv2_group_t *group = &stage->group;
     const mv2_rank_t rank = node.team.rank;
     mv2_span_t partial = mv2_src(call);

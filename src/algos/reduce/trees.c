@@ -18,7 +18,7 @@ static mv2_span_t room_for_vector(mv2_builder_t *plan, const mv2_call_t *call)
     return has_dst(call) ? mv2_dst(call) : mv2_scratch(plan, mv2_src(call).length);
 }
 
-/* Combines the children's vectors as they come, nearest first, which is at the virtual ranks'
+/* Combines the children's vectors as they come, nearest first, which is in the virtual ranks'
  * order. Returns where the subtree's vector is. */
 static mv2_span_t reduce_up(mv2_builder_t *plan, const mv2_tree_t *tree, const mv2_call_t *call)
 {
