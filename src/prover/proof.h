@@ -6,10 +6,10 @@
 #define MV2_PROVER_PROOF_H
 
 #include "plan/cursor.h"
+#include "prover/conjecture.h"
 #include "prover/hazards.h"
 #include "prover/mailbox.h"
 #include "prover/meaning.h"
-#include "prover/prover.h"
 
 /* What a lane passes on to those that await one of its marks. */
 typedef struct mv2_marked_state {

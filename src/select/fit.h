@@ -2,7 +2,7 @@
 #ifndef MV2_SELECT_FIT_H
 #define MV2_SELECT_FIT_H
 
-#include "select/select.h"
+#include "select/decision.h"
 
 /* What naming only `algorithm` means: flat if it can be, otherwise two-level with the usual other
  * stage, and with default parameters. */

@@ -3,6 +3,7 @@
 #define MV2_SELECT_LAYER_H
 
 #include "select/rule.h"
+#include "select/select.h"
 
 /* The limits that docs/tuning.md states. */
 enum {

@@ -2,8 +2,8 @@
 #ifndef MV2_SELECT_RULE_H
 #define MV2_SELECT_RULE_H
 
+#include "algos/registry.h"
 #include "select/keys.h"
-#include "select/select.h"
 
 typedef struct mv2_rule {
     mv2_call_set_t calls;

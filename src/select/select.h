@@ -2,8 +2,8 @@
 #ifndef MV2_SELECT_SELECT_H
 #define MV2_SELECT_SELECT_H
 
-#include "algos/registry.h"
 #include "base/error.h"
+#include "select/decision.h"
 
 /* All layers of rules that are in force. Deciding does not change it. */
 typedef struct mv2_tuning mv2_tuning_t;
@@ -21,22 +21,6 @@ const char *mv2_tuning_warning(const mv2_tuning_t *tuning, size_t index);
 
 /* Of the rules that `source` stands for: equal if they are, whatever their path and spelling. */
 uint64_t mv2_tuning_digest(const mv2_tuning_t *tuning);
-
-enum { MV2_MAX_SUBSTITUTIONS = 8 };
-
-typedef struct mv2_substitution {
-    const char *wanted, *taken;
-    const char *reason; /* what `wanted` needs and the call lacks, as a noun phrase */
-} mv2_substitution_t;
-
-/* Its strings live as long as the tuning. */
-typedef struct mv2_decision {
-    mv2_choice_t choice; /* it fits the call */
-    const char *file;    /* of the rule that matched */
-    uint32_t line;       /* in UCC_TL_MV2_TUNE, the token's number */
-    uint32_t substitution_count;
-    mv2_substitution_t substitutions[MV2_MAX_SUBSTITUTIONS];
-} mv2_decision_t;
 
 /* Every call has a decision. */
 void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
