@@ -41,7 +41,7 @@ if(MPI_FOUND)
 endif()
 include(packaging/layout.cmake)
 
-foreach(module base plan algos select transport engine core ucc_tl tools)
+foreach(module base plan prover algos select transport engine core ucc_tl tools)
   add_subdirectory(src/${module})
 endforeach()
 if(MV2_OPEN_MPI)
