@@ -1,2 +1,2 @@
-add_library(mv2_base STATIC error.c)
+add_library(mv2_base STATIC error.c layout.c)
 add_library(mv2_json STATIC json.c)

@@ -19,10 +19,11 @@ typedef struct mv2_pending_transfer {
     mv2_transfer_t transfer;
     struct mv2_pending_transfer *next;
     mv2_link_t *link;
-    uint32_t peer;       /* its index among the run's peers */
-    char *bounce_buffer; /* borrowed scratch space that stands in for the plan's span */
-    char *late_target;   /* where the message goes once it is whole */
-    bool reduces_late;   /* with `transfer.own`, on its way there */
+    uint32_t peer;                   /* its index among the run's peers */
+    char *bounce_buffer;             /* borrowed scratch space that stands in for the plan's span */
+    char *late_target;               /* where the message goes once it is whole */
+    bool reduces_late;               /* with `transfer.own`, on its way there */
+    const mv2_layout_t *late_layout; /* if set, `late_target` is its origin */
 } mv2_pending_transfer_t;
 
 /* Starts out zeroed; its owner opens the transports. */

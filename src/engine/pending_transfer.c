@@ -22,6 +22,11 @@ static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t 
     pending->transfer.tag = lane->tag;
     pending->transfer.data = mv2_span_address(run, span);
     pending->transfer.length = span.length;
+    pending->transfer.layout = run->layouts[span.buffer];
+    if (pending->transfer.layout != NULL) {
+        pending->transfer.data = run->buffers[span.buffer];
+        pending->transfer.start = span.offset;
+    }
     pending->transfer.pending = &lane->pending;
     pending->transfer.combine = NULL;
     pending->transfer.busy = step->busy;
@@ -34,12 +39,14 @@ static bool take_bounce_buffer(mv2_engine_t *engine, mv2_pending_transfer_t *pen
 {
     pending->bounce_buffer = mv2_scratch_take(&engine->scratch, pending->transfer.length);
     pending->transfer.data = pending->bounce_buffer;
+    pending->transfer.layout = NULL;
     return pending->bounce_buffer != NULL ||
            mv2_fail(&engine->failure, "out of memory for a message");
 }
 
-/* UCX cannot let go of a buffer, so a run that may be abandoned never shows it the user's. Tags
- * are mixed with their sender's nonce. */
+/* UCX cannot let go of a buffer, so a run that may be abandoned never shows it the user's. Nor can
+ * it pack a put, but that is never longer than a window. Tags are mixed with their sender's nonce.
+ */
 static void send_over_net(mv2_run_t *run, const mv2_step_t *step, mv2_peer_t *peer,
                           mv2_pending_transfer_t *pending)
 {
@@ -47,12 +54,19 @@ static void send_over_net(mv2_run_t *run, const mv2_step_t *step, mv2_peer_t *pe
     mv2_transfer_t *send = &pending->transfer;
     const uint64_t grant_tag = (send->tag + MV2_GRANT_OFFSET) ^ peer->nonce;
     const char *source = send->data;
+    const mv2_layout_t *layout = send->layout;
+    const bool packs_put =
+        layout != NULL && step->one_sided && send->length <= MV2_SHARED_SCRATCH_BYTES;
 
-    if (run->cancellable && send->length > 0) {
+    if ((run->cancellable || packs_put) && send->length > 0) {
         if (!take_bounce_buffer(engine, pending)) {
             return;
         }
-        mv2_copy_long(pending->bounce_buffer, source, send->length);
+        if (layout != NULL) {
+            mv2_layout_pack(layout, source, send->start, send->data, send->length);
+        } else {
+            mv2_copy_long(send->data, source, send->length);
+        }
     }
     send->tag ^= engine->nonce;
     if (step->one_sided) {
@@ -89,8 +103,9 @@ __attribute__((noinline)) static void queue_send(mv2_run_t *run, mv2_lane_t *lan
 void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv2_rank_t peer)
 {
     mv2_link_t *link = run->peers[peer]->link;
-    if (link == NULL || !mv2_link_try_send(link, lane->tag, mv2_span_address(run, step->source),
-                                           step->source.length)) {
+    if (link == NULL || run->layouts[step->source.buffer] != NULL ||
+        !mv2_link_try_send(link, lane->tag, mv2_span_address(run, step->source),
+                           step->source.length)) {
         queue_send(run, lane, step, peer);
     }
 }
@@ -98,8 +113,12 @@ void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv
 void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
 {
     mv2_shm_t *shm = step->readers.size > 2 ? run->engine->shm : NULL;
-    if (shm != NULL) {
-        mv2_shm_begin_publish(shm, mv2_span_address(run, step->source), step->source.length);
+    const mv2_span_t source = step->source;
+    if (shm != NULL && run->layouts[source.buffer] != NULL) {
+        mv2_shm_begin_packed_publish(shm, run->layouts[source.buffer], run->buffers[source.buffer],
+                                     source.offset, source.length);
+    } else if (shm != NULL) {
+        mv2_shm_begin_publish(shm, mv2_span_address(run, source), source.length);
     }
     for (mv2_rank_t reader = 0; reader < step->readers.size; reader++) {
         if (reader != step->readers.rank) {
@@ -122,6 +141,7 @@ __attribute__((noinline)) static void receive_whole(mv2_run_t *run, const mv2_st
                          (run->cancellable && peer->link == NULL && receive->length > 0);
     if (reduces || bounces) {
         pending->late_target = receive->data;
+        pending->late_layout = receive->layout;
         pending->reduces_late = reduces;
     }
     if (bounces && !take_bounce_buffer(run->engine, pending)) {
@@ -158,7 +178,10 @@ void mv2_start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
 __attribute__((noinline)) static void finish_late(mv2_run_t *run, mv2_pending_transfer_t *pending)
 {
     const mv2_transfer_t *transfer = &pending->transfer;
-    if (pending->late_target != NULL && pending->reduces_late) {
+    if (pending->late_layout != NULL) {
+        mv2_layout_unpack(pending->late_layout, pending->late_target, transfer->start,
+                          transfer->data, transfer->length);
+    } else if (pending->late_target != NULL && pending->reduces_late) {
         const char *left = transfer->peer_first ? transfer->data : transfer->own;
         const char *right = transfer->peer_first ? transfer->own : transfer->data;
         mv2_reduce_bytes(run->engine, &run->reduction, pending->late_target, left, right,
@@ -170,6 +193,7 @@ __attribute__((noinline)) static void finish_late(mv2_run_t *run, mv2_pending_tr
         mv2_scratch_give(&run->engine->scratch, pending->bounce_buffer);
     }
     pending->late_target = pending->bounce_buffer = NULL;
+    pending->late_layout = NULL;
 }
 
 void mv2_finish_transfers(mv2_run_t *run, mv2_lane_t *lane)

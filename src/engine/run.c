@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "engine/fast_path.h"
+#include "engine/packed_copy.h"
 #include "engine/pending_transfer.h"
 
 /* About as long as a peer takes that is only slightly behind. */
@@ -84,10 +85,14 @@ static inline bool take_step(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t 
         mv2_start_receive(run, lane, step);
         return true;
     case MV2_OP_COPY:
-        copy(run, lane, step);
-        return true;
     case MV2_OP_COPY_STRIDED:
-        copy_strided(run, step);
+        if (mv2_step_has_layout(run, step)) {
+            mv2_copy_packed(run, lane, step);
+        } else if (step->op == MV2_OP_COPY) {
+            copy(run, lane, step);
+        } else {
+            copy_strided(run, step);
+        }
         return true;
     case MV2_OP_REDUCE:
         mv2_reduce_bytes(run->engine, &run->reduction, mv2_span_address(run, step->target),
@@ -190,7 +195,9 @@ bool mv2_run_start(mv2_run_t *run, bool may_linger)
 {
     const mv2_engine_t *engine = run->engine;
     const mv2_step_t *step = run->plan->steps;
-    if (run->plan->lane_count == 1 && !run->plan->shares_scratch && !mv2_failed(&engine->failure)) {
+    const uintptr_t layouts = (uintptr_t)run->layouts[MV2_SRC] | (uintptr_t)run->layouts[MV2_DST];
+    if (layouts == 0 && run->plan->lane_count == 1 && !run->plan->shares_scratch &&
+        !mv2_failed(&engine->failure)) {
         step = mv2_fast_path(run, may_linger && !engine->crowded ? FAST_PATH_POLLS : 0);
         if (step->op == MV2_OP_STOP) {
             return true;

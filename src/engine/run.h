@@ -24,7 +24,8 @@ typedef struct mv2_run {
     uint64_t tag;     /* see mv2_run_tag() */
     bool cancellable; /* it may be abandoned */
     mv2_reduction_t reduction;
-    /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. */
+    /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. A
+     * buffer with a layout is given by its origin, and its spans are positions in its stream. */
     const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
     /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result.
      * Its owner clears it before the next start, or sets it for a call that it knows is wrong. */

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/layout.h"
 
 typedef struct mv2_transfer mv2_transfer_t;
 
@@ -14,6 +15,10 @@ struct mv2_transfer {
     uint64_t tag;
     char *data;
     uint64_t length;
+    /* If set, `data` is an origin, and the message is its packed stream from `start` on. The peer
+     * need not know. */
+    const mv2_layout_t *layout;
+    int64_t start;
     uint32_t *pending; /* counted down when it ends */
     /* For a receive over shared memory: if set, `data` gets `own` combined with the message, in
      * pieces that are multiples of MV2_COMBINE_UNIT. */
@@ -42,6 +47,19 @@ struct mv2_transfer {
     void (*then)(
         mv2_transfer_t *transfer); /* a control message, which may be short, ends with this */
 };
+
+/* For a transfer with a layout: the `length` bytes from `at` of its message. */
+static inline void mv2_transfer_pack(const mv2_transfer_t *send, uint64_t at, void *piece,
+                                     uint64_t length)
+{
+    mv2_layout_pack(send->layout, send->data, send->start + (int64_t)at, piece, length);
+}
+
+static inline void mv2_transfer_unpack(const mv2_transfer_t *receive, uint64_t at,
+                                       const void *piece, uint64_t length)
+{
+    mv2_layout_unpack(receive->layout, receive->data, receive->start + (int64_t)at, piece, length);
+}
 
 enum { MV2_COMBINE_UNIT = 32 };
 

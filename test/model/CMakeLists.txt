@@ -17,7 +17,8 @@ endif()
 set(transport ${PROJECT_SOURCE_DIR}/src/transport)
 include_directories(BEFORE small)
 add_library(links_under_test OBJECT ${transport}/shm/rendezvous.c ${transport}/shm/shm.c
-                                    ${transport}/shm/receive.c ${transport}/shm/send.c)
+                                    ${transport}/shm/receive.c ${transport}/shm/send.c
+                                    ${PROJECT_SOURCE_DIR}/src/base/layout.c)
 target_compile_options(links_under_test PRIVATE ${under_test})
 add_library(grants_under_test OBJECT ${transport}/ucx/put.c)
 target_compile_definitions(grants_under_test PRIVATE calloc=model_calloc)

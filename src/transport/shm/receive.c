@@ -28,7 +28,9 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
         mv2_fail_on_length(link->shm->failure, at + length + !envelope.last, receive->length);
         return false;
     }
-    if (receive->combine == NULL) {
+    if (receive->layout != NULL) {
+        mv2_transfer_unpack(receive, at, piece, length);
+    } else if (receive->combine == NULL) {
         copy_out(link, receive->data + at, piece, length);
     } else {
         mv2_combine_message(receive->combine, receive->data + at, receive->own + at, piece, length,

@@ -4,7 +4,8 @@
  * pieces, or it splits the message: it reads the first part from the sender's memory while the
  * sender writes the rest into its own, and each reports when its part is over. If the kernel
  * refuses either part, the message is streamed after all. A message in the sender's window the
- * receiver simply reads. */
+ * receiver simply reads. One with a layout at either end is streamed, as the kernel would take its
+ * pieces one by one. */
 
 #include "base/bytes.h"
 #include "base/numbers.h"
@@ -76,7 +77,19 @@ static bool is_better_streamed(const mv2_link_t *link, const mv2_transfer_t *rec
 {
     /* A stream occupies both ends, whereas many peers can copy at once and leave their hub free. */
     const bool has_hub = offer->fans || receive->fans;
-    return receive->combine != NULL || (!has_hub && (offer->far || link->shm->kernel_is_slow));
+    return receive->combine != NULL || receive->layout != NULL ||
+           (!has_hub && (offer->far || link->shm->kernel_is_slow));
+}
+
+static void read_window(mv2_link_t *link, mv2_transfer_t *receive, const char *message)
+{
+    if (receive->layout != NULL) {
+        mv2_transfer_unpack(receive, 0, message, receive->length);
+    } else {
+        mv2_copy_long(receive->data, message, receive->length);
+    }
+    receive->peer_copying = false;
+    schedule(link, receive, MV2_PHASE_REPORT);
 }
 
 void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_handshake_t *offer)
@@ -87,9 +100,7 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
         write_handshake(link, MV2_CELL_REFUSED, offer->transfer,
                         (mv2_handshake_t){.extent = receive->length});
     } else if (offer->in_window && receive->combine == NULL) {
-        mv2_copy_long(receive->data, link->peer_window + offer->address, receive->length);
-        receive->peer_copying = false;
-        schedule(link, receive, MV2_PHASE_REPORT);
+        read_window(link, receive, link->peer_window + offer->address);
     } else if (offer->address == 0 || is_better_streamed(link, receive, offer)) {
         ask_for_stream(link, receive);
     } else {
@@ -163,7 +174,8 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
         handshake.in_window = transfer->in_window;
         if (transfer->in_window) {
             handshake.address = (uint64_t)(transfer->data - link->shm->window);
-        } else if (link->pid != 0 && !transfer->cancellable && transfer->length > MV2_SLOT_BYTES) {
+        } else if (link->pid != 0 && !transfer->cancellable && transfer->layout == NULL &&
+                   transfer->length > MV2_SLOT_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
         handshake.far = link->far;

@@ -56,8 +56,13 @@ static uint16_t next_slot(const mv2_shm_t *shm)
     return shm->free_slots[shm->oldest_free % MV2_SLOT_COUNT];
 }
 
-/* A slot that holds these bytes, with one user, or MV2_NO_SLOT. */
-static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, bool far)
+static char *own_slot(const mv2_shm_t *shm, uint16_t slot)
+{
+    return shm->slots + (size_t)slot * MV2_SLOT_BYTES;
+}
+
+/* A slot for so many bytes, with one user, or MV2_NO_SLOT. */
+static inline uint16_t take_slot(mv2_shm_t *shm, uint64_t length)
 {
     if (shm->free_count == 0) {
         for (uint32_t peer = 0; peer < shm->ranks; peer++) {
@@ -74,12 +79,31 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, boo
     shm->free_count--;
     shm->slot_users[slot] = 1;
     shm->staged_bytes += length;
-    char *target = shm->slots + (size_t)slot * MV2_SLOT_BYTES;
+    return slot;
+}
+
+/* The same, holding these bytes. */
+static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, bool far)
+{
+    const uint16_t slot = take_slot(shm, length);
+    if (slot == MV2_NO_SLOT) {
+        return slot;
+    }
     if (far && length >= MV2_STREAMING_BYTES) {
-        mv2_stream(target, data, length);
+        mv2_stream(own_slot(shm, slot), data, length);
         mv2_stream_fence();
     } else {
-        mv2_copy_long(target, data, length);
+        mv2_copy_long(own_slot(shm, slot), data, length);
+    }
+    return slot;
+}
+
+static uint16_t pack_slot(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
+                          int64_t position, uint64_t length)
+{
+    const uint16_t slot = take_slot(shm, length);
+    if (slot != MV2_NO_SLOT) {
+        mv2_layout_pack(layout, origin, position, own_slot(shm, slot), length);
     }
     return slot;
 }
@@ -90,6 +114,15 @@ void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
     if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES &&
         !mv2_is_read_in_place(shm, data, length)) {
         shm->published = fill_slot(shm, data, length, false);
+    }
+}
+
+void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
+                                  int64_t position, uint64_t length)
+{
+    shm->publishing = true;
+    if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES) {
+        shm->published = pack_slot(shm, layout, origin, position, length);
     }
 }
 
@@ -128,12 +161,9 @@ void mv2_link_post(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag, mv2_en
     atomic_store_explicit(&cell->stamp, ++link->sent, memory_order_release);
 }
 
-/* Has the claimed cell name a slot with the piece. `slot` may hold the piece already, and then
- * passes to the cell. */
-static bool lend_slot(mv2_link_t *link, mv2_link_cell_t *cell, const void *data, uint64_t length,
-                      uint16_t slot)
+/* Passes a slot that holds a piece, if there is one, to the claimed cell. */
+static bool lend_slot(mv2_link_t *link, mv2_link_cell_t *cell, uint16_t slot, uint64_t length)
 {
-    slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length, link->far);
     if (slot == MV2_NO_SLOT) {
         return false;
     }
@@ -151,7 +181,7 @@ static void prepare_next_slot(const mv2_link_t *link, uint64_t length)
 {
     const mv2_shm_t *shm = link->shm;
     if (length < MV2_STREAMING_BYTES && shm->free_count > 0 && !shm->publishing) {
-        const char *next = shm->slots + (size_t)next_slot(shm) * MV2_SLOT_BYTES;
+        const char *next = own_slot(shm, next_slot(shm));
         for (uint64_t at = 0; at < length; at += MV2_LINE) {
             mv2_claim_line(next + at);
         }
@@ -170,8 +200,12 @@ __attribute__((noinline)) static bool try_send_in_slot(mv2_link_t *link, mv2_lin
                                                        uint64_t tag, const void *data,
                                                        uint64_t length)
 {
-    if (length > MV2_SLOT_BYTES || mv2_is_read_in_place(link->shm, data, length) ||
-        !lend_slot(link, cell, data, length, share_published(link->shm))) {
+    if (length > MV2_SLOT_BYTES || mv2_is_read_in_place(link->shm, data, length)) {
+        return false;
+    }
+    uint16_t slot = share_published(link->shm);
+    slot = slot != MV2_NO_SLOT ? slot : fill_slot(link->shm, data, length, link->far);
+    if (!lend_slot(link, cell, slot, length)) {
         return false;
     }
     post_whole(link, cell, tag, length);
@@ -194,23 +228,35 @@ bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_
     return true;
 }
 
+static uint16_t slot_for_piece(const mv2_link_t *link, const mv2_transfer_t *send, uint64_t length)
+{
+    if (send->slot != MV2_NO_SLOT) {
+        return send->slot;
+    }
+    return send->layout != NULL ? pack_slot(link->shm, send->layout, send->data,
+                                            send->start + (int64_t)send->done, length)
+                                : fill_slot(link->shm, send->data + send->done, length, link->far);
+}
+
 static bool write_piece(mv2_link_t *link, mv2_transfer_t *send)
 {
     mv2_link_cell_t *cell = mv2_link_claim(link);
     if (cell == NULL) {
         return false;
     }
-    const char *data = send->data + send->done;
     uint64_t length = mv2_min(send->length - send->done, MV2_SLOT_BYTES);
-    if (length > MV2_CELL_BYTES && !lend_slot(link, cell, data, length, send->slot)) {
+    if (length > MV2_CELL_BYTES &&
+        !lend_slot(link, cell, slot_for_piece(link, send, length), length)) {
         if (link->slots_lent > 0) {
             return false; /* This very peer will free a slot. */
         }
         /* Other peers hold every slot, and may be asleep: go on through the cells alone. */
         length = MV2_COMBINE_UNIT;
     }
-    if (length <= MV2_CELL_BYTES) {
-        mv2_copy_bytes(cell->bytes, data, length);
+    if (length <= MV2_CELL_BYTES && send->layout != NULL) {
+        mv2_transfer_pack(send, send->done, cell->bytes, length);
+    } else if (length <= MV2_CELL_BYTES && length > 0) {
+        mv2_copy_bytes(cell->bytes, send->data + send->done, length);
     }
     send->done += length;
 
@@ -251,7 +297,7 @@ bool mv2_link_write(mv2_link_t *link)
 static bool waits_for_receive(const mv2_link_t *link, const mv2_transfer_t *send)
 {
     /* Rather than be given a copy each, many readers fetch their own. */
-    const bool fetched = link->shm->publishing && link->pid != 0;
+    const bool fetched = link->shm->publishing && link->pid != 0 && send->layout == NULL;
     return send->in_window || send->length > (fetched ? MV2_SLOT_BYTES : MV2_EAGER_BYTES);
 }
 
@@ -259,7 +305,8 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer)
 {
     transfer->sending = true;
     transfer->copy_failed = false;
-    transfer->in_window = mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
+    transfer->in_window = transfer->layout == NULL &&
+                          mv2_is_read_in_place(link->shm, transfer->data, transfer->length);
     transfer->phase = waits_for_receive(link, transfer) ? MV2_PHASE_OFFER : MV2_PHASE_EAGER;
     if (transfer->phase == MV2_PHASE_OFFER && link->measures) {
         link->sent_much = true;

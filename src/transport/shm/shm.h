@@ -47,8 +47,11 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer);
 void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer);
 bool mv2_link_has_ended(const mv2_transfer_t *transfer);
 
-/* Between these two, sends of exactly these bytes share one copy, if there is room for it. */
+/* Between a beginning and the end, sends of exactly these bytes share one copy, if there is room
+ * for it. */
 void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length);
+void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
+                                  int64_t position, uint64_t length);
 void mv2_shm_end_publish(mv2_shm_t *shm);
 
 /* A cancellable transfer's buffers are free after this. It never ends, and must itself stay. */

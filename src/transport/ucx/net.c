@@ -1,6 +1,7 @@
 #include "transport/ucx/net.h"
 
 #include "base/numbers.h"
+#include "transport/ucx/datatype.h"
 #include "transport/ucx/descriptors.h"
 
 /* UCX keeps whatever comes before its receive, without limit. So once a peer may be holding this
@@ -129,10 +130,30 @@ static ucp_request_param_t begin_transfer(mv2_net_t *net, mv2_transfer_t *transf
                                  .memory_type = UCS_MEMORY_TYPE_HOST};
 }
 
+/* What UCX takes for a transfer's buffer and count. */
+typedef struct operand {
+    void *buffer;
+    size_t count;
+} operand_t;
+
+static bool describe(mv2_net_t *net, mv2_transfer_t *transfer, ucp_request_param_t *params,
+                     operand_t *operand)
+{
+    if (transfer->layout == NULL) {
+        *operand = (operand_t){transfer->data, transfer->length};
+        return true;
+    }
+    *operand = (operand_t){transfer, 1};
+    params->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+    return mv2_ucx_succeeded(mv2_transfer_datatype(&params->datatype), "make a datatype",
+                             net->failure);
+}
+
 void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer)
 {
     ucp_request_param_t params = begin_transfer(net, transfer);
-    if (!mv2_net_connect(net, endpoint)) {
+    operand_t source;
+    if (!mv2_net_connect(net, endpoint) || !describe(net, transfer, &params, &source)) {
         return;
     }
     net->counts.sent += transfer->then == NULL ? transfer->length : 0;
@@ -142,7 +163,7 @@ void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *tran
     const bool waits = endpoint->given - endpoint->taken > BACKLOG_LIMIT;
     params.cb.send = waits ? on_matched : on_sent;
     ucs_status_ptr_t request = (waits ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
-        endpoint->handle, transfer->data, transfer->length, transfer->tag, &params);
+        endpoint->handle, source.buffer, source.count, transfer->tag, &params);
     if (UCS_PTR_IS_PTR(request)) {
         transfer->request = request;
     } else {
@@ -154,11 +175,15 @@ void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer)
 {
     /* Only the callback reports the length reliably. It may run before UCX returns. */
     ucp_request_param_t params = begin_transfer(net, transfer);
+    operand_t target;
+    if (!describe(net, transfer, &params, &target)) {
+        return;
+    }
     params.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
     params.cb.recv = on_received;
     net->counts.received += transfer->then == NULL ? transfer->length : 0;
     transfer->request = transfer; /* Until the callback clears it. */
-    ucs_status_ptr_t request = ucp_tag_recv_nbx(net->worker, transfer->data, transfer->length,
+    ucs_status_ptr_t request = ucp_tag_recv_nbx(net->worker, target.buffer, target.count,
                                                 transfer->tag, UINT64_MAX, &params);
     if (!UCS_PTR_IS_PTR(request)) {
         end_transfer(transfer, UCS_PTR_STATUS(request), transfer->length);

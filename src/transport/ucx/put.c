@@ -100,7 +100,7 @@ void mv2_net_grant(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *rec
     control->grant.length = receive->length;
     control->message.length = offsetof(grant_t, key);
     control->message.then = on_grant_sent;
-    if (in_window(net, receive->data)) {
+    if (receive->layout == NULL && in_window(net, receive->data)) {
         control->grant.address = (uintptr_t)receive->data;
         memcpy(control->grant.key, net->window.key, net->window.key_length);
         control->message.length += net->window.key_length;

@@ -1,0 +1,237 @@
+#include "base/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/numbers.h"
+
+/* Evenly spaced pieces of one length. Offsets and strides are signed, and wrap like addresses. */
+typedef struct run {
+    uint64_t position; /* in the element's stream */
+    uint64_t offset, stride;
+    uint64_t length, count;
+} run_t;
+
+struct mv2_layout {
+    uint64_t extent, size;
+    size_t count, capacity;
+    run_t runs[];
+};
+
+static mv2_layout_t *resize(mv2_layout_t *layout, size_t capacity)
+{
+    mv2_layout_t *resized = realloc(layout, sizeof *layout + capacity * sizeof *layout->runs);
+    if (resized == NULL) {
+        free(layout);
+        return NULL;
+    }
+    resized->capacity = capacity;
+    return resized;
+}
+
+mv2_layout_t *mv2_layout_create(int64_t extent)
+{
+    mv2_layout_t *layout = resize(NULL, 2);
+    if (layout != NULL) {
+        layout->extent = (uint64_t)extent;
+        layout->size = layout->count = 0;
+    }
+    return layout;
+}
+
+/* Makes the last run, which has one piece, part of the run before it if it goes on from there. */
+static void merge_last(mv2_layout_t *layout)
+{
+    run_t *before = &layout->runs[layout->count - 2];
+    const run_t *last = before + 1;
+    const uint64_t stride = before->count == 1 ? last->offset - before->offset : before->stride;
+    if (last->length == before->length && last->offset == before->offset + before->count * stride) {
+        before->stride = stride;
+        before->count++;
+        layout->count--;
+    }
+}
+
+mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t length)
+{
+    if (layout == NULL || length == 0) {
+        return layout;
+    }
+    run_t *last = layout->count > 0 ? &layout->runs[layout->count - 1] : NULL;
+    if (last != NULL && last->count == 1 && last->offset + last->length == (uint64_t)offset) {
+        last->length += length;
+    } else {
+        if (layout->count == layout->capacity &&
+            (layout = resize(layout, 2 * layout->capacity)) == NULL) {
+            return NULL;
+        }
+        layout->runs[layout->count++] = (run_t){
+            .position = layout->size, .offset = (uint64_t)offset, .length = length, .count = 1};
+    }
+    layout->size += length;
+    if (layout->count > 1) {
+        merge_last(layout);
+    }
+    return layout;
+}
+
+static const run_t *run_at(const mv2_layout_t *layout, uint64_t position)
+{
+    size_t low = 0, high = layout->count;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        if (layout->runs[middle].position <= position) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return &layout->runs[low];
+}
+
+/* Is shown `count` pieces, `stride` apart. False ends the walk. */
+typedef bool pieces_fn(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+                       uint64_t count);
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* The `length` bytes that follow the first `skipped` of a run. */
+ALWAYS_INLINE bool walk_run(const run_t *run, uintptr_t element, uint64_t skipped, uint64_t length,
+                            pieces_fn *show, void *state)
+{
+    uintptr_t piece = element + run->offset + skipped / run->length * run->stride;
+    const uint64_t within = skipped % run->length;
+    if (run->stride == run->length) {
+        return show(state, piece + within, length, 0, 1);
+    }
+    if (within > 0) {
+        const uint64_t head = mv2_min(run->length - within, length);
+        if (!show(state, piece + within, head, 0, 1)) {
+            return false;
+        }
+        piece += run->stride;
+        length -= head;
+    }
+    const uint64_t whole = length / run->length, tail = length % run->length;
+    return show(state, piece, run->length, run->stride, whole) &&
+           (tail == 0 || show(state, piece + whole * run->stride, tail, 0, 1));
+}
+
+ALWAYS_INLINE bool walk(const mv2_layout_t *layout, const void *origin, int64_t position,
+                        uint64_t length, pieces_fn *show, void *state)
+{
+    if (length == 0) {
+        return true;
+    }
+    const int64_t size = (int64_t)layout->size;
+    const int64_t index = position / size - (position % size < 0);
+    const uint64_t within = (uint64_t)(position - index * size);
+    uintptr_t element = (uintptr_t)origin + (uint64_t)index * layout->extent;
+    const run_t *run = run_at(layout, within);
+
+    /* Where each element goes on as the last one ended, all of them are one run. */
+    if (layout->count == 1 && (run->count == 1 || run->count * run->stride == layout->extent)) {
+        run_t endless = *run;
+        endless.stride = run->count == 1 ? layout->extent : run->stride;
+        return walk_run(&endless, element, within, length, show, state);
+    }
+    for (uint64_t skipped = within - run->position; length > 0; skipped = 0) {
+        const uint64_t bytes = run->length * run->count;
+        const uint64_t part = mv2_min(bytes - skipped, length);
+        if (!(part == bytes
+                  ? show(state, element + run->offset, run->length, run->stride, run->count)
+                  : walk_run(run, element, skipped, part, show, state))) {
+            return false;
+        }
+        length -= part;
+        if (++run == layout->runs + layout->count) {
+            run = layout->runs;
+            element += layout->extent;
+        }
+    }
+    return true;
+}
+
+ALWAYS_INLINE void copy_each(uintptr_t target, uint64_t target_stride, uintptr_t source,
+                             uint64_t source_stride, uint64_t length, uint64_t count)
+{
+    for (; count > 0; count--, target += target_stride, source += source_stride) {
+        memcpy((void *)target, (const void *)source, length);
+    }
+}
+
+/* With a constant length, a piece is one load and one store. */
+ALWAYS_INLINE void copy_pieces(uintptr_t target, uint64_t target_stride, uintptr_t source,
+                               uint64_t source_stride, uint64_t length, uint64_t count)
+{
+    if (length == 8) {
+        copy_each(target, target_stride, source, source_stride, 8, count);
+    } else if (length == 4) {
+        copy_each(target, target_stride, source, source_stride, 4, count);
+    } else if (length == 16) {
+        copy_each(target, target_stride, source, source_stride, 16, count);
+    } else if (length < 2 * MV2_KIB) {
+        copy_each(target, target_stride, source, source_stride, length, count);
+    } else {
+        for (; count > 0; count--, target += target_stride, source += source_stride) {
+            mv2_copy_long((void *)target, (const void *)source, length);
+        }
+    }
+}
+
+ALWAYS_INLINE bool pack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+                               uint64_t count)
+{
+    uintptr_t *packed = state;
+    copy_pieces(*packed, length, first, stride, length, count);
+    *packed += length * count;
+    return true;
+}
+
+ALWAYS_INLINE bool unpack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+                                 uint64_t count)
+{
+    uintptr_t *packed = state;
+    copy_pieces(first, stride, *packed, length, length, count);
+    *packed += length * count;
+    return true;
+}
+
+void mv2_layout_pack(const mv2_layout_t *layout, const void *origin, int64_t position, void *packed,
+                     uint64_t length)
+{
+    uintptr_t next = (uintptr_t)packed;
+    walk(layout, origin, position, length, pack_pieces, &next);
+}
+
+void mv2_layout_unpack(const mv2_layout_t *layout, void *origin, int64_t position,
+                       const void *packed, uint64_t length)
+{
+    uintptr_t next = (uintptr_t)packed;
+    walk(layout, origin, position, length, unpack_pieces, &next);
+}
+
+typedef struct visitor {
+    bool (*visit)(void *argument, char *piece, uint64_t length);
+    void *argument;
+} visitor_t;
+
+static bool visit_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+                         uint64_t count)
+{
+    const visitor_t *visitor = state;
+    for (; count > 0; count--, first += stride) {
+        if (!visitor->visit(visitor->argument, (char *)first, length)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mv2_layout_visit(const mv2_layout_t *layout, const void *origin, int64_t position,
+                      uint64_t length, bool (*visit)(void *argument, char *piece, uint64_t length),
+                      void *argument)
+{
+    return walk(layout, origin, position, length, visit_pieces, &(visitor_t){visit, argument});
+}
