@@ -35,7 +35,7 @@ static void a_full_sheet_loses_no_call(void **state)
     for (unsigned index = 0; index < 4 * MV2_TALLY_ROWS; index++) {
         char reason[16];
         snprintf(reason, sizeof reason, "%u", index);
-        mv2_summary_decline(&summaries[index % 2], MV2_BCAST, reason);
+        mv2_summary_decline(&summaries[index % 2], "bcast", reason);
     }
     mv2_summary_merge(&summaries[0], &summaries[1]);
     assert_int_equal(summaries[0].declined.count, MV2_TALLY_ROWS);
@@ -51,7 +51,7 @@ static void json_text_is_escaped(void **state)
     static mv2_summary_t summary;
 
     (void)state;
-    mv2_summary_decline(&summary, MV2_REDUCE, "a \"b\"\n");
+    mv2_summary_decline(&summary, "reduce", "a \"b\"\n");
     assert_writes(mv2_summary_write_json, &summary, "\"reason\": \"a \\\"b\\\"\\u000a\"");
 }
 
