@@ -16,13 +16,28 @@ struct mv2_staging {
     staged_side_t sides[2];
 };
 
-static bool has_block_for_each(mv2_collective_t collective, mv2_buffer_t buffer)
+/* Of a side that has no extents. */
+static uint64_t whole_length(const mv2_member_list_t *members, const mv2_request_t *request,
+                             mv2_buffer_t buffer)
 {
-    if (buffer == MV2_SRC) {
-        return collective == MV2_ALLTOALL || collective == MV2_SCATTER ||
-               collective == MV2_REDUCE_SCATTER;
+    const uint64_t all_blocks = request->block * members->size;
+    switch (request->collective) {
+    case MV2_ALLTOALL:
+        return all_blocks;
+    case MV2_ALLGATHER:
+    case MV2_GATHER:
+        return buffer == MV2_DST ? all_blocks : request->block;
+    case MV2_SCATTER:
+    case MV2_REDUCE_SCATTER:
+        return buffer == MV2_SRC || request->in_place ? all_blocks : request->block;
+    case MV2_REDUCE_SCATTERV: {
+        const mv2_extent_t last = request->src_blocks[members->size - 1];
+        return request->in_place ? (uint64_t)last.offset + last.length
+                                 : request->src_blocks[members->rank].length;
     }
-    return collective == MV2_ALLTOALL || collective == MV2_GATHER || collective == MV2_ALLGATHER;
+    default:
+        return request->block;
+    }
 }
 
 static staged_side_t describe(const mv2_member_list_t *members, const mv2_side_t *side,
@@ -39,12 +54,7 @@ static staged_side_t describe(const mv2_member_list_t *members, const mv2_side_t
         .blocks = buffer == MV2_SRC ? request->src_blocks : request->dst_blocks,
     };
     staged.count = staged.blocks != NULL ? members->size : 1;
-    if (request->collective == MV2_REDUCE_SCATTERV && buffer == MV2_DST) {
-        staged.whole.length = request->src_blocks[members->rank].length;
-    } else {
-        staged.whole.length =
-            request->block * (has_block_for_each(request->collective, buffer) ? members->size : 1);
-    }
+    staged.whole.length = whole_length(members, request, buffer);
     return staged;
 }
 
