@@ -12,7 +12,7 @@
 
 #define MAX_FILE_BYTES MV2_MIB
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t"
+#define BLANKS " \t\r\v\f"
 
 static char *trim(char *text)
 {
@@ -40,24 +40,35 @@ static char *keep(char *end, const char *word)
     return (char *)memmove(end, word, bytes) + bytes;
 }
 
-/* In place. Returns the new length. */
-static size_t split_into_words(char *text)
+/* In place, and without the lines of sections, which are for other layers' teams. Returns the
+ * number of the first line that makes no sense, or 0. */
+static unsigned split_into_words(mv2_config_file_t *file)
 {
-    char *end = text;
-    char *rest = text;
+    char *end = file->text;
+    char *rest = file->text;
+    bool in_section = false;
+    unsigned bad_line = 0;
+
     if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
         rest += strlen(BYTE_ORDER_MARK);
     }
-    while (rest != NULL) {
-        char *value = trim(strsep(&rest, "\r\n"));
-        cut_comment(value);
-        char *name = strsep(&value, "=:");
-        if (value != NULL) {
-            value = trim(value);
-            end = keep(keep(end, trim(name)), value);
+    for (unsigned number = 1; rest != NULL; number++) {
+        char *line = trim(strsep(&rest, "\n"));
+        cut_comment(line);
+        if (line[0] == '[' && strchr(line, ']') != NULL) {
+            in_section = line[1] != ']';
+        } else if (line[0] != '\0') {
+            char *name = strsep(&line, "=:");
+            if (line == NULL || strstr(name, "UCC_") == NULL) {
+                bad_line = bad_line != 0 ? bad_line : number;
+            } else if (!in_section) {
+                const char *value = trim(line);
+                end = keep(keep(end, trim(name)), value);
+            }
         }
     }
-    return (size_t)(end - text);
+    file->length = (size_t)(end - file->text);
+    return bad_line;
 }
 
 /* NULL, or else why it cannot be read. */
@@ -79,11 +90,14 @@ mv2_config_file_t mv2_config_file_read(mv2_error_t *error)
     mv2_config_file_t file = {NULL, 0};
     const char *path = getenv("UCC_CONFIG_FILE");
     const char *home = getenv("HOME");
-    char usual[PATH_MAX] = "";
+    char usual[PATH_MAX];
     struct stat status;
 
     if (path == NULL || strcasecmp(path, "auto") == 0) {
-        snprintf(usual, sizeof usual, "%s/ucc.conf", home != NULL ? home : "");
+        if (home == NULL) {
+            return file;
+        }
+        snprintf(usual, sizeof usual, "%s/ucc.conf", home);
         path = usual;
     }
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
@@ -94,19 +108,29 @@ mv2_config_file_t mv2_config_file_read(mv2_error_t *error)
                                : read_text(path, (size_t)status.st_size, &file.text);
     if (obstacle != NULL) {
         mv2_fail(error, "cannot read the settings in %s: %s", path, obstacle);
-    } else {
-        file.length = split_into_words(file.text);
+        return file;
+    }
+    const unsigned bad_line = split_into_words(&file);
+    if (bad_line != 0) {
+        mv2_fail(error, "%s:%u: write UCC_NAME=VALUE, a [section], or a comment behind #", path,
+                 bad_line);
     }
     return file;
 }
 
-const char *mv2_config_file_value(const mv2_config_file_t *file, const char *name)
+const char *mv2_config_file_value(const mv2_config_file_t *file, const char *name,
+                                  mv2_error_t *error)
 {
     const char *found = NULL;
     for (size_t at = 0; at < file->length;) {
         const char *key = file->text + at;
         const char *value = strchr(key, '\0') + 1;
-        found = strcmp(key, name) == 0 ? value : found;
+        if (strcmp(key, name) == 0) {
+            if (found != NULL) {
+                mv2_fail(error, "UCC's configuration file sets %s twice", name);
+            }
+            found = value;
+        }
         at = (size_t)(strchr(value, '\0') + 1 - file->text);
     }
     return found;

@@ -16,7 +16,8 @@ typedef struct mv2_config_file {
  * empty. */
 mv2_config_file_t mv2_config_file_read(mv2_error_t *error);
 
-/* NULL if it has no such line. Of several, the last counts. */
-const char *mv2_config_file_value(const mv2_config_file_t *file, const char *name);
+/* NULL if it has no such line. Several are an error, as they are to UCC. */
+const char *mv2_config_file_value(const mv2_config_file_t *file, const char *name,
+                                  mv2_error_t *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <ucs/sys/string.h>
 
+#include "base/numbers.h"
 #include "core/mv2.h"
 #include "core/settings/config_file.h"
 
@@ -53,23 +54,48 @@ ucs_config_field_t mv2_setting_fields[] = {
     {.name = NULL},
 };
 
-/* As in UCC, the environment goes before the file, and a name with the prefix before one without. */
-static const char *find_value(const mv2_config_file_t *file, const char *prefix, const char *stem,
-                              const char *name)
-{
-    char prefixed[128];
-    snprintf(prefixed, sizeof prefixed, "%s%s%s", prefix, stem, name);
-    const char *plain = prefixed + strlen(prefix);
-    const char *value = getenv(prefixed);
+/* Where values are looked for. */
+typedef struct sources {
+    const char *prefix;
+    mv2_config_file_t file;
+    mv2_error_t *error;
+    char name[128]; /* of the variable that was found last */
+} sources_t;
 
-    value = value != NULL ? value : getenv(plain);
-    value = value != NULL ? value : mv2_config_file_value(file, prefixed);
-    return value != NULL ? value : mv2_config_file_value(file, plain);
+/* In UCC's order. A setting that all layers have may be given to all at once, without its `stem`. */
+static const char *find_value(sources_t *sources, const char *stem, const char *name, bool is_shared)
+{
+    static const struct {
+        bool in_file, prefixed, for_all;
+    } places[] = {
+        {.prefixed = true},
+        {.prefixed = true, .for_all = true},
+        {.prefixed = false},
+        {.for_all = true},
+        {.in_file = true},
+        {.in_file = true, .prefixed = true},
+        {.in_file = true, .for_all = true},
+        {.in_file = true, .prefixed = true, .for_all = true},
+    };
+    const char *value = NULL;
+
+    for (size_t index = 0; value == NULL && index < MV2_COUNT_OF(places); index++) {
+        if (is_shared || !places[index].for_all) {
+            snprintf(sources->name, sizeof sources->name, "%sUCC_%s%s",
+                     places[index].prefixed ? sources->prefix : "",
+                     places[index].for_all ? "" : stem, name);
+            value = places[index].in_file
+                        ? mv2_config_file_value(&sources->file, sources->name, sources->error)
+                        : getenv(sources->name);
+        }
+    }
+    return value;
 }
 
-static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field, const char *value,
-                       mv2_error_t *error)
+static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field, sources_t *sources)
 {
+    const bool is_shared = field >= mv2_setting_fields + MV2_OWN_SETTINGS;
+    const char *value = find_value(sources, "TL_MV2_", field->name, is_shared);
     const ucs_config_parser_t *parser = &field->parser;
     void *target = (char *)settings + field->offset;
 
@@ -78,7 +104,7 @@ static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field
         if (value != NULL) {
             char syntax[256];
             parser->help(syntax, sizeof syntax, parser->arg);
-            mv2_fail(error, "UCC_TL_MV2_%s is '%.200s'; give %s", field->name, value, syntax);
+            mv2_fail(sources->error, "%s is '%.200s'; give %s", sources->name, value, syntax);
         }
     }
 }
@@ -96,28 +122,26 @@ static bool names_mv2(const char *list)
     return false;
 }
 
-/* "all", and a list of others to leave out, admit mv2 without asking for it. */
 static mv2_switch_t switch_of(const char *layers)
 {
-    if (layers == NULL || strcmp(layers, "all") == 0) {
+    if (layers == NULL) {
         return MV2_SWITCH_UNSET;
     }
-    if (layers[0] == '^') {
-        return names_mv2(layers + 1) ? MV2_SWITCH_OFF : MV2_SWITCH_UNSET;
-    }
-    return names_mv2(layers) ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
+    const bool negated = layers[0] == '^';
+    const bool admits = strcmp(layers + negated, "all") == 0 || names_mv2(layers + negated) != negated;
+    return admits ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
 }
 
 mv2_switch_t mv2_settings_read(mv2_settings_t *settings, const char *prefix, mv2_error_t *error)
 {
-    mv2_config_file_t file = mv2_config_file_read(error);
+    sources_t sources = {prefix, mv2_config_file_read(error), error, ""};
 
     *settings = (mv2_settings_t){0};
     for (const ucs_config_field_t *field = mv2_setting_fields; field->name != NULL; field++) {
-        read_field(settings, field, find_value(&file, prefix, "UCC_TL_MV2_", field->name), error);
+        read_field(settings, field, &sources);
     }
-    const mv2_switch_t wish = switch_of(find_value(&file, prefix, "UCC_", "TLS"));
-    free(file.text);
+    const mv2_switch_t wish = switch_of(find_value(&sources, "CL_BASIC_", "TLS", true));
+    free(sources.file.text);
     if (settings->tuning == NULL || settings->report == NULL || settings->tune == NULL) {
         return MV2_SWITCH_OFF; /* Memory is short. */
     }
