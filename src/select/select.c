@@ -64,8 +64,8 @@ bool mv2_tuning_declines(const mv2_tuning_t *tuning, const mv2_topology_t *topol
                          const mv2_call_t *call)
 {
     const mv2_rule_list_t *list = &tuning->declined[call->collective];
+    const mv2_facts_t facts = mv2_facts_of(topology, call);
     for (size_t index = 0; index < list->count; index++) {
-        const mv2_facts_t facts = mv2_facts_of(topology, call);
         if (mv2_call_set_holds(&list->rules[index].calls, &facts)) {
             return true;
         }

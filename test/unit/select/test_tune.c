@@ -56,6 +56,47 @@ static void lists_cover_each_of_their_items(void **state)
     assert_false(FORCES("bcast:CudaManaged:@binomial", MV2_BCAST));
 }
 
+#define DECLINES(overrides, ...) declines(overrides, JOB(__VA_ARGS__))
+
+static bool declines(const char *overrides, job_t job)
+{
+    mv2_tuning_t *tuning = load(NULL, overrides);
+    const bool declined = decide(tuning, job).declined;
+    mv2_tuning_free(tuning);
+    return declined;
+}
+
+static void only_a_score_of_0_declines(void **state)
+{
+    (void)state;
+    assert_true(DECLINES("bcast:0", MV2_BCAST));
+    assert_true(DECLINES("00:bcast:host:@binomial", MV2_BCAST));
+    assert_false(DECLINES("", MV2_BCAST));
+    assert_false(DECLINES("bcast:0", MV2_REDUCE));
+    assert_false(DECLINES("bcast:10", MV2_BCAST));
+    assert_false(DECLINES("bcast:01", MV2_BCAST));
+    assert_false(DECLINES("bcast:inf", MV2_BCAST));
+    assert_false(DECLINES("bcast:@0", MV2_BCAST));
+    assert_false(DECLINES("bcast:cuda:0", MV2_BCAST));
+    assert_false(DECLINES("reduce_scatter:0", MV2_REDUCE_SCATTERV));
+}
+
+static void a_score_of_0_keeps_to_its_ranges(void **state)
+{
+    (void)state;
+    const char *overrides = "allreduce:8-4k,1m-inf:[2,8-9]:0#alltoall:64-65:0#gatherv:0-1:0";
+    assert_true(DECLINES(overrides, MV2_ALLREDUCE, .ranks = 2, .bytes = 8));
+    assert_true(DECLINES(overrides, MV2_ALLREDUCE, .ranks = 9, .bytes = MV2_MIB));
+    assert_false(DECLINES(overrides, MV2_ALLREDUCE, .ranks = 2, .bytes = 7));
+    assert_false(DECLINES(overrides, MV2_ALLREDUCE, .ranks = 2, .bytes = 4096));
+    assert_false(DECLINES(overrides, MV2_ALLREDUCE, .ranks = 3, .bytes = 8));
+    assert_true(DECLINES(overrides, MV2_ALLTOALL, .bytes = 16));
+    assert_false(DECLINES(overrides, MV2_ALLTOALL, .bytes = 64));
+    /* Only its root knows its size, and all ranks must decide alike. */
+    assert_true(DECLINES(overrides, MV2_GATHERV, .bytes = 64));
+    assert_false(DECLINES("gatherv:1-inf:0", MV2_GATHERV, .bytes = 64));
+}
+
 static void algorithms_go_by_name_or_number(void **state)
 {
     (void)state;
@@ -130,6 +171,8 @@ int main(void)
         cmocka_unit_test(a_boundary_belongs_to_the_upper_range),
         cmocka_unit_test(sizes_are_counted_as_ucc_counts_them),
         cmocka_unit_test(lists_cover_each_of_their_items),
+        cmocka_unit_test(only_a_score_of_0_declines),
+        cmocka_unit_test(a_score_of_0_keeps_to_its_ranges),
         cmocka_unit_test(algorithms_go_by_name_or_number),
         cmocka_unit_test(what_ucc_refuses_is_refused),
         cmocka_unit_test(idle_tokens_get_a_warning),
