@@ -46,7 +46,7 @@ struct mv2_context {
     struct mv2_report *report; /* NULL unless one is wanted */
     mv2_summary_t *summary;    /* the report's */
     mv2_members_t members;
-    mv2_member_t **job; /* by rank, once connected; NULL for one that has no mv2 */
+    mv2_member_t **job; /* by rank, once connected to others; NULL for one that has no mv2 */
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
     uint64_t keys_made;

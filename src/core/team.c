@@ -15,7 +15,8 @@ static mv2_status_t find_by_rank(mv2_context_t *context, const mv2_team_params_t
 {
     for (mv2_rank_t rank = 0; rank < params->size; rank++) {
         const uint32_t job_rank = params->job_ranks[rank];
-        members[rank] = job_rank < context->front_end.size ? context->job[job_rank] : NULL;
+        const bool is_known = context->job != NULL && job_rank < context->front_end.size;
+        members[rank] = is_known ? context->job[job_rank] : NULL;
         if (members[rank] == NULL) {
             return refuse_stranger(context);
         }

@@ -4,32 +4,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/log.h"
+#include "base/hash.h"
 #include "ucc_tl/address_storage.h"
+
+_Static_assert((int)MV2_LOG_WARN == MV2_ABI_LOG_LEVEL_WARN && (int)MV2_LOG_INFO == MV2_ABI_LOG_LEVEL_INFO &&
+                   (int)MV2_LOG_DEBUG == MV2_ABI_LOG_LEVEL_DEBUG,
+               "the core takes UCC's log level as it is");
 
 static bool is_open_mpi(const char *prefix)
 {
     return strcmp(prefix, "OMPI_UCC_") == 0;
 }
 
-static ucc_status_t fail(bool ends_job, ucc_status_t status, const char *action, const char *cause)
+ucc_status_t mv2_tl_fail(mv2_tl_context_t *context, ucc_status_t status, const char *action,
+                         const char *cause)
 {
-    mv2_say("%s failed: %s", action, cause);
-    if (ends_job) {
+    mv2_tl_lock(context);
+    mv2_say_once(&context->said, mv2_hash_text(mv2_hash_text(0, action), cause), "%s failed: %s",
+                 action, cause);
+    mv2_tl_unlock(context);
+    if (context->under_open_mpi) {
         mv2_end_job();
     }
     return status;
 }
 
-ucc_status_t mv2_tl_fail(const mv2_tl_context_t *context, ucc_status_t status, const char *action,
-                         const char *cause)
-{
-    return fail(context->under_open_mpi, status, action, cause);
-}
-
 ucc_status_t mv2_tl_fail_to_start(const char *prefix)
 {
-    return fail(is_open_mpi(prefix), UCC_ERR_NO_MEMORY, "start-up", "out of memory");
+    mv2_say("start-up failed: out of memory");
+    if (is_open_mpi(prefix)) {
+        mv2_end_job();
+    }
+    return UCC_ERR_NO_MEMORY;
 }
 
 static void end_job(mv2_status_t status)
@@ -146,6 +152,7 @@ void mv2_tl_context_destroy(mv2_tl_context_t *context)
     mv2_key_channels_release(&context->channels);
     mv2_context_close(context->core);
     pthread_mutex_destroy(&context->lock);
+    free(context->said.topics);
     free(context->super.super.score_str);
     free(context);
 }

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "base/log.h"
 #include "ucc_tl/open_mpi.h"
 #include "ucc_tl/team_key.h"
 
@@ -23,6 +24,7 @@ typedef struct mv2_tl_context {
     ucc_oob_coll_t oob;          /* `n_oob_eps` is 0 if there is none */
     struct mv2_service *service; /* NULL unless mv2 is UCC's service team */
     pthread_mutex_t lock;        /* for the rest, and for teams; taken before the core's */
+    mv2_said_t said;
     mv2_open_mpi_t open_mpi;
     mv2_key_channels_t channels;
 } mv2_tl_context_t;
@@ -73,8 +75,9 @@ static inline ucc_status_t mv2_ucc_status(mv2_status_t status)
     }
 }
 
-/* Reports an error of this rank alone. Returns `status`, unless it ends the job. */
-ucc_status_t mv2_tl_fail(const mv2_tl_context_t *context, ucc_status_t status, const char *action,
+/* Reports an error of this rank alone, once. It takes the lock. Returns `status`, unless it ends
+ * the job. */
+ucc_status_t mv2_tl_fail(mv2_tl_context_t *context, ucc_status_t status, const char *action,
                          const char *cause) __attribute__((cold));
 
 /* The same, if memory runs out before there is a context. `prefix` is that of UCC's library. */

@@ -3,9 +3,9 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 
-void mv2_ledger_init(mv2_ledger_t *ledger, mv2_census_t past)
+void mv2_ledger_init(mv2_ledger_t *ledger)
 {
-    *ledger = (mv2_ledger_t){.census = past};
+    *ledger = (mv2_ledger_t){0};
     ucs_list_head_init(&ledger->candidates);
     ucs_list_head_init(&ledger->agreed);
 }

@@ -48,9 +48,7 @@ typedef struct mv2_ledger {
     mv2_team_candidate_t *latest; /* the one that MV2_PAIRED was last said of */
 } mv2_ledger_t;
 
-/* `past` counts the teams that have come and gone. */
-void mv2_ledger_init(mv2_ledger_t *ledger, mv2_census_t past);
-
+void mv2_ledger_init(mv2_ledger_t *ledger);
 void mv2_ledger_add(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, mv2_team_id_t id);
 void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate);
 

@@ -58,7 +58,7 @@ void mv2_service_free(mv2_service_t *service)
     free(service);
 }
 
-static ucc_status_t lack_memory(const mv2_tl_context_t *context)
+static ucc_status_t lack_memory(mv2_tl_context_t *context)
 {
     return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "a service call", "out of memory");
 }

@@ -83,7 +83,7 @@ __attribute__((cold)) static ucc_status_t turn_down(const mv2_tl_team_t *team,
                                                     const ucc_coll_args_t *args,
                                                     ucc_status_t status, const char *reason)
 {
-    const mv2_tl_context_t *context = mv2_context_of(team);
+    mv2_tl_context_t *context = mv2_context_of(team);
     const char *collective = mv2_collectives[mv2_collective_of(args)].name;
     if (status != UCC_ERR_NOT_SUPPORTED) {
         return mv2_tl_fail(context, status, collective, reason);

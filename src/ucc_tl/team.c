@@ -72,7 +72,7 @@ static mv2_team_id_t id_of(mv2_tl_context_t *context, const struct mv2_abi_base_
                                    : (mv2_team_id_t){.value = params->id};
 }
 
-static ucc_status_t lack_memory(const mv2_tl_context_t *context)
+static ucc_status_t lack_memory(mv2_tl_context_t *context)
 {
     return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "creating a team", "out of memory");
 }
@@ -80,11 +80,14 @@ static ucc_status_t lack_memory(const mv2_tl_context_t *context)
 static ucc_status_t enrol(mv2_tl_context_t *context, mv2_tl_team_t *team)
 {
     const ucc_status_t status = mv2_tl_team_find_members(team);
-    if (status == UCC_OK && !mv2_team_key_init(&team->key, &context->channels, team->core,
-                                               id_of(context, &team->super.params))) {
-        return lack_memory(context);
+    if (status != UCC_OK) {
+        return status;
     }
-    return status;
+    mv2_tl_lock(context);
+    const bool enrolled = mv2_team_key_init(&team->key, &context->channels, team->core,
+                                            id_of(context, &team->super.params));
+    mv2_tl_unlock(context);
+    return enrolled ? UCC_OK : lack_memory(context);
 }
 
 /* A team with no id but a channel of its own needs no pairing: rank 0 sends the key over that. */
@@ -133,9 +136,9 @@ ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
     mv2_tl_lock(context);
     const bool foreign =
         context->under_open_mpi && mv2_open_mpi_team_spans_jobs(&context->open_mpi, params);
-    ucc_status_t status = foreign ? UCC_OK : enrol(context, team);
     mv2_tl_unlock(context);
 
+    ucc_status_t status = foreign ? UCC_OK : enrol(context, team);
     if (status == UCC_OK && !foreign && has_only_a_channel(&team->super.params)) {
         status = propose_key(team);
     }

@@ -47,7 +47,7 @@ bool mv2_team_key_init(mv2_team_key_t *key, mv2_key_channels_t *channels, mv2_te
             return false;
         }
         **place = (channel_t){.digest = mv2_team_digest(team)};
-        mv2_ledger_init(&(*place)->ledger, (mv2_census_t){0});
+        mv2_ledger_init(&(*place)->ledger);
     }
     key->team = team;
     key->channel = *place;
@@ -208,9 +208,11 @@ void mv2_team_key_release(mv2_team_key_t *key, mv2_key_channels_t *channels)
     }
     mv2_relay_free(key->outgoing);
     mv2_ledger_remove(&channel->ledger, &key->candidate);
-    if (--channel->teams == 0 && channel->incoming == NULL && channel->unpaired == NULL &&
-        channel->ledger.census.created == 0) {
-        destroy_channel(place_of(channels, channel->digest));
+    if (--channel->teams == 0 && channel->incoming == NULL && channel->unpaired == NULL) {
+        channel->ids_differ = false; /* Later teams may be twins. */
+        if (channel->ledger.census.created == 0) {
+            destroy_channel(place_of(channels, channel->digest));
+        }
     }
 }
 

@@ -90,7 +90,7 @@ static void print_served(const mv2_summary_t *summary, FILE *file)
     }
 }
 
-static void print_arranks_here(const mv2_summary_t *summary, FILE *file)
+static void print_arrivals(const mv2_summary_t *summary, FILE *file)
 {
     const mv2_waits_t *waits = &summary->waits;
     if (!can_compare_ranks(summary)) {
@@ -119,7 +119,7 @@ void mv2_summary_write_table(const mv2_summary_t *summary, FILE *file)
     }
     print_served(summary, file);
     if (summary->job_ranks > 1) {
-        print_arranks_here(summary, file);
+        print_arrivals(summary, file);
     }
     fputs(summary->declined.count > 0 ? "  Declined:\n" : "  Declined: none.\n", file);
     FOR_EACH_ROW (row, summary->declined) {
@@ -145,7 +145,7 @@ static void write_waiter(mv2_json_t *json, const char *key, const mv2_waiter_t *
     mv2_json_end(json);
 }
 
-static void write_arranks_here(const mv2_summary_t *summary, mv2_json_t *json)
+static void write_arrivals(const mv2_summary_t *summary, mv2_json_t *json)
 {
     if (!can_compare_ranks(summary)) {
         mv2_json_text(json, "waits", NULL);
@@ -178,7 +178,7 @@ void mv2_summary_write_json(const mv2_summary_t *summary, FILE *file)
         mv2_json_end(&json);
     }
     mv2_json_end(&json);
-    write_arranks_here(summary, &json);
+    write_arrivals(summary, &json);
     mv2_json_array(&json, "declined");
     FOR_EACH_ROW (row, summary->declined) {
         begin_row(&json, row, "reason");

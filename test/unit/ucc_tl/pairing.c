@@ -20,8 +20,8 @@ static side_t leader, member;
 static int reset(void **state)
 {
     (void)state;
-    mv2_ledger_init(&leader.ledger, (mv2_census_t){0});
-    mv2_ledger_init(&member.ledger, (mv2_census_t){0});
+    mv2_ledger_init(&leader.ledger);
+    mv2_ledger_init(&member.ledger);
     return 0;
 }
 
