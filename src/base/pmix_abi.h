@@ -1,5 +1,5 @@
-/* The few calls of the PMIx standard that the harness makes. conda-forge has the library but not
- * its headers. ci/pmix.sh compares these declarations with the real ones. */
+/* The few calls of the PMIx standard that mv2 makes. conda-forge has the library but not its
+ * headers. ci/pmix.sh compares these declarations with the real ones. */
 #ifndef MV2_BASE_PMIX_ABI_H
 #define MV2_BASE_PMIX_ABI_H
 
@@ -19,6 +19,7 @@
 #define PMIX_RANK_WILDCARD (UINT32_MAX - 1)
 #define PMIX_JOB_SIZE "pmix.job.size"
 #define PMIX_COLLECT_DATA "pmix.collect"
+#define PMIX_IMMEDIATE "pmix.immediate"
 
 typedef int pmix_status_t;
 typedef uint8_t pmix_scope_t;
@@ -54,6 +55,8 @@ pmix_status_t PMIx_Finalize(const pmix_info_t info[], size_t ninfo);
 pmix_status_t PMIx_Abort(int status, const char msg[], pmix_proc_t procs[], size_t nprocs);
 pmix_status_t PMIx_Put(pmix_scope_t scope, const char key[], pmix_value_t *val);
 pmix_status_t PMIx_Commit(void);
+pmix_status_t PMIx_Fence(const pmix_proc_t procs[], size_t nprocs, const pmix_info_t info[],
+                         size_t ninfo);
 pmix_status_t PMIx_Fence_nb(const pmix_proc_t procs[], size_t nprocs, const pmix_info_t info[],
                             size_t ninfo, pmix_op_cbfunc_t cbfunc, void *cbdata);
 pmix_status_t PMIx_Get(const pmix_proc_t *proc, const char key[], const pmix_info_t info[],

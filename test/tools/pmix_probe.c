@@ -1,4 +1,4 @@
-/* Prints all that the harness assumes of PMIx's types and constants; see ci/pmix.sh. */
+/* Prints all that mv2 assumes of PMIx's types and constants; see ci/pmix.sh. */
 #include <stddef.h>
 #include <stdio.h>
 
@@ -20,6 +20,7 @@ int main(void)
     NUMBER(PMIX_RANK_WILDCARD);
     TEXT(PMIX_JOB_SIZE);
     TEXT(PMIX_COLLECT_DATA);
+    TEXT(PMIX_IMMEDIATE);
     TYPE(pmix_proc_t);
     FIELD(pmix_proc_t, nspace);
     FIELD(pmix_proc_t, rank);

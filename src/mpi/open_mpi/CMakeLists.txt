@@ -1,0 +1,9 @@
+mv2_front_end(mca_coll_mv2 ../reductions.c calls.c communicator.c component.c datatype.c declined.c
+              exchange.c job.c module.c request.c vote.c)
+target_link_libraries(mca_coll_mv2 PRIVATE MPI::MPI_C)
+# Open MPI unloads its components after each last session, and vote.c counts those.
+target_link_options(mca_coll_mv2 PRIVATE LINKER:-z,nodelete)
+set_target_properties(mca_coll_mv2 PROPERTIES PREFIX "")
+install(TARGETS mca_coll_mv2 LIBRARY DESTINATION ${MV2_COMPONENT_DIR})
+string(REPLACE . , numbers ${PROJECT_VERSION})
+target_compile_definitions(mca_coll_mv2 PRIVATE MV2_VERSION_NUMBERS=${numbers})

@@ -1,0 +1,210 @@
+/* What mv2 uses of the inside of Open MPI 5.0, whose packages have no headers for it. The names of
+ * symbols are Open MPI's. component.c checks the sizes before it relies on a layout, and
+ * test/mpi/abi.c holds each field to the real library. */
+#ifndef MV2_MPI_OPEN_MPI_ABI_H
+#define MV2_MPI_OPEN_MPI_ABI_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+
+#include "base/pmix_abi.h"
+
+#pragma GCC visibility push(default)
+
+enum { MV2_OMPI_SUCCESS = 0, MV2_OMPI_ERROR = -1 };
+
+/* Objects. */
+
+typedef struct mv2_ompi_object mv2_ompi_object_t;
+typedef void mv2_ompi_method_fn(mv2_ompi_object_t *object);
+
+typedef struct mv2_ompi_class {
+    const char *name;
+    struct mv2_ompi_class *parent;
+    mv2_ompi_method_fn *construct, *destruct;
+    int epoch, depth;
+    mv2_ompi_method_fn **constructors, **destructors; /* of it and its ancestors, then NULL */
+    size_t size;
+} mv2_ompi_class_t;
+
+struct mv2_ompi_object {
+    mv2_ompi_class_t *class;
+    int32_t references;
+};
+
+extern mv2_ompi_class_t opal_object_t_class, mca_coll_base_module_t_class,
+    ompi_coll_base_nbc_request_t_class;
+extern bool opal_uses_threads;
+void opal_class_initialize(mv2_ompi_class_t *class);
+
+static inline int32_t mv2_ompi_count_reference(void *object, int32_t change)
+{
+    int32_t *references = &((mv2_ompi_object_t *)object)->references;
+    return opal_uses_threads ? __atomic_add_fetch(references, change, __ATOMIC_ACQ_REL)
+                             : (*references += change);
+}
+
+static inline void mv2_ompi_retain(void *object)
+{
+    mv2_ompi_count_reference(object, 1);
+}
+
+static inline void mv2_ompi_release(void *object)
+{
+    if (mv2_ompi_count_reference(object, -1) == 0) {
+        for (mv2_ompi_method_fn **next = ((mv2_ompi_object_t *)object)->class->destructors; *next;
+             next++) {
+            (*next)(object);
+        }
+        free(object);
+    }
+}
+
+/* A component, and its module on one communicator. */
+
+/* Of the blocking, non-blocking and persistent forms; then of the neighbourhood collectives'. */
+enum { MV2_OMPI_KINDS = 17, MV2_OMPI_NEIGHBOR_KINDS = 5 };
+enum { MV2_OMPI_FUNCTIONS = 3 * (MV2_OMPI_KINDS + MV2_OMPI_NEIGHBOR_KINDS) };
+
+typedef void mv2_ompi_function_fn(void); /* see signatures.h */
+
+typedef struct mv2_ompi_module {
+    mv2_ompi_object_t super;
+    int (*enable)(struct mv2_ompi_module *module, MPI_Comm comm);
+    mv2_ompi_function_fn *functions[MV2_OMPI_FUNCTIONS];
+    void *unused[6]; /* fewer in some releases */
+} mv2_ompi_module_t;
+
+/* A communicator's table begins with one of these for each of a module's functions. */
+typedef struct mv2_ompi_entry {
+    mv2_ompi_function_fn *function;
+    mv2_ompi_module_t *module;
+} mv2_ompi_entry_t;
+
+/* In a communicator, the pointer to its table is this many words behind its error handler. Where
+ * that is depends on the build. */
+enum { MV2_OMPI_HANDLER_TO_TABLE = 4, MV2_OMPI_COMMUNICATOR_WORDS = 64 };
+
+typedef struct mv2_ompi_component {
+    int mca_version[3];
+    char project[16];
+    int project_version[3];
+    char framework[32];
+    int framework_version[3];
+    char name[64];
+    int version[3];
+    int (*open)(void), (*close)(void), (*query)(void), (*register_parameters)(void);
+    int32_t flags;
+    char reserved[28];
+    uint32_t metadata[9];
+    int (*init_query)(bool progress_threads, bool mpi_threads);
+    mv2_ompi_module_t *(*comm_query)(MPI_Comm comm, int *priority);
+} mv2_ompi_component_t;
+
+/* Parameters. */
+
+enum { MV2_OMPI_INT = 0, MV2_OMPI_BOOL = 7 };
+enum { MV2_OMPI_FOR_USERS = 0, MV2_OMPI_READ_ONLY = 1, MV2_OMPI_FROM_DEFAULT = 0 };
+
+int mca_base_component_var_register(const mv2_ompi_component_t *component, const char *name,
+                                    const char *help, int type, void *enumerator, int bind,
+                                    int flags, int level, int scope, void *storage);
+int mca_base_var_find(const char *project, const char *framework, const char *component,
+                      const char *name);
+int mca_base_var_get_value(int index, const void *storage, int *source, const char **file);
+
+/* The process and its job. */
+
+typedef struct mv2_ompi_name {
+    uint32_t job, rank;
+} mv2_ompi_name_t;
+
+extern struct mv2_ompi_process {
+    mv2_ompi_name_t name;
+    pmix_proc_t pmix_name;
+} opal_process_info;
+
+extern int32_t ompi_mpi_state; /* 0 until MPI_Init is called */
+extern bool opal_pmix_base_async_modex, opal_pmix_collect_all_data;
+extern bool ompi_ftmpi_enabled __attribute__((weak)); /* absent from some builds */
+
+int opal_progress(void);
+int opal_progress_register(int (*callback)(void));
+int opal_progress_register_lp(int (*callback)(void)); /* called one time in eight */
+int opal_progress_unregister(int (*callback)(void));
+
+/* Communicators. */
+
+/* The same on all its ranks, and unlike that of any other communicator that one of them has. */
+char *ompi_comm_print_cid(MPI_Comm comm);
+int ompi_group_to_proc_name_array(MPI_Group group, mv2_ompi_name_t **names, size_t *count);
+int ompi_coll_base_allgather_intra_bruck(const void *src, int src_count, MPI_Datatype src_type,
+                                         void *dst, int dst_count, MPI_Datatype dst_type,
+                                         MPI_Comm comm, mv2_ompi_module_t *module);
+
+/* Requests. */
+
+enum { MV2_OMPI_COLLECTIVE_REQUEST = 4, MV2_OMPI_REQUEST_ACTIVE = 2 };
+#define MV2_OMPI_COMPLETE ((void *)1)
+
+typedef struct mv2_ompi_request {
+    mv2_ompi_object_t super;
+    void *list_item[5];
+    int type;
+    MPI_Status status;
+    void *completion; /* NULL, or who waits for it, until it is MV2_OMPI_COMPLETE */
+    int state;
+    bool persistent;
+    int fortran_index;
+    void *start;
+    int (*free)(struct mv2_ompi_request **request);
+    int (*cancel)(struct mv2_ompi_request *request, int complete);
+    void *on_completion, *completion_argument;
+    MPI_Comm comm;
+    void *retained[12]; /* the bindings keep a pending call's types and arrays here */
+} mv2_ompi_request_t;
+
+extern mv2_ompi_request_t ompi_request_empty;
+extern struct mv2_ompi_pointer_array ompi_request_f_to_c_table;
+int opal_pointer_array_set_item(struct mv2_ompi_pointer_array *array, int index, void *item);
+int ompi_grequest_complete(mv2_ompi_request_t *request); /* of any kind; it drops a reference */
+
+/* Datatypes. */
+
+enum { MV2_OMPI_CONTIGUOUS = 0x10 }; /* within one element */
+
+typedef struct mv2_ompi_datatype {
+    mv2_ompi_object_t super;
+    uint16_t flags, id;
+    uint32_t basic_types;
+    size_t size;
+    ptrdiff_t true_lb, true_ub, lb, ub;
+} mv2_ompi_datatype_t;
+
+extern uint32_t opal_local_arch;
+mv2_ompi_object_t *opal_convertor_create(uint32_t architecture, int32_t mode);
+int32_t opal_convertor_prepare_for_send(mv2_ompi_object_t *convertor, MPI_Datatype type,
+                                        size_t count, const void *buffer);
+int32_t opal_convertor_raw(mv2_ompi_object_t *convertor, struct iovec *pieces, uint32_t *count,
+                           size_t *bytes); /* 1 after the last piece */
+
+/* Devices. */
+
+enum { MV2_OMPI_ANY_DEVICE = -1, MV2_OMPI_ANY_DIRECTION = 0 };
+
+typedef struct mv2_ompi_accelerator {
+    int (*check_address)(const void *address, int *device, uint64_t *flags); /* > 0 on a device */
+    void *streams_and_events[5];
+    int (*copy)(int target_device, int source_device, void *target, const void *source,
+                size_t bytes, int direction);
+} mv2_ompi_accelerator_t;
+
+extern mv2_ompi_accelerator_t opal_accelerator, opal_accelerator_null_module;
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,107 @@
+#include "mpi/open_mpi/communicator.h"
+
+#include "base/hash.h"
+#include "base/log.h"
+
+/* Peers would wait for a rank that declined alone. */
+static _Noreturn void lack_memory(void)
+{
+    mv2_say("creating a team failed: out of memory");
+    mv2_end_job();
+}
+
+static mv2_ompi_name_t *names_of(MPI_Comm comm, size_t *count)
+{
+    MPI_Group group;
+    mv2_ompi_name_t *names;
+
+    PMPI_Comm_group(comm, &group);
+    if (ompi_group_to_proc_name_array(group, &names, count) != MV2_OMPI_SUCCESS) {
+        lack_memory();
+    }
+    PMPI_Group_free(&group);
+    return names;
+}
+
+static void create_team(mv2_communicator_t *communicator, const mv2_ompi_name_t *names)
+{
+    uint32_t *job_ranks = calloc(communicator->size, sizeof *job_ranks);
+    if (job_ranks == NULL) {
+        lack_memory();
+    }
+    for (mv2_rank_t rank = 0; rank < communicator->size; rank++) {
+        job_ranks[rank] = names[rank].rank;
+    }
+    const mv2_team_params_t params = {.rank = communicator->rank,
+                                      .size = communicator->size,
+                                      .job_ranks = job_ranks,
+                                      .id = (uint32_t)PMPI_Comm_c2f(communicator->comm)};
+    if (mv2_team_create(communicator->context, &params, &communicator->team) != MV2_OK) {
+        mv2_end_job();
+    }
+    mv2_team_set_key(communicator->team, mv2_hash_text(0, ompi_comm_print_cid(communicator->comm)));
+    free(job_ranks);
+}
+
+static const char *find_obstacle(MPI_Comm comm, size_t size, size_t of_this_job,
+                                 uint64_t min_team_size)
+{
+    int is_inter;
+    PMPI_Comm_test_inter(comm, &is_inter);
+    if (is_inter) {
+        return "it is on an inter-communicator";
+    }
+    if (of_this_job < size) {
+        return "its team has processes of several jobs";
+    }
+    if (size == 1) {
+        return "its team has one rank";
+    }
+    if (size < min_team_size) {
+        return "its team is smaller than UCC_TL_MV2_MIN_TEAM_SIZE";
+    }
+    return size > MV2_MAX_RANKS ? "its team has more ranks than mv2 can number" : NULL;
+}
+
+void mv2_communicator_open(mv2_communicator_t *communicator, uint64_t min_team_size)
+{
+    const mv2_ompi_name_t self = opal_process_info.name;
+    size_t size;
+    size_t of_this_job = 0;
+    mv2_ompi_name_t *names = names_of(communicator->comm, &size);
+
+    for (size_t rank = 0; rank < size; rank++) {
+        if (names[rank].job == self.job && names[rank].rank == self.rank) {
+            communicator->rank = (mv2_rank_t)rank;
+            /* Each job has its own report. */
+            communicator->counts_declined =
+                of_this_job == 0 && mv2_counts_declined(communicator->context);
+        }
+        of_this_job += names[rank].job == self.job;
+    }
+    communicator->size = (mv2_rank_t)size;
+    communicator->obstacle = find_obstacle(communicator->comm, size, of_this_job, min_team_size);
+    if (communicator->obstacle == NULL) {
+        create_team(communicator, names);
+    }
+    free(names);
+}
+
+__attribute__((noinline)) void mv2_communicator_decline(const mv2_communicator_t *communicator,
+                                                        const char *collective, const char *reason)
+{
+    if (communicator->counts_declined) {
+        mv2_count_declined(communicator->context, collective,
+                           communicator->obstacle != NULL ? communicator->obstacle : reason);
+    }
+}
+
+int mv2_communicator_fail(mv2_communicator_t *communicator, mv2_status_t status)
+{
+    /* Messages of the call may be left over. While this rank keeps the communicator, no later one
+     * gets its id, and so its key. */
+    if (!atomic_exchange(&communicator->has_failed, true)) {
+        mv2_ompi_retain(communicator->comm);
+    }
+    return status == MV2_SIZES_DIFFER ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME;
+}

@@ -1,0 +1,129 @@
+/* Open MPI's datatypes and devices. It passes types of its own too, which have no envelope, so they
+ * are decoded by its convertor. */
+#include "mpi/open_mpi/datatype.h"
+
+#include <pthread.h>
+
+#include "base/log.h"
+#include "base/numbers.h"
+#include "mpi/datatype.h"
+#include "mpi/open_mpi/abi.h"
+
+/* A type has its layout as an attribute, which lasts as long as a pending call retains the type. */
+static _Atomic int layout_key = MPI_KEYVAL_INVALID;
+static pthread_mutex_t decoding = PTHREAD_MUTEX_INITIALIZER;
+
+static mv2_layout_t *decode(MPI_Datatype type)
+{
+    const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
+    mv2_layout_t *layout = mv2_layout_create(head->ub - head->lb);
+    mv2_ompi_object_t *convertor = opal_convertor_create(opal_local_arch, 0);
+    bool done = false;
+
+    opal_convertor_prepare_for_send(convertor, type, 1, NULL);
+    while (!done && layout != NULL) {
+        struct iovec pieces[64];
+        uint32_t count = MV2_COUNT_OF(pieces);
+        size_t bytes;
+        done = opal_convertor_raw(convertor, pieces, &count, &bytes) != 0;
+        for (uint32_t piece = 0; piece < count; piece++) {
+            layout =
+                mv2_layout_append(layout, (intptr_t)pieces[piece].iov_base, pieces[piece].iov_len);
+        }
+    }
+    mv2_ompi_release(convertor);
+    return layout;
+}
+
+static int free_layout(MPI_Datatype type, int key, void *layout, void *argument)
+{
+    (void)type, (void)key, (void)argument;
+    free(layout);
+    return MPI_SUCCESS;
+}
+
+static mv2_layout_t *known_layout(MPI_Datatype type)
+{
+    mv2_layout_t *layout;
+    int found = false;
+    if (layout_key != MPI_KEYVAL_INVALID) {
+        PMPI_Type_get_attr(type, layout_key, (void *)&layout, &found);
+    }
+    return found ? layout : NULL;
+}
+
+static mv2_layout_t *add_layout(MPI_Datatype type)
+{
+    if (layout_key == MPI_KEYVAL_INVALID) {
+        int key;
+        PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, free_layout, &key, NULL);
+        layout_key = key;
+    }
+    mv2_layout_t *layout = decode(type);
+    if (layout == NULL || PMPI_Type_set_attr(type, layout_key, layout) != MPI_SUCCESS) {
+        mv2_say("decoding a datatype failed: out of memory");
+        mv2_end_job();
+    }
+    return layout;
+}
+
+__attribute__((noinline)) static const mv2_layout_t *layout_of(MPI_Datatype type)
+{
+    const mv2_layout_t *layout = known_layout(type);
+    if (layout == NULL) {
+        pthread_mutex_lock(&decoding);
+        layout = known_layout(type);
+        layout = layout != NULL ? layout : add_layout(type);
+        pthread_mutex_unlock(&decoding);
+    }
+    return layout;
+}
+
+void mv2_ompi_forget_layouts(void)
+{
+    layout_key = MPI_KEYVAL_INVALID;
+}
+
+static bool copy_with_device(void *target, const void *source, uint64_t bytes)
+{
+    return opal_accelerator.copy(MV2_OMPI_ANY_DEVICE, MV2_OMPI_ANY_DEVICE, target, source, bytes,
+                                 MV2_OMPI_ANY_DIRECTION) == MV2_OMPI_SUCCESS;
+}
+
+/* By its first byte, as the buffer itself may be MPI_BOTTOM or lie outside all blocks. */
+__attribute__((noinline)) static bool is_on_device(const void *buffer, const int *counts,
+                                                   const int *displacements, mv2_rank_t ranks,
+                                                   const mv2_ompi_datatype_t *type)
+{
+    uintptr_t first = (uintptr_t)buffer + (uintptr_t)type->true_lb;
+    uint64_t flags;
+    int device;
+
+    for (mv2_rank_t rank = 0; displacements != NULL && rank < ranks; rank++) {
+        if (counts[rank] > 0) {
+            first += (uintptr_t)displacements[rank] * (uintptr_t)(type->ub - type->lb);
+            break;
+        }
+    }
+    return opal_accelerator.check_address((const void *)first, &device, &flags) > 0;
+}
+
+void mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
+{
+    const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
+    const bool has_devices =
+        opal_accelerator.check_address != opal_accelerator_null_module.check_address;
+
+    if (__builtin_expect(has_devices, 0) &&
+        is_on_device(side->buffer, side->counts, side->displacements, ranks, head)) {
+        side->stage = copy_with_device;
+    }
+    side->element = head->size;
+    if (__builtin_expect((head->flags & MV2_OMPI_CONTIGUOUS) &&
+                             head->ub - head->lb == (ptrdiff_t)head->size,
+                         1)) {
+        side->buffer = (void *)((uintptr_t)side->buffer + (uintptr_t)head->true_lb);
+    } else if (head->size > 0) {
+        side->layout = layout_of(type);
+    }
+}

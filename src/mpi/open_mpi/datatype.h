@@ -1,0 +1,7 @@
+#ifndef MV2_MPI_OPEN_MPI_DATATYPE_H
+#define MV2_MPI_OPEN_MPI_DATATYPE_H
+
+/* After Open MPI has ended, and has freed its types with their layouts. */
+void mv2_ompi_forget_layouts(void);
+
+#endif

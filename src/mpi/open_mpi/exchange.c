@@ -1,0 +1,83 @@
+#include "mpi/open_mpi/exchange.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "mpi/open_mpi/abi.h"
+
+static unsigned starts, rounds;
+
+void mv2_exchange_begin(void)
+{
+    starts++;
+    rounds = 0;
+}
+
+static void name_key(pmix_key_t key, const char *topic)
+{
+    snprintf(key, sizeof(pmix_key_t), "mv2.%u.%s", starts, topic);
+}
+
+static pmix_value_t *get(uint32_t rank, const char *key, const pmix_info_t *hint)
+{
+    pmix_proc_t owner = opal_process_info.pmix_name;
+    pmix_value_t *value = NULL;
+
+    owner.rank = rank;
+    return PMIx_Get(&owner, key, hint, hint != NULL, &value) == PMIX_SUCCESS ? value : NULL;
+}
+
+uint32_t mv2_exchange_job_size(void)
+{
+    /* A process that no launcher started has none. */
+    pmix_value_t *value = get(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, NULL);
+    const uint32_t size = value != NULL ? value->data.uint32 : 1;
+    free(value);
+    return size;
+}
+
+bool mv2_exchange_put(const char *topic, const void *value, size_t bytes)
+{
+    pmix_value_t object = {.type = PMIX_BYTE_OBJECT, .data.bo = {(char *)value, bytes}};
+    pmix_key_t key;
+
+    name_key(key, topic);
+    return PMIx_Put(PMIX_GLOBAL, key, &object) == PMIX_SUCCESS && PMIx_Commit() == PMIX_SUCCESS;
+}
+
+bool mv2_exchange_get(uint32_t rank, const char *topic, void *value, size_t bytes)
+{
+    /* If the fence has brought all values, one that is not here will never come. */
+    const bool all_here = opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
+    const pmix_info_t immediate = {PMIX_IMMEDIATE, .value = {PMIX_BOOL, .data.flag = true}};
+    pmix_key_t key;
+
+    name_key(key, topic);
+    pmix_value_t *object = get(rank, key, all_here ? &immediate : NULL);
+    if (object == NULL) {
+        return false;
+    }
+    const bool fits = object->data.bo.size == bytes;
+    if (fits) {
+        memcpy(value, object->data.bo.bytes, bytes);
+    }
+    free(object->data.bo.bytes);
+    free(object);
+    return fits;
+}
+
+bool mv2_exchange_allgather(void *argument, const void *own, void *all, size_t bytes)
+{
+    const pmix_info_t collect = {PMIX_COLLECT_DATA, .value = {PMIX_BOOL, .data.flag = true}};
+    const uint32_t size = mv2_exchange_job_size();
+    char topic[16];
+
+    (void)argument;
+    snprintf(topic, sizeof topic, "%u", rounds++);
+    bool done =
+        mv2_exchange_put(topic, own, bytes) && PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
+    for (uint32_t rank = 0; done && rank < size; rank++) {
+        done = mv2_exchange_get(rank, topic, (char *)all + rank * bytes, bytes);
+    }
+    return done;
+}

@@ -1,0 +1,94 @@
+#include "mpi/open_mpi/vote.h"
+
+#include "base/log.h"
+#include "mpi/open_mpi/abi.h"
+#include "mpi/open_mpi/exchange.h"
+
+typedef struct ballot {
+    uint8_t wish; /* mv2_switch_t */
+    bool began_with_session;
+} ballot_t;
+
+static ballot_t own;
+
+void mv2_vote_cast(mv2_switch_t wish)
+{
+    own = (ballot_t){(uint8_t)wish, .began_with_session = ompi_mpi_state == 0};
+    mv2_exchange_begin();
+    mv2_exchange_put("ballot", &own, sizeof own);
+}
+
+static ballot_t ballot_of(uint32_t rank)
+{
+    ballot_t ballot = {MV2_SWITCH_OFF, false};
+    mv2_exchange_get(rank, "ballot", &ballot, sizeof ballot);
+    return ballot;
+}
+
+static void tell_of_difference(uint32_t on, uint32_t off)
+{
+    mv2_say("mv2 is switched on for rank %u but not for rank %u, so the whole job runs without it",
+            on, off);
+}
+
+static bool is_first_in_favour(uint32_t rank)
+{
+    while (--rank > 0) {
+        if (ballot_of(rank).wish == MV2_SWITCH_ON) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static mv2_outcome_t count_all(uint32_t rank, uint32_t size)
+{
+    bool all_began_with_session = true;
+    for (uint32_t voter = 0; voter < size; voter++) {
+        const ballot_t ballot = ballot_of(voter);
+        if (ballot.wish == MV2_SWITCH_OFF) {
+            if (rank == 0) {
+                tell_of_difference(0, voter);
+            }
+            return MV2_STAND_ASIDE;
+        }
+        all_began_with_session &= ballot.began_with_session;
+    }
+    return all_began_with_session ? MV2_CONNECT_NOW : MV2_AWAIT_VERDICT;
+}
+
+mv2_outcome_t mv2_vote_count(uint32_t rank, uint32_t size)
+{
+    if (size == 1) {
+        return own.wish == MV2_SWITCH_ON ? MV2_CONNECT_NOW : MV2_NOT_WANTED;
+    }
+    if (ballot_of(0).wish != MV2_SWITCH_ON) {
+        if (own.wish == MV2_SWITCH_ON && rank > 0 && is_first_in_favour(rank)) {
+            tell_of_difference(rank, 0);
+        }
+        return MV2_NOT_WANTED;
+    }
+    if (own.wish == MV2_SWITCH_OFF) {
+        return MV2_STAND_ASIDE;
+    }
+    /* Under MPI_Init only rank 0 reads every ballot, so a large job starts as fast as before. */
+    if (rank > 0 && !own.began_with_session) {
+        return MV2_AWAIT_VERDICT;
+    }
+    const mv2_outcome_t outcome = count_all(rank, size);
+    const bool verdict = outcome != MV2_STAND_ASIDE;
+    if (rank == 0) {
+        mv2_exchange_put("verdict", &verdict, sizeof verdict);
+    }
+    return outcome;
+}
+
+bool mv2_vote_verdict(void)
+{
+    bool verdict;
+    if (!mv2_exchange_get(0, "verdict", &verdict, sizeof verdict)) {
+        mv2_say("start-up failed: PMIx does not tell whether rank 0 uses mv2");
+        mv2_end_job();
+    }
+    return verdict;
+}
