@@ -6,7 +6,8 @@
  * - each floating-point operation is rounded by itself, to nearest even;
  * - a sum or product of two NaNs is the left one;
  * - MAX and MIN give the right operand unless the left one is strictly greater or less;
- * - a complex product is (ac - bd) + (ad + bc)i, with no recovery of infinities;
+ * - a complex product is C's: (ac - bd) + (ad + bc)i, and where both parts of that are NaN,
+ *   infinities are recovered as in Annex G;
  * - the padding of a long double is written as zeros. */
 #ifndef MV2_ENGINE_KERNELS_KERNELS_H
 #define MV2_ENGINE_KERNELS_KERNELS_H

@@ -1,11 +1,16 @@
 /* One set of kernels, named by MV2_SET. They are plain loops, which the compiler vectorises for the
  * instructions that it is given. */
+#include <stdbool.h>
+
+#include "base/numbers.h"
+#include "engine/kernels/complex_product.h"
 #include "engine/kernels/elements.h"
 #include "engine/kernels/sets.h"
 
 /* No iteration reads what another writes, even in place. Unless told so, compilers test the buffers
  * for overlap and run scalar code when they find it. */
 #define INDEPENDENT _Pragma("omp simd")
+#define INDEPENDENT_BUT_FOR_NANS _Pragma("omp simd reduction(+ : nans)")
 
 /* Defines T_name_one, which is `result` of elements a and b, and the kernel T_name. */
 #define COMBINE(T, name, result)                                                                   \
@@ -70,13 +75,66 @@
     COMBINE(T, prod, a *UNLESS_NAN(a, b)) \
     ORDERED(T, T##_value)
 
-/* Complex sums and averages are those of the parts. */
-#define COMPLEX(T, part)                                                                          \
-    COMBINE(                                                                                      \
-        T, prod,                                                                                  \
-        ((T##_value){part##_prod_one(a.real, b.real) - part##_prod_one(a.imaginary, b.imaginary), \
-                     part##_sum_one(part##_prod_one(a.real, b.imaginary),                         \
-                                    part##_prod_one(a.imaginary, b.real))}))
+/* Products wait in a block of this many bytes while their operands may be needed again. */
+#define BLOCK_BYTES 2048
+
+/* Complex sums and averages are those of the parts. A product is first taken by the plain formula,
+ * which vectorises. The rare ones that come out as NaN in both parts are then taken again. */
+#define COMPLEX(T, part)                                                                       \
+    static inline T##_value T##_plain_product(T##_value a, T##_value b)                        \
+    {                                                                                          \
+        return (T##_value){part##_prod_one(a.real, b.real) -                                   \
+                               part##_prod_one(a.imaginary, b.imaginary),                      \
+                           part##_sum_one(part##_prod_one(a.real, b.imaginary),                \
+                                          part##_prod_one(a.imaginary, b.real))};              \
+    }                                                                                          \
+    static inline bool T##_is_nan(T##_value a)                                                 \
+    {                                                                                          \
+        return (__builtin_isnan(a.real) != 0) & (__builtin_isnan(a.imaginary) != 0);           \
+    }                                                                                          \
+    /* These two return whether a product is to be taken again. */                             \
+    static inline bool T##_plain_product_at(void *target, const void *left, const void *right, \
+                                            uint64_t index)                                    \
+    {                                                                                          \
+        const T##_value product =                                                              \
+            T##_plain_product(T##_load(left, index), T##_load(right, index));                  \
+        T##_store(target, index, product);                                                     \
+        return T##_is_nan(product);                                                            \
+    }                                                                                          \
+    static inline bool T##_plain_products(void *target, const void *left, const void *right,   \
+                                          uint64_t count)                                      \
+    {                                                                                          \
+        part##_value nans = 0; /* SSE2 cannot turn a test of doubles into an integer. */       \
+        INDEPENDENT_BUT_FOR_NANS                                                               \
+        for (uint64_t i = 0; i < count; i++) {                                                 \
+            nans += T##_plain_product_at(target, left, right, i) ? (part##_value)1 : 0;        \
+        }                                                                                      \
+        return nans != 0;                                                                      \
+    }                                                                                          \
+    static void T##_prod_by_element(void *target, const void *left, const void *right,         \
+                                    uint64_t count)                                            \
+    {                                                                                          \
+        for (uint64_t i = 0; i < count; i++) {                                                 \
+            const T##_value a = T##_load(left, i), b = T##_load(right, i);                     \
+            const T##_value plain = T##_plain_product(a, b);                                   \
+            T##_store(target, i, T##_is_nan(plain) ? mv2_##T##_product(a, b) : plain);         \
+        }                                                                                      \
+    }                                                                                          \
+    static void T##_prod(void *target, const void *left, const void *right, uint64_t bytes)    \
+    {                                                                                          \
+        _Alignas(64) char block[BLOCK_BYTES];                                                  \
+        const bool in_place = target == left || target == right;                               \
+        for (uint64_t at = 0; at < bytes; at += BLOCK_BYTES) {                                 \
+            const uint64_t count = mv2_min(bytes - at, BLOCK_BYTES) / T##_BYTES;               \
+            const char *a = (const char *)left + at, *b = (const char *)right + at;            \
+            char *products = (char *)target + at;                                              \
+            if (count <= 2 || T##_plain_products(in_place ? block : products, a, b, count)) {  \
+                T##_prod_by_element(products, a, b, count);                                    \
+            } else if (in_place) {                                                             \
+                memcpy(products, block, count *T##_BYTES);                                     \
+            }                                                                                  \
+        }                                                                                      \
+    }
 
 MODULAR(u8)
 MODULAR(u16)

@@ -169,6 +169,31 @@ static void of_two_nans_the_left_survives(void **state)
     }
 }
 
+/* One such product at a time among ordinary ones, at each place of a buffer of several blocks. */
+#define CHECK_INFINITE_PRODUCT(type, part)                                             \
+    for (size_t at = 0; at < COUNT; at++) {                                            \
+        static part left[COUNT][2], right[COUNT][2];                                   \
+        for (size_t i = 0; i < COUNT; i++) {                                           \
+            left[i][0] = left[i][1] = i == at ? INFINITY : 2;                          \
+            right[i][0] = 1;                                                           \
+        }                                                                              \
+        set->combine[type][MV2_PROD](left, left, right, sizeof left);                  \
+        assert_true(left[at][0] == INFINITY && left[at][1] == INFINITY);               \
+        assert_true(left[(at + 1) % COUNT][0] == 2 && left[(at + 1) % COUNT][1] == 2); \
+    }
+
+static void an_infinite_complex_number_times_one_stays_infinite(void **state)
+{
+    const mv2_kernels_t *set;
+    (void)state;
+
+    for (size_t index = 0; (set = mv2_kernels_at(index)) != NULL; index++) {
+        CHECK_INFINITE_PRODUCT(MV2_FLOAT_COMPLEX, float)
+        CHECK_INFINITE_PRODUCT(MV2_DOUBLE_COMPLEX, double)
+        CHECK_INFINITE_PRODUCT(MV2_LONG_DOUBLE_COMPLEX, long double)
+    }
+}
+
 static void sets_come_widest_first(void **state)
 {
     size_t index = 0;
@@ -193,6 +218,7 @@ int main(void)
         cmocka_unit_test(combining_matches_the_reference),
         cmocka_unit_test(dividing_matches_the_reference),
         cmocka_unit_test(of_two_nans_the_left_survives),
+        cmocka_unit_test(an_infinite_complex_number_times_one_stays_infinite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

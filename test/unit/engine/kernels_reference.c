@@ -129,15 +129,49 @@ static long double compute(mv2_type_t type, long double a, char sign, long doubl
     return read_part(type, &rounded, 0);
 }
 
-static void multiply_complex(mv2_type_t type, void *target, const void *left, const void *right)
+/* Returns whether any of the four products of parts is infinite. */
+static bool multiply_plainly(mv2_type_t type, long double factors[2][2], long double result[2])
 {
     long double product[2][2];
+    bool any_infinite = false;
     for (size_t i = 0; i < 4; i++) {
-        product[i / 2][i % 2] =
-            compute(type, read_part(type, left, i / 2), '*', read_part(type, right, i % 2));
+        product[i / 2][i % 2] = compute(type, factors[0][i / 2], '*', factors[1][i % 2]);
+        any_infinite |= isinf(product[i / 2][i % 2]) != 0;
     }
-    write_part(type, target, 0, compute(type, product[0][0], '+', -product[1][1]));
-    write_part(type, target, 1, compute(type, product[0][1], '+', product[1][0]));
+    result[0] = compute(type, product[0][0], '+', -product[1][1]);
+    result[1] = compute(type, product[0][1], '+', product[1][0]);
+    return any_infinite;
+}
+
+/* Leaves only the direction of an infinite number, and no NaN. Returns whether it was infinite. */
+static bool keep_direction(long double number[2])
+{
+    const bool infinite = isinf(number[0]) || isinf(number[1]);
+    for (size_t part = 0; part < 2; part++) {
+        if (infinite || isnan(number[part])) {
+            number[part] = copysignl(isinf(number[part]) ? 1 : 0, number[part]);
+        }
+    }
+    return infinite;
+}
+
+/* By Annex G, a product with an infinite factor or an overflow is infinite, whatever NaNs arise. */
+static void multiply_complex(mv2_type_t type, void *target, const void *left, const void *right)
+{
+    long double factors[2][2] = {{read_part(type, left, 0), read_part(type, left, 1)},
+                                 {read_part(type, right, 0), read_part(type, right, 1)}};
+    long double result[2];
+    bool infinite = multiply_plainly(type, factors, result);
+    infinite |= keep_direction(factors[0]);
+    infinite |= keep_direction(factors[1]);
+
+    if (isnan(result[0]) && isnan(result[1]) && infinite) {
+        multiply_plainly(type, factors, result);
+        result[0] *= INFINITY;
+        result[1] *= INFINITY;
+    }
+    write_part(type, target, 0, result[0]);
+    write_part(type, target, 1, result[1]);
 }
 
 static long double combine_reals(mv2_type_t type, mv2_operation_t operation, long double a,

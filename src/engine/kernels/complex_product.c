@@ -1,0 +1,16 @@
+#include "engine/kernels/complex_product.h"
+
+#define PRODUCT(T, type)                                  \
+    T##_value mv2_##T##_product(T##_value a, T##_value b) \
+    {                                                     \
+        union {                                           \
+            T##_value parts;                              \
+            type number;                                  \
+        } left = {a}, right = {b};                        \
+        left.number *= right.number;                      \
+        return left.parts;                                \
+    }
+
+PRODUCT(c32, float _Complex)
+PRODUCT(c64, double _Complex)
+PRODUCT(c128, long double _Complex)
