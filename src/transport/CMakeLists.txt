@@ -14,3 +14,8 @@ include(CheckStructHasMember)
 set(CMAKE_REQUIRED_INCLUDES ${IBVERBS_INCLUDE_DIR})
 check_struct_has_member("struct ibv_port_attr" active_speed_ex infiniband/verbs.h HAVE_SPEED_EX)
 target_compile_definitions(mv2_fabric PRIVATE $<$<BOOL:${HAVE_SPEED_EX}>:MV2_HAVE_ACTIVE_SPEED_EX>)
+
+# UCX's CMake package has no target for its memory hooks.
+find_library(UCM_LIBRARY ucm HINTS ${ucx_lib} REQUIRED)
+target_sources(mv2_transport PRIVATE ucx/errno_guard.c)
+target_link_libraries(mv2_transport PUBLIC ${UCM_LIBRARY})

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "transport/ucx/descriptors.h"
+#include "transport/ucx/errno_guard.h"
 
 #define CLOSE_PATIENCE (2 * MV2_SECOND)
 
@@ -100,7 +101,8 @@ static bool try_to_open(mv2_net_t *net, mv2_net_needs_t needs, bool with_shared_
                         mv2_error_t *error)
 {
     *net = (mv2_net_t){0};
-    if (open_context(net, needs, with_shared_memory, error) && open_worker(net, error)) {
+    if (mv2_ucx_succeeded(mv2_errno_guard_add(net), "watch memory", error) &&
+        open_context(net, needs, with_shared_memory, error) && open_worker(net, error)) {
         return true;
     }
     mv2_net_close(net);
@@ -200,5 +202,6 @@ void mv2_net_close(mv2_net_t *net)
     if (net->context != NULL) {
         ucp_cleanup(net->context);
     }
+    mv2_errno_guard_remove(net);
     *net = (mv2_net_t){0};
 }

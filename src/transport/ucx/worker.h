@@ -9,7 +9,8 @@ typedef struct mv2_net_needs {
     bool inside_node;  /* UCX is to carry the traffic inside a node too */
 } mv2_net_needs_t;
 
-/* `net` starts out zeroed. A later fault that ends all traffic goes to `failure`. */
+/* `net` starts out zeroed, and must stay where it is until it is closed. A later fault that ends
+ * all traffic goes to `failure`. While it is open, UCX's memory hooks leave errno alone. */
 bool mv2_net_open(mv2_net_t *net, mv2_net_needs_t needs, mv2_error_t *failure, mv2_error_t *error);
 
 /* Gives peers a few seconds to take what was sent, whether they are still there or not. */
