@@ -1,5 +1,5 @@
 #!/bin/bash
-# Run collectives.c with Open MPI's own collectives and with mv2, and compare the timings.
+# Run collectives.c with Open MPI's own collectives and with mv2's component, and compare times.
 # Usage: [RANKS=2] demo.sh PREFIX PROGRAM
 set -euo pipefail
 
@@ -8,8 +8,6 @@ ranks=${RANKS:-2}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# shellcheck source=packaging/activate.sh
-source "$prefix/etc/conda/activate.d/mv2.sh"
 export OMPI_MCA_btl=self,sm UCX_NET_DEVICES=lo # One machine needs no network.
 
 # Open MPI counts the machine's cores, not those we may use, and would spin for whole time slices.
@@ -31,8 +29,9 @@ run() {
 # mv2's log names a choice at its first use, so each size has a job of its own.
 compare() {
     local bytes=$1 collective stock mine choice
-    run stock "$bytes" OMPI_MCA_coll_ucc_enable=0
-    run mv2 "$bytes" UCC_TLS=mv2 UCC_TL_MV2_LOG_LEVEL=info
+    run stock "$bytes" OMPI_MCA_coll=^mv2,ucc
+    # Without Open MPI's bridge to UCC, only the component can lead to mv2.
+    run mv2 "$bytes" OMPI_MCA_coll=^ucc UCC_TLS=mv2 UCC_TL_MV2_LOG_LEVEL=info
     while read -r collective _ stock; do
         mine=$(sed -n "s/^$collective $bytes //p" "$work/mv2")
         choice=$(sed -n "/^mv2: $collective of .* ranks: /{s///p;q}" "$work/mv2.log")

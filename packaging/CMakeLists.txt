@@ -1,5 +1,15 @@
+if(TARGET mca_coll_mv2)
+  set_target_properties(mca_coll_mv2 PROPERTIES INSTALL_RPATH "${MV2_COMPONENT_RPATH}")
+endif()
+
+# A sourced script cannot tell where it lies.
+if(MV2_OWN_COMPONENT_DIR)
+  set(MV2_OWN_COMPONENT_PATH ${CMAKE_INSTALL_PREFIX}/${MV2_OWN_COMPONENT_DIR})
+endif()
 foreach(event activate deactivate)
-  install(FILES ${event}.sh DESTINATION etc/conda/${event}.d RENAME mv2.sh)
+  configure_file(${event}.sh ${event}.sh @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${event}.sh DESTINATION etc/conda/${event}.d
+          RENAME mv2.sh)
 endforeach()
 
 if(MV2_SHADOW)

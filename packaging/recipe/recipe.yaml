@@ -10,7 +10,7 @@ build:
   number: 0
   script:
     - cmake -S . -B tree $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX" -DBUILD_TESTING=OFF
-      -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DMV2_SIM=OFF
+      -DMV2_SIM=OFF
     - cmake --build tree --parallel "$CPU_COUNT"
     - cmake --install tree
 
@@ -24,18 +24,20 @@ requirements:
     - ucc ${{ ucc }}.*
     - ucx
     - libpmix
-    - openmpi 5.* # not linked, but it decides the release of PMIx
+    - openmpi 5.0.*
     - rdma-core
   run:
-    # The plug-in uses UCC's private layout, which any minor release may change.
+    # The team layer and the component use private layouts, which any minor release may change.
+    - ${{ pin_compatible('openmpi', lower_bound='x.x.x', upper_bound='x.x') }}
     - ${{ pin_compatible('ucc', lower_bound='x.x', upper_bound='x.x') }}
 
 tests:
   - script:
       - mv2_info --version | grep -F "$PKG_VERSION"
       - mv2_info check
+      - mv2_info check --json | grep -F '"way"':' "component"'
 
 about:
-  summary: MVAPICH2's collectives as a UCC team layer
+  summary: MVAPICH2's collectives as an Open MPI component and a UCC team layer
   license: BSD-3-Clause
   license_file: LICENSE
