@@ -1,17 +1,47 @@
 /* mv2_info check: will `UCC_TLS=mv2 mpirun` use mv2? If not, Open MPI falls back in silence. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/mv2.h"
 #include "tools/info/findings.h"
 #include "tools/info/info.h"
 
-static void check_tuning(mv2_findings_t *findings, const char *settings)
+static const struct {
+    const char *name, *verdict;
+} ways[] = {
+    [MV2_NO_WAY] = {"none", "No: 'UCC_TLS=mv2 mpirun' will not use mv2 here."},
+    [MV2_BY_COMPONENT] = {"component",
+                          "Yes: 'UCC_TLS=mv2 mpirun' will use mv2 here, through its component."},
+    [MV2_BY_BRIDGE] = {"bridge", "Yes: 'UCC_TLS=mv2 mpirun' will use mv2 here, through Open MPI's "
+                                 "bridge to UCC."},
+};
+
+static void check_names(mv2_findings_t *findings)
+{
+    for (char **entry = environ; *entry != NULL; entry++) {
+        const mv2_text_t name = mv2_text("%.*s", (int)strcspn(*entry, "="), *entry);
+        const char *word = mv2_line_after(name.text, MV2_SETTING_PREFIX);
+        const ucs_config_field_t *field = mv2_setting_fields;
+        while (word != NULL && field->name != NULL && strcmp(field->name, word) != 0) {
+            field++;
+        }
+        if (field->name == NULL) {
+            mv2_add_finding(findings, MV2_DOUBTFUL, "settings",
+                            "'ucc_info -caf' lists the real ones",
+                            "mv2 has no setting %s, and will ignore it", name.text);
+        }
+    }
+}
+
+static void check_tuning(mv2_findings_t *findings, const char *source, const char *overrides)
 {
     static const char remedy[] = "correct it, or unset UCC_TL_MV2_TUNING and UCC_TL_MV2_TUNE";
+    if (strcmp(overrides, "0") == 0) {
+        mv2_add_finding(findings, MV2_PROBLEM, "layers", "unset UCC_TL_MV2_TUNE",
+                        "UCC_TL_MV2_TUNE is 0, which switches mv2 off");
+    }
     mv2_error_t error = {0};
-    mv2_text_t source, overrides;
-    mv2_tuning_t *tuning =
-        mv2_tuning_load_for_job(mv2_setting(settings, "UCC_TL_MV2_TUNING", &source),
-                                mv2_setting(settings, "UCC_TL_MV2_TUNE", &overrides), &error);
+    mv2_tuning_t *tuning = mv2_tuning_load_for_job(source, overrides, &error);
     mv2_add_finding(findings, mv2_required(tuning != NULL), "tuning", remedy, "%s",
                     tuning != NULL ? "the rules load" : error.text);
     for (size_t index = 0; tuning != NULL && mv2_tuning_warning(tuning, index) != NULL; index++) {
@@ -19,6 +49,44 @@ static void check_tuning(mv2_findings_t *findings, const char *settings)
                         mv2_tuning_warning(tuning, index));
     }
     mv2_tuning_free(tuning);
+}
+
+/* The question has UCC_TLS=mv2 on the command line. This tells what happens without it. */
+static void check_plain_mpirun(mv2_findings_t *findings, mv2_switch_t chosen, bool is_default)
+{
+    if (chosen == MV2_SWITCH_OFF) {
+        mv2_add_finding(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
+                        "UCC_TLS leaves mv2 out now, so a plain mpirun will not use mv2");
+    } else if (chosen == MV2_SWITCH_UNSET && !is_default) {
+        mv2_add_finding(findings, MV2_DOUBTFUL, "layers",
+                        "export UCC_TLS=mv2, or activate the environment that mv2 is installed in",
+                        "nothing switches mv2 on, so a plain mpirun will not use mv2");
+    } else {
+        mv2_add_finding(findings, MV2_FINE, "layers", NULL, "a plain mpirun will use mv2 too");
+    }
+}
+
+/* `listed` has the settings as UCC reads them, if UCC is to read them. */
+static void check_settings(mv2_findings_t *findings, const char *listed, bool is_default)
+{
+    mv2_error_t error = {0};
+    mv2_settings_t settings;
+    const mv2_switch_t chosen = mv2_settings_read(&settings, "OMPI", &error);
+    if (mv2_failed(&error)) {
+        mv2_add_finding(findings, MV2_PROBLEM, "settings", "correct or unset it", "%s", error.text);
+    }
+    check_names(findings);
+    if (mv2_line_after(listed, MV2_SETTING_PREFIX "TUNING=") != NULL) {
+        mv2_text_t source, overrides;
+        check_tuning(findings, mv2_setting(listed, MV2_SETTING_PREFIX "TUNING", &source),
+                     mv2_setting(listed, MV2_SETTING_PREFIX "TUNE", &overrides));
+    } else {
+        check_tuning(findings, settings.tuning, settings.tune);
+    }
+    mv2_settings_release(&settings);
+    if (findings->problems == 0) {
+        check_plain_mpirun(findings, chosen, is_default);
+    }
 }
 
 mv2_exit_t mv2_info_check(const mv2_options_t *options, mv2_json_t *json, mv2_error_t *error)
@@ -30,19 +98,21 @@ mv2_exit_t mv2_info_check(const mv2_options_t *options, mv2_json_t *json, mv2_er
         mv2_json_object(json, NULL);
         mv2_json_array(json, "checks");
     }
-    const mv2_text_t libucc = mv2_check_open_mpi(&findings);
-    char *settings = libucc.text[0] != '\0' ? mv2_check_ucc(&findings, libucc.text) : NULL;
-    check_tuning(&findings, settings);
-    free(settings);
+    const mv2_open_mpi_t open_mpi = mv2_check_open_mpi(&findings);
+    const bool by_bridge = open_mpi.way == MV2_BY_BRIDGE;
+    char *listed = mv2_check_ucc(&findings, open_mpi.libucc.text, by_bridge);
+    check_settings(&findings, by_bridge ? listed : NULL, open_mpi.is_default);
+    free(listed);
 
     const bool ready = findings.problems == 0;
+    const mv2_way_t way = ready ? open_mpi.way : MV2_NO_WAY;
     if (json != NULL) {
         mv2_json_end(json);
+        mv2_json_text(json, "way", ways[way].name);
         mv2_json_bool(json, "ready", ready);
         mv2_json_end(json);
     } else {
-        printf("\n%s use mv2 here.\n",
-               ready ? "Yes: 'UCC_TLS=mv2 mpirun' will" : "No: 'UCC_TLS=mv2 mpirun' will not");
+        printf("\n%s\n", ways[way].verdict);
     }
     return ready ? MV2_EXIT_YES : MV2_EXIT_NO;
 }

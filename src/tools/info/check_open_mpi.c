@@ -1,6 +1,7 @@
-/* Whether the Open MPI behind `mpirun` hands its collectives to UCC, and to which. */
+/* By which way the Open MPI behind `mpirun` hands its collectives to mv2. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/numbers.h"
 #include "tools/info/findings.h"
@@ -8,7 +9,7 @@
 enum { USUAL_PRIORITY = 100 };
 
 static const char get_open_mpi[] =
-    "activate the environment that mv2 is installed in, or put an Open MPI with UCC first on PATH";
+    "activate the environment that mv2 is installed in, or put its Open MPI first on PATH";
 
 /* The value in force, from wherever it was set. `report` is what ompi_info printed. */
 static mv2_text_t parameter(const char *report, const char *component, const char *name)
@@ -22,9 +23,24 @@ static long number_in(mv2_text_t value)
     return strtol(value.text, NULL, 10);
 }
 
-static void check_priority(mv2_findings_t *findings, const char *report, const char *components)
+static bool is_true(mv2_text_t value)
 {
-    /* Others, such as self and inter, serve only communicators that UCC does not. */
+    return strcmp(value.text, "true") == 0 || number_in(value) != 0;
+}
+
+static bool has_component(const char *report, const char *name)
+{
+    return mv2_line_after(report, mv2_text("mca:coll:%s:", name).text) != NULL;
+}
+
+static mv2_text_t component_list(const char *report)
+{
+    return mv2_value_after(report, "mca:coll:base:param:coll:value:");
+}
+
+static void check_priority(mv2_findings_t *findings, const char *report, const char *component)
+{
+    /* Others, such as self and inter, serve only communicators that mv2 does not. */
     static const char *const rivals[] = {"tuned", "han",   "adapt", "basic", "libnbc",
                                          "sm",    "hcoll", "acoll", "xhc"};
     const char *strongest = "none";
@@ -32,68 +48,105 @@ static void check_priority(mv2_findings_t *findings, const char *report, const c
     for (size_t index = 0; index < MV2_COUNT_OF(rivals); index++) {
         const mv2_text_t priority = parameter(report, rivals[index], "priority");
         if (priority.text[0] != '\0' && number_in(priority) > highest &&
-            mv2_list_admits(components, rivals[index])) {
+            mv2_list_admits(component_list(report).text, rivals[index])) {
             strongest = rivals[index];
             highest = number_in(priority);
         }
     }
-    const long own = number_in(parameter(report, "ucc", "priority"));
+    const long own = number_in(parameter(report, component, "priority"));
     const long enough = highest < USUAL_PRIORITY ? USUAL_PRIORITY : highest + 1;
     mv2_add_finding(findings, mv2_required(own > highest), "priority",
-                    mv2_text("export OMPI_MCA_coll_ucc_priority=%ld", enough).text,
-                    "coll/ucc has priority %ld; its strongest rival, %s, has %ld", own, strongest,
-                    highest);
+                    mv2_text("export OMPI_MCA_coll_%s_priority=%ld", component, enough).text,
+                    "coll/%s has priority %ld; its strongest rival, %s, has %ld", component, own,
+                    strongest, highest);
 }
 
-static void check_coll_ucc(mv2_findings_t *findings, const char *report)
+/* The component's file in the folders that Open MPI searches, up to one that is missing. */
+static mv2_text_t find_component(const char *report)
 {
-    const mv2_text_t components = mv2_value_after(report, "mca:coll:base:param:coll:value:");
-    if (!mv2_list_admits(components.text, "ucc")) {
-        mv2_add_finding(findings, MV2_PROBLEM, "coll/ucc",
-                        "unset OMPI_MCA_coll, or let it include ucc",
-                        "the parameter coll is '%s', which leaves ucc out", components.text);
+    mv2_text_t path = mv2_value_after(report, "mca:mca:base:param:mca_base_component_path:value:");
+    char *rest = path.text;
+    for (const char *entry; (entry = strtok_r(rest, "\":", &rest)) != NULL;) {
+        const bool is_system = strcmp(entry, "SYSTEM_DEFAULT") == 0;
+        const mv2_text_t folder =
+            mv2_text("%s/", is_system ? mv2_value_after(report, "path:pkglibdir:").text : entry);
+        const mv2_text_t file = mv2_path_beside(folder.text, "mca_coll_mv2.so");
+        if (file.text[0] != '\0' || access(folder.text, F_OK) != 0) {
+            return file;
+        }
     }
-    const bool enabled = number_in(parameter(report, "ucc", "enable")) != 0;
-    mv2_add_finding(findings, mv2_required(enabled), "coll/ucc",
-                    "export OMPI_MCA_coll_ucc_enable=1", "it is %s",
-                    enabled ? "enabled" : "disabled");
-    check_priority(findings, report, components.text);
+    return (mv2_text_t){0};
+}
+
+/* Whether UCC_TLS=mv2 would switch the component on. */
+static bool check_component(mv2_findings_t *findings, const char *report)
+{
+    const mv2_text_t list = component_list(report);
+    if (!mv2_list_admits(list.text, "mv2")) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2",
+                               "unset OMPI_MCA_coll, or let it include mv2",
+                               "the parameter coll is '%s', which leaves mv2 out", list.text);
+    }
+    if (!has_component(report, "mv2")) {
+        const mv2_text_t file = find_component(report);
+        if (file.text[0] != '\0') {
+            return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2",
+                                   "build mv2 again, for this Open MPI and UCX",
+                                   "%s is there, but Open MPI cannot load it", file.text);
+        }
+        return mv2_add_finding(
+            findings, MV2_PROBLEM, "coll/mv2",
+            "start programs with mv2_run, or install mv2 in the prefix of an Open MPI 5.0",
+            "Open MPI finds no mca_coll_mv2.so along mca_base_component_path");
+    }
+    if (is_true(mv2_value_after(report, "mca:mpi:ft:param:mpi_ft_enable:value:"))) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2", "export OMPI_MCA_mpi_ft_enable=0",
+                               "it stays off while Open MPI's fault tolerance (ULFM) is on");
+    }
+    return mv2_add_finding(findings, MV2_FINE, "coll/mv2", NULL, "Open MPI loads the component");
+}
+
+/* Where a user has asked for the bridge, what keeps calls from it is worth telling. */
+static bool check_bridge(mv2_findings_t *findings, const char *report)
+{
+    const mv2_text_t list = component_list(report);
+    if (!mv2_list_admits(list.text, "ucc")) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/ucc",
+                               "unset OMPI_MCA_coll, or let it include ucc",
+                               "the parameter coll is '%s', which leaves ucc out", list.text);
+    }
+    mv2_add_finding(findings, MV2_FINE, "coll/ucc", NULL, "the bridge to UCC is enabled");
+    check_priority(findings, report, "ucc");
 
     const mv2_text_t layers = parameter(report, "ucc", "cls");
     if (!mv2_list_admits(layers.text, "basic")) {
         mv2_add_finding(findings, MV2_PROBLEM, "layers", "export OMPI_MCA_coll_ucc_cls=basic",
                         "coll_ucc_cls is '%s', but mv2 runs under basic", layers.text);
     }
+    return true;
 }
 
-/* The path in a line of the loader's, which is "\tNAME => PATH (ADDRESS)" or "\tPATH (ADDRESS)". */
-static mv2_text_t traced_path(const char *trace, const char *file)
+/* A component that is on switches the bridge off, whatever their priorities. */
+static mv2_way_t check_ways(mv2_findings_t *findings, const char *report)
 {
-    const char *found = trace != NULL ? strstr(trace, file) : NULL;
-    const char *end = found != NULL ? strstr(found, " (0x") : NULL;
-    if (end == NULL) {
-        return (mv2_text_t){0};
+    const bool bridge_is_enabled = is_true(parameter(report, "ucc", "enable"));
+    findings->lenient = bridge_is_enabled;
+    const bool component_is_on = check_component(findings, report);
+    findings->lenient = false;
+
+    if (component_is_on) {
+        check_priority(findings, report, "mv2");
+        return MV2_BY_COMPONENT;
     }
-    while (found > trace && found[-1] != '\t' && found[-1] != '>') {
-        found--;
-    }
-    found += *found == ' ';
-    return mv2_text("%.*s", (int)(end - found), found);
+    return bridge_is_enabled && check_bridge(findings, report) ? MV2_BY_BRIDGE : MV2_NO_WAY;
 }
 
-/* The loader knows best, since run paths, LD_LIBRARY_PATH and LD_PRELOAD all have a say. */
 static mv2_text_t find_libucc(const char *ompi_info, const char *report)
 {
     /* Where coll/ucc is a module of its own, only that module names libucc. */
     const mv2_text_t modules = mv2_text("%s/", mv2_value_after(report, "path:pkglibdir:").text);
-    const char *preloaded = getenv("LD_PRELOAD");
-    const mv2_text_t preload = mv2_text("%s:%s", preloaded != NULL ? preloaded : "",
-                                        mv2_path_beside(modules.text, "mca_coll_ucc.so").text);
-    char *trace = mv2_output_of(
-        (const char *[]){ompi_info, NULL},
-        (const char *[]){"LD_TRACE_LOADED_OBJECTS", "1", "LD_PRELOAD", preload.text, NULL});
-    const mv2_text_t traced = traced_path(trace, "/libucc.so");
-    free(trace);
+    const mv2_text_t traced = mv2_library_of(
+        ompi_info, mv2_path_beside(modules.text, "mca_coll_ucc.so").text, "libucc.so");
     if (traced.text[0] != '\0') {
         return traced;
     }
@@ -101,40 +154,30 @@ static mv2_text_t find_libucc(const char *ompi_info, const char *report)
     return mv2_path_beside(libraries.text, "libucc.so.1");
 }
 
-static mv2_text_t check_report(mv2_findings_t *findings, const char *mpirun, const char *ompi_info,
-                               const char *report)
+mv2_open_mpi_t mv2_check_open_mpi(mv2_findings_t *findings)
 {
-    const mv2_text_t version = mv2_value_after(report, "ompi:version:full:");
-    if (version.text[0] == '\0') {
-        mv2_add_finding(findings, MV2_PROBLEM, "mpirun", get_open_mpi,
-                        "%s has no working ompi_info beside it, so it is not Open MPI's", mpirun);
-        return (mv2_text_t){0};
-    }
-    mv2_add_finding(findings, MV2_FINE, "mpirun", NULL, "%s is Open MPI %s", mpirun, version.text);
-    if (mv2_line_after(report, "mca:coll:ucc:") == NULL) {
-        mv2_add_finding(findings, MV2_PROBLEM, "coll/ucc", get_open_mpi, "this Open MPI lacks it");
-        return (mv2_text_t){0};
-    }
-    check_coll_ucc(findings, report);
-    const mv2_text_t libucc = find_libucc(ompi_info, report);
-    if (libucc.text[0] == '\0') {
-        mv2_add_finding(findings, MV2_PROBLEM, "libucc", "add its directory to LD_LIBRARY_PATH",
-                        "Open MPI does not find libucc.so.1");
-    }
-    return libucc;
-}
-
-mv2_text_t mv2_check_open_mpi(mv2_findings_t *findings)
-{
+    mv2_open_mpi_t found = {.way = MV2_NO_WAY};
     const mv2_text_t mpirun = mv2_find_program("mpirun");
     if (mpirun.text[0] == '\0') {
         mv2_add_finding(findings, MV2_PROBLEM, "mpirun", get_open_mpi, "there is none on PATH");
-        return mpirun;
+        return found;
     }
     const mv2_text_t ompi_info = mv2_path_beside(mv2_real_path(mpirun.text).text, "ompi_info");
     char *report =
         mv2_output_of((const char *[]){ompi_info.text, "--parsable", "--all", NULL}, NULL);
-    const mv2_text_t libucc = check_report(findings, mpirun.text, ompi_info.text, report);
+    const mv2_text_t version = mv2_value_after(report, "ompi:version:full:");
+    if (version.text[0] == '\0') {
+        mv2_add_finding(findings, MV2_PROBLEM, "mpirun", get_open_mpi,
+                        "%s has no working ompi_info beside it, so it is not Open MPI's",
+                        mpirun.text);
+    } else {
+        mv2_add_finding(findings, MV2_FINE, "mpirun", NULL, "%s is Open MPI %s", mpirun.text,
+                        version.text);
+        found.way = check_ways(findings, report);
+        found.is_default =
+            found.way == MV2_BY_BRIDGE || is_true(parameter(report, "mv2", "enable"));
+        found.libucc = find_libucc(ompi_info.text, report);
+    }
     free(report);
-    return libucc;
+    return found;
 }

@@ -1,12 +1,9 @@
 /* Whether a libucc loads mv2, and is told to use it. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/ucc_versions.h"
 #include "tools/info/findings.h"
-
-#define OWN_PREFIX "UCC_TL_MV2_"
 
 static const char install[] =
     "install mv2 with this UCC's prefix as CMAKE_INSTALL_PREFIX, or start programs with mv2_run";
@@ -41,9 +38,10 @@ static void check_version(mv2_findings_t *findings, const char *libucc, const ch
 static bool check_values(mv2_findings_t *findings, const char *settings)
 {
     static const char complaint[] = "Invalid value for ";
-    const bool needed_are_listed = mv2_line_after(settings, "UCC_CL_BASIC_TLS=") != NULL &&
-                                   mv2_line_after(settings, OWN_PREFIX "LOG_LEVEL=") != NULL &&
-                                   mv2_line_after(settings, OWN_PREFIX "TUNING=") != NULL;
+    const bool needed_are_listed =
+        mv2_line_after(settings, "UCC_CL_BASIC_TLS=") != NULL &&
+        mv2_line_after(settings, MV2_SETTING_PREFIX "LOG_LEVEL=") != NULL &&
+        mv2_line_after(settings, MV2_SETTING_PREFIX "TUNING=") != NULL;
     bool usable = true;
     for (const char *at = settings; at != NULL && (at = strstr(at, complaint)) != NULL; at++) {
         const mv2_text_t sentence = mv2_text("%.*s", (int)strcspn(at, "\n"), at);
@@ -57,29 +55,17 @@ static bool check_values(mv2_findings_t *findings, const char *settings)
 }
 
 /* `settings` is what ucc_info lists, with the values in force, or NULL. */
-static bool check_plug_in(mv2_findings_t *findings, const char *libucc, const char *settings)
+static void check_plug_in(mv2_findings_t *findings, const char *libucc, const char *settings)
 {
     const mv2_text_t plug_in = mv2_path_beside(libucc, "ucc/libucc_tl_mv2.so");
     if (plug_in.text[0] == '\0') {
-        return mv2_add_finding(findings, MV2_PROBLEM, "plug-in", install,
-                               "there is no ucc/libucc_tl_mv2.so beside %s", libucc);
+        mv2_add_finding(findings, MV2_PROBLEM, "plug-in", install,
+                        "there is no ucc/libucc_tl_mv2.so beside %s", libucc);
+        return;
     }
-    const bool loads = settings == NULL || mv2_line_after(settings, OWN_PREFIX) != NULL;
-    return mv2_add_finding(findings, mv2_required(loads), "plug-in", install, "%s%s", plug_in.text,
-                           loads ? "" : " is there, but UCC cannot load it");
-}
-
-static void check_names(mv2_findings_t *findings, const char *settings)
-{
-    for (char **entry = environ; *entry != NULL; entry++) {
-        const mv2_text_t name = mv2_text("%.*s", (int)strcspn(*entry, "="), *entry);
-        if (mv2_line_after(name.text, OWN_PREFIX) != NULL &&
-            mv2_line_after(settings, mv2_text("%s=", name.text).text) == NULL) {
-            mv2_add_finding(findings, MV2_DOUBTFUL, "settings",
-                            "'ucc_info -caf' lists the real ones",
-                            "mv2 has no setting %s, and will ignore it", name.text);
-        }
-    }
+    const bool loads = settings == NULL || mv2_line_after(settings, MV2_SETTING_PREFIX) != NULL;
+    mv2_add_finding(findings, mv2_required(loads), "plug-in", install, "%s%s", plug_in.text,
+                    loads ? "" : " is there, but UCC cannot load it");
 }
 
 /* The first of `names` that is set decides, over the UCC_TLS of the command line. */
@@ -101,38 +87,42 @@ static void check_list(mv2_findings_t *findings, const char *const *names, const
     }
 }
 
-static void check_layers(mv2_findings_t *findings, const char *settings)
+/* Only the bridge reads the names that start with OMPI_. */
+static void check_layers(mv2_findings_t *findings, const char *settings, bool by_bridge)
 {
-    const unsigned before = findings->problems;
-    const char *chosen = getenv("UCC_TLS");
-    mv2_text_t room;
-    const char *tune = mv2_setting(settings, OWN_PREFIX "TUNE", &room);
-    check_list(findings, (const char *[]){"OMPI_UCC_CLS", "UCC_CLS", NULL}, "basic", settings);
-    check_list(findings,
-               (const char *[]){"OMPI_UCC_CL_BASIC_TLS", "OMPI_UCC_TLS", "UCC_CL_BASIC_TLS", NULL},
-               "mv2", settings);
-    if (strcmp(tune, "0") == 0) {
-        mv2_add_finding(findings, MV2_PROBLEM, "layers", "unset " OWN_PREFIX "TUNE",
-                        OWN_PREFIX "TUNE is 0, which switches mv2 off");
-    }
-    if (chosen != NULL && !mv2_list_admits(chosen, "mv2")) {
-        mv2_add_finding(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
-                        "UCC_TLS is '%s' now, so a plain mpirun will not use mv2", chosen);
-    } else if (findings->problems == before) {
-        mv2_add_finding(findings, MV2_FINE, "layers", NULL, "nothing overrides UCC_TLS=mv2");
-    }
+    static const char *const collective_layers[] = {"OMPI_UCC_CLS", "UCC_CLS", NULL};
+    static const char *const team_layers[] = {"OMPI_UCC_CL_BASIC_TLS", "OMPI_UCC_TLS",
+                                              "UCC_CL_BASIC_TLS", NULL};
+    check_list(findings, collective_layers + (by_bridge ? 0 : 1), "basic", settings);
+    check_list(findings, team_layers + (by_bridge ? 0 : 2), "mv2", settings);
 }
 
-char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc)
+static char *check_team_layer(mv2_findings_t *findings, const char *libucc, bool by_bridge)
 {
     const mv2_text_t ucc_info = mv2_path_beside(mv2_real_path(libucc).text, "../bin/ucc_info");
     char *settings = mv2_output_of((const char *[]){ucc_info.text, "-caf", NULL},
                                    (const char *[]){"UCC_TLS", "mv2", NULL});
     check_version(findings, libucc, ucc_info.text);
-    const char *whole_list = check_values(findings, settings) ? settings : NULL;
-    if (check_plug_in(findings, libucc, whole_list) && whole_list != NULL) {
-        check_names(findings, whole_list);
+    check_plug_in(findings, libucc, check_values(findings, settings) ? settings : NULL);
+    check_layers(findings, settings, by_bridge);
+    return settings;
+}
+
+char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc, bool by_bridge)
+{
+    const mv2_text_t library =
+        libucc[0] != '\0' || by_bridge
+            ? mv2_text("%s", libucc)
+            : mv2_library_of(mv2_find_program("ucc_info").text, "", "libucc.so");
+    char *settings = NULL;
+
+    findings->lenient = !by_bridge;
+    if (library.text[0] != '\0') {
+        settings = check_team_layer(findings, library.text, by_bridge);
+    } else {
+        mv2_add_finding(findings, MV2_PROBLEM, "libucc", "add its directory to LD_LIBRARY_PATH",
+                        "%s does not find libucc.so.1", by_bridge ? "Open MPI" : "the loader");
     }
-    check_layers(findings, settings);
+    findings->lenient = false;
     return settings;
 }

@@ -13,6 +13,8 @@ bool mv2_add_finding(mv2_findings_t *findings, mv2_grade_t grade, const char *to
     vsnprintf(finding.text, sizeof finding.text, format, arguments);
     va_end(arguments);
 
+    const bool passes = grade != MV2_PROBLEM;
+    grade = !passes && findings->lenient ? MV2_DOUBTFUL : grade;
     remedy = grade != MV2_FINE ? remedy : NULL;
     findings->problems += grade == MV2_PROBLEM;
     if (findings->json != NULL) {
@@ -28,7 +30,7 @@ bool mv2_add_finding(mv2_findings_t *findings, mv2_grade_t grade, const char *to
             printf("%18s -> %s\n", "", remedy);
         }
     }
-    return grade != MV2_PROBLEM;
+    return passes;
 }
 
 bool mv2_list_admits(const char *list, const char *name)

@@ -5,14 +5,17 @@
 #include "base/json.h"
 #include "tools/info/programs.h"
 
+#define MV2_SETTING_PREFIX "UCC_TL_MV2_"
+
 typedef enum mv2_grade { MV2_FINE, MV2_DOUBTFUL, MV2_PROBLEM } mv2_grade_t;
 
 typedef struct mv2_findings {
     mv2_json_t *json; /* with an array open; NULL for text */
     unsigned problems;
+    bool lenient; /* while set, a problem is shown as a warning, and not counted */
 } mv2_findings_t;
 
-/* `remedy` is shown unless all is fine, and may be NULL. Returns whether it is no problem. */
+/* `remedy` is shown unless all is fine, and may be NULL. False for MV2_PROBLEM. */
 bool mv2_add_finding(mv2_findings_t *findings, mv2_grade_t grade, const char *topic,
                      const char *remedy, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
@@ -26,11 +29,21 @@ static inline mv2_grade_t mv2_required(bool condition)
  * for any, "a,b" for just those, "^a,b" for all others. */
 bool mv2_list_admits(const char *list, const char *name);
 
-/* Returns the libucc that the Open MPI on PATH loads, if it gets that far. */
-mv2_text_t mv2_check_open_mpi(mv2_findings_t *findings);
+typedef enum mv2_way { MV2_NO_WAY, MV2_BY_COMPONENT, MV2_BY_BRIDGE } mv2_way_t;
 
-/* Returns the settings as ucc_info lists them, to be freed, or NULL. */
-char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc);
+typedef struct mv2_open_mpi {
+    mv2_way_t way;     /* that calls would take under UCC_TLS=mv2, if no problem is found */
+    bool is_default;   /* they would take it with UCC_TLS unset too */
+    mv2_text_t libucc; /* the one that it loads, if any */
+} mv2_open_mpi_t;
+
+/* Of the first Open MPI on PATH. */
+mv2_open_mpi_t mv2_check_open_mpi(mv2_findings_t *findings);
+
+/* The team layer, under `libucc` or else that of the ucc_info on PATH. Its faults are problems only
+ * if MPI programs go by the bridge. Returns the settings as ucc_info lists them, to be freed, or
+ * NULL. */
+char *mv2_check_ucc(mv2_findings_t *findings, const char *libucc, bool by_bridge);
 
 /* The value in the environment, or else that in `settings`, which may come from UCC_CONFIG_FILE and
  * is copied to `room`. Empty if there is neither. */

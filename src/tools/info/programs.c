@@ -118,3 +118,33 @@ mv2_text_t mv2_value_after(const char *output, const char *start)
     const char *value = mv2_line_after(output, start);
     return value != NULL ? mv2_text("%.*s", (int)strcspn(value, "\n"), value) : (mv2_text_t){0};
 }
+
+/* The path in a line of the loader's, which is "\tNAME => PATH (ADDRESS)" or "\tPATH (ADDRESS)". */
+static mv2_text_t traced_path(const char *trace, const char *file)
+{
+    const char *found = trace != NULL ? strstr(trace, file) : NULL;
+    const char *end = found != NULL ? strstr(found, " (0x") : NULL;
+    if (end == NULL) {
+        return (mv2_text_t){0};
+    }
+    while (found > trace && found[-1] != '\t' && found[-1] != '>') {
+        found--;
+    }
+    found += *found == ' ';
+    return mv2_text("%.*s", (int)(end - found), found);
+}
+
+mv2_text_t mv2_library_of(const char *program, const char *module, const char *name)
+{
+    if (program[0] == '\0') {
+        return (mv2_text_t){0};
+    }
+    const char *preloaded = getenv("LD_PRELOAD");
+    const mv2_text_t preload = mv2_text("%s:%s", preloaded != NULL ? preloaded : "", module);
+    char *trace = mv2_output_of(
+        (const char *[]){program, NULL},
+        (const char *[]){"LD_TRACE_LOADED_OBJECTS", "1", "LD_PRELOAD", preload.text, NULL});
+    const mv2_text_t path = traced_path(trace, mv2_text("/%s", name).text);
+    free(trace);
+    return path;
+}

@@ -30,4 +30,8 @@ const char *mv2_line_after(const char *output, const char *start);
 /* The same up to the end of the line. */
 mv2_text_t mv2_value_after(const char *output, const char *start);
 
+/* The library whose name starts with `name`, as the loader finds it for `program` together with
+ * `module`, which may be "". Run paths, LD_LIBRARY_PATH and LD_PRELOAD all have a say. */
+mv2_text_t mv2_library_of(const char *program, const char *module, const char *name);
+
 #endif
