@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "mpi/witness.h"
+#include "server.h"
 
 enum { ROOT = 0, MIN_CALLS = 5, MAX_CALLS = 41, MAX_BYTES = 4 << 20 };
 
@@ -162,9 +162,9 @@ static void time_size(job_t *job, int bytes)
 
     job->count = bytes / (int)sizeof(double);
     job->count = has_blocks ? (job->count + job->ranks - 1) / job->ranks : job->count;
-    witness_begin();
+    server_watch_next_call();
     time_call(job); /* It also makes the connections. */
-    const char *server = witness_end();
+    const char *server = server_of_watched_call();
     for (int call = 0; call < calls; call++) {
         seconds[call] = time_call(job);
     }

@@ -17,12 +17,11 @@ here=$(dirname "$0")
 layout=${LAYOUT:-2+2+2+2} rank_by=${RANK_BY:-slot} rounds=${ROUNDS:-3}
 export NODES_RATE=${RATE:-1gbit} LC_ALL=C
 
-ucc='--mca coll_ucc_enable 1 --mca coll_ucc_priority 100 --mca coll ^han'
 declare -A options=(
-    [mv2]="$ucc -x UCC_TLS=mv2"
-    [ucp]="$ucc -x UCC_TLS=ucp"
-    [tuned]='--mca coll ^han,ucc'
-    [han]='--mca coll ^ucc --mca coll_han_priority 100'
+    [mv2]='--mca coll ^han,ucc -x UCC_TLS=mv2'
+    [ucp]='--mca coll ^han,mv2 --mca coll_ucc_enable 1 --mca coll_ucc_priority 100 -x UCC_TLS=ucp'
+    [tuned]='--mca coll ^han,mv2,ucc'
+    [han]='--mca coll ^mv2,ucc --mca coll_han_priority 100'
 )
 contenders=(mv2 ucp tuned han)
 

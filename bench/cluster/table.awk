@@ -11,7 +11,7 @@ $2 == "goodput" {
 }
 
 # Open MPI falls back on its own collectives without a word.
-$1 == "mv2" && !/TL_MV2/ {
+$1 == "mv2" && $5 != "coll/mv2" {
     print "mv2 did not serve " $2 " of " $3 " bytes" >"/dev/stderr"
     failed = 1
     exit

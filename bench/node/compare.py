@@ -33,7 +33,7 @@ def workload_words(args: Namespace) -> list[str]:
 
 
 def require_served(args: Namespace, open_mpi: OpenMpi, work: Path) -> None:
-    if not (args.prefix / "lib/ucc/libucc_tl_mv2.so").exists():
+    if not (args.prefix / "lib/openmpi/mca_coll_mv2.so").exists():
         raise BenchError(f"mv2 is not installed in {args.prefix}; run `make install`")
     served = programs.compile_served(work / "served", args.prefix)
     flags = ["-u"] if args.unaligned else []

@@ -11,8 +11,9 @@ OTHER_MPIS = ("mvapich", "mpich")
 
 OB1 = "--mca pml ob1 --mca btl self,sm"
 PML_UCX = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
-UCC = "--mca coll_ucc_enable 1 --mca coll_ucc_priority 100"
-NO_UCC = "--mca coll ^ucc"
+COMPONENT = "--mca coll ^ucc"
+BRIDGE = "--mca coll ^mv2 --mca coll_ucc_enable 1 --mca coll_ucc_priority 100"
+STOCK = "--mca coll ^mv2,ucc"
 PINNED = "--bind-to core"
 CROWDED = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
 
@@ -60,14 +61,14 @@ class OpenMpi:
 
     def peers(self) -> list[Contender]:
         return [
-            self.contender("ompi-ob1", f"{OB1} {NO_UCC}"),
-            self.contender(TWINNED, f"{PML_UCX} {NO_UCC}", UCX_TLS="sm,self"),
-            self.contender("ompi-sm", f"{OB1} {NO_UCC} --mca coll_sm_priority 100"),
-            self.contender(TL_UCP, f"{OB1} {UCC}", UCC_TLS="ucp,self", UCX_TLS="sm,self"),
+            self.contender("ompi-ob1", f"{OB1} {STOCK}"),
+            self.contender(TWINNED, f"{PML_UCX} {STOCK}", UCX_TLS="sm,self"),
+            self.contender("ompi-sm", f"{OB1} {STOCK} --mca coll_sm_priority 100"),
+            self.contender(TL_UCP, f"{OB1} {BRIDGE}", UCC_TLS="ucp,self", UCX_TLS="sm,self"),
         ]
 
     def mv2(self, env: dict[str, str]) -> Contender:
-        return replace(self.contender(MV2, f"{OB1} {UCC}"), env={"UCC_TLS": "mv2"} | env)
+        return replace(self.contender(MV2, f"{OB1} {COMPONENT}"), env={"UCC_TLS": "mv2"} | env)
 
 
 def other_mpi(name: str, prefix: Path, ranks: int) -> Contender:

@@ -30,9 +30,7 @@ def compile_timer(program: Path, prefix: Path) -> str:
 
 
 def compile_served(program: Path, prefix: Path) -> str:
-    witness = [f"-I{CHECKOUT}/test", f"{CHECKOUT}/test/mpi/witness.c"]
-    libraries = [*mpi_flags(prefix), "-lucc", "-ldl"]
-    return compile_program(program, "served.c", "workload.c", *witness, *libraries)
+    return compile_program(program, "served.c", "workload.c", "-I..", *mpi_flags(prefix), "-ldl")
 
 
 def compile_floor(program: Path) -> str:

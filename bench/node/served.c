@@ -1,11 +1,10 @@
 /* Fails unless mv2 serves each cell on every rank: a call that fell back on Open MPI would be
- * timed as mv2's. It is a program of its own so that the witness costs the timer nothing.
+ * timed as mv2's. It is a program of its own so that asking costs the timer nothing.
  * Usage: served [-u] ROW:BYTES..., where -u makes the buffers unaligned */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "mpi/witness.h"
+#include "calls_served.h"
 #include "workload.h"
 
 enum { CALLS = 2 }; /* one that builds the plan, and one that finds it */
@@ -14,13 +13,10 @@ static void require_served(workload_t *work)
 {
     workload_fill(work);
     workload_enter(work);
-    witness_begin();
+    const uint64_t before = calls_served_by_mv2(work->comm);
     workload_call(work);
-    const char *server = witness_end();
-    if (strcmp(server, SERVED_BY_MV2) != 0) {
-        char why[192];
-        snprintf(why, sizeof why, "served by %s, not by mv2", server);
-        workload_abort(work->cell, why);
+    if (calls_served_by_mv2(work->comm) == before) {
+        workload_abort(work->cell, "not served by mv2");
     }
     workload_leave(work);
     workload_check(work);

@@ -27,7 +27,7 @@ def output_of(command: list[str]) -> str:
 def measure(prefix: str, program: str, layout: str) -> list[list[str]]:
     command = [str(Path(__file__).parents[2] / "ci/nodes.sh"), prefix, "+".join([str(PPN)] * NODES)]
     command += ["--rank-by", RANK_BY[layout], "-x", "UCC_TLS=mv2"]
-    for setting in ("pml ob1", "coll_ucc_enable 1", "coll_ucc_priority 100", "coll ^han"):
+    for setting in ("pml ob1", "coll ^han,ucc"):
         command += ["--mca", *setting.split()]
     lines = filter(None, map(str.split, output_of([*command, program, *COLLECTIVES]).splitlines()))
     return [words for words in lines if words[0] in COLLECTIVES and int(words[1]) >= LEAST_BYTES]
@@ -51,7 +51,7 @@ def main() -> None:
     print("| --- " * 6 + "|")
     for layout in RANK_BY:
         for collective, size, time, server in measure(options.prefix, options.program, layout):
-            if server != "TL_MV2":
+            if server != "coll/mv2":
                 sys.exit(f"{collective} was served by {server}")
             measured, simulated = (
                 float(time),
