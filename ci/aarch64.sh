@@ -13,7 +13,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/lib/cmake"
 ln -s "$prefix/include" "$work"
 cp -r "$prefix"/lib/cmake/{ucc,ucx} "$work/lib/cmake"
-for library in ibverbs pmix ucc ucp ucs; do
+for library in ibverbs pmix ucc ucm ucp ucs; do
     "$compiler" -shared -x c /dev/null -o "$work/lib/lib$library.so"
 done
 

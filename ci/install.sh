@@ -26,15 +26,29 @@ as_user() {
 # serves PREFIXES SET_UP [WRAPPER]: the examples and the tools work, and mv2 says that it served.
 serves() {
     [[ ! -e $checkout ]] || fail 'the checkout is still there'
-    as_user "$1" "$2; mpicc '$work/origin/examples/collectives.c' -o app
-                  UCC_TLS=mv2 mpirun -n 2 ${3:-} ./app 1024"
-    expect 5 '^(allreduce|reduce|bcast|allgather|alltoall) 1024 '
-    expect + '^mv2: allreduce of 1024 bytes on 2 ranks: '
+    as_user "$1" "$2; mpicc '$work/origin/examples/collectives.c' -o app"
+    local way
+    for way in '--mca coll ^ucc' \
+        '--mca coll ^mv2 --mca coll_ucc_enable 1 --mca coll_ucc_priority 100'; do
+        as_user "$1" "$2; UCC_TLS=mv2 mpirun -n 2 $way ${3:-} ./app 1024"
+        expect 5 '^(allreduce|reduce|bcast|allgather|alltoall) 1024 '
+        expect + '^mv2: allreduce of 1024 bytes on 2 ranks: '
+    done
     as_user "$1" "$2; ${3:-} mv2_info check
                   mpirun -n 2 ${3:-} mv2_perftest -t bcast -n 10 -v -f --tl mv2,ucp
                   mv2_tune --version"
+    expect 1 '^Yes: .* through its component'
+    expect 1 '^ok +plug-in '
     expect 2 ',ok,.*,bcast,'
     expect 0 ' (ERROR|WARN) '
+}
+
+# switched_on_by PREFIX PREFIXES: with nothing set mv2 is off, and PREFIX's activation is enough.
+switched_on_by() {
+    as_user "$2" 'mpirun -n 2 ./app 1024'
+    expect 0 '^mv2: '
+    as_user "$2" "source '$1/etc/conda/activate.d/mv2.sh'; mpirun -n 2 ./app 1024"
+    expect + '^mv2: allreduce of 1024 bytes on 2 ranks: '
 }
 
 files_of() {
@@ -52,6 +66,7 @@ package() {
 
     local activate="source '$prefix/etc/conda/activate.d/mv2.sh'"
     serves "$prefix" "$activate"
+    switched_on_by "$prefix" "$prefix"
     as_user "$prefix" "$activate; UCC_TLS=mv2 mpirun -n 2 python '$work/origin/examples/allreduce.py'"
     expect 2 'add up to 1'
     expect 1 '^mv2: allreduce of 8000 bytes'
@@ -71,6 +86,7 @@ from_git() {
         export DESTDIR='$work/stage'
         cmake --install '$tree'
         test -f '$work/stage$site/lib/ucc/libucc_tl_mv2.so'
+        test -f '$work/stage$site/lib/openmpi/mca_coll_mv2.so'
         cmake --build '$tree' --target uninstall"
     [[ -z $(files_of "$work/stage") ]] || fail 'uninstalling left files behind'
     run diff "$work/pristine" <(files_of "$site")
@@ -83,14 +99,18 @@ from_git() {
         cmake --install '$tree'"
     expect 0 'CMake Warning.* at packaging/'
     rm -rf "$checkout"
-    serves "$site" 'export OMPI_CC=cc OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100'
-    echo "install.sh: the build from a git URL serves, in UCC's prefix"
+    serves "$site" 'export OMPI_CC=cc'
+    echo "install.sh: the build from a git URL serves, in the site's prefix"
 
     # Whatever either installation has added to the site or changed there shows now.
     run xargs --delimiter '\n' --arg-file "$work/home/install_manifest.txt" rm
     run diff "$work/pristine" <(files_of "$site")
     serves "$own:$site" 'export OMPI_CC=cc' mv2_run
-    echo "install.sh: it serves from a user's own prefix, with UCC's untouched"
+    switched_on_by "$own" "$own:$site"
+    as_user "$own:$site" 'mv2_run ompi_info'
+    expect 1 'MCA coll: mv2 '
+    expect 1 'MCA btl: smcuda ' # It lies in Open MPI's own folder.
+    echo "install.sh: it serves from a user's own prefix, with the site's untouched"
 }
 
 ways=${*:-package git}

@@ -2,18 +2,19 @@
 # What the scripts that run sanitizers share. Source it from the top of the checkout.
 set -euo pipefail
 
-# ucc_info and gdb are not instrumented, and the first loads the plug-in.
+# ucc_info, ompi_info and gdb are not instrumented, and the first two load mv2.
 export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
 # gcc 12's leak checker misreads the thread-local storage of loaded libraries, and crashes.
 ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export UCX_HANDLE_ERRORS=none # Leave crashes to the sanitizer, which says more.
 export UCX_TLS=^cma           # UCX 1.22's probe of that transport crashes under ASan.
 
-# build_sanitized address|thread [TARGET...]: installs a plug-in that has the sanitizer and takes the
-# soak's delays, and builds the targets. Sets `build`, and `make` to the command that goes with it.
+# build_sanitized address|thread [TARGET...]: installs a team layer and a component that have the
+# sanitizer and take the soak's delays, and builds the targets. Sets `build`, and `make` to the
+# command that goes with it.
 build_sanitized() {
-    local sanitizers=address,undefined mark=__asan_report
-    # UCC loads whichever plug-in is in its prefix, so each build has an environment of its own.
+    local sanitizers=address,undefined mark=__asan_report library
+    # UCC and Open MPI load what is in their prefix, so each build has an environment of its own.
     build=${BUILD:-build}/sanitized
     if [[ $1 == thread ]]; then
         build+=/threads sanitizers=thread mark=__tsan_read
@@ -22,10 +23,14 @@ build_sanitized() {
     make=(make BUILD="$build" CMAKE_FLAGS="-DMV2_SANITIZE=$sanitizers -DMV2_SHAKE=ON")
 
     "${make[@]}" configure testing=ON
-    "$build/env/bin/cmake" --build "$build/cmake" --parallel "${JOBS:-$(nproc)}" --target ucc_tl_mv2 "$@"
+    "$build/env/bin/cmake" --build "$build/cmake" --parallel "${JOBS:-$(nproc)}" \
+        --target ucc_tl_mv2 mca_coll_mv2 "$@"
     "$build/env/bin/cmake" --install "$build/cmake/src/ucc_tl"
-    if ! grep -q $mark "$build/env/lib/ucc/libucc_tl_mv2.so"; then
-        echo "$0: the installed plug-in is not instrumented" >&2
-        exit 1
-    fi
+    "$build/env/bin/cmake" --install "$build/cmake/src/mpi"
+    for library in ucc/libucc_tl_mv2.so openmpi/mca_coll_mv2.so; do
+        if ! grep -q $mark "$build/env/lib/$library"; then
+            echo "$0: the installed $library is not instrumented" >&2
+            exit 1
+        fi
+    done
 }
