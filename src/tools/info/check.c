@@ -1,6 +1,7 @@
 /* mv2_info check: will `UCC_TLS=mv2 mpirun` use mv2? If not, Open MPI falls back in silence. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/mv2.h"
 #include "tools/info/findings.h"
