@@ -156,7 +156,9 @@ static void it_tells_what_a_plain_mpirun_would_do(void **state)
 {
     (void)state;
     assert_finds("", 0, "a plain mpirun will use mv2 too");
-    assert_finds("ENABLE=0 UCC_TLS=^ucp", 0, "a plain mpirun will use mv2 too");
+    assert_finds("UCC_TLS=^ucp", 0, "a plain mpirun will use mv2 too");
+    assert_finds("ENABLE=0 UCC_TLS=ucp,mv2", 0, "a plain mpirun will use mv2 too");
+    assert_finds("ENABLE=0 UCC_TLS=all", 0, "nothing switches mv2 on");
     assert_finds(BY_BRIDGE "ENABLE=0", 0, "a plain mpirun will use mv2 too");
     assert_finds("ENABLE=0", 0, "nothing switches mv2 on, so a plain mpirun will not use mv2");
     assert_finds("UCC_TLS=ucp", 0, "UCC_TLS leaves mv2 out now, so a plain mpirun will not");
