@@ -11,8 +11,15 @@ add_executable(mv2_info
   info/algorithms.c info/check.c info/check_open_mpi.c info/check_ucc.c
   info/explain.c info/fabric.c info/findings.c info/listing.c info/main.c
   info/plan.c info/programs.c info/prove.c)
-target_link_libraries(mv2_info PRIVATE mv2_answer mv2_core mv2_fabric)
+target_link_libraries(mv2_info PRIVATE mv2_answer mv2_fabric)
 install(TARGETS mv2_info)
+
+# mv2_info finds it in ../libexec, in the build tree too.
+add_executable(mv2_read_settings info/read_settings.c)
+target_link_libraries(mv2_read_settings PRIVATE mv2_core)
+set_target_properties(mv2_read_settings PROPERTIES RUNTIME_OUTPUT_DIRECTORY ../libexec)
+add_dependencies(mv2_info mv2_read_settings)
+install(TARGETS mv2_read_settings DESTINATION libexec)
 
 foreach(folder harness perftest tune sim plot)
   add_subdirectory(${folder})

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/mv2.h"
 #include "tools/info/findings.h"
 #include "tools/info/info.h"
 
@@ -17,16 +16,13 @@ static const struct {
                                  "bridge to UCC."},
 };
 
-static void check_names(mv2_findings_t *findings)
+/* `own` is what mv2_read_settings printed, here and below. */
+static void check_names(mv2_findings_t *findings, const char *own)
 {
     for (char **entry = environ; *entry != NULL; entry++) {
         const mv2_text_t name = mv2_text("%.*s", (int)strcspn(*entry, "="), *entry);
-        const char *word = mv2_line_after(name.text, MV2_SETTING_PREFIX);
-        const ucs_config_field_t *field = mv2_setting_fields;
-        while (word != NULL && field->name != NULL && strcmp(field->name, word) != 0) {
-            field++;
-        }
-        if (field->name == NULL) {
+        if (mv2_line_after(name.text, MV2_SETTING_PREFIX) != NULL &&
+            mv2_line_after(own, mv2_text("has=%s\n", name.text).text) == NULL) {
             mv2_add_finding(findings, MV2_DOUBTFUL, "settings",
                             "'ucc_info -caf' lists the real ones",
                             "mv2 has no setting %s, and will ignore it", name.text);
@@ -53,12 +49,12 @@ static void check_tuning(mv2_findings_t *findings, const char *source, const cha
 }
 
 /* The question has UCC_TLS=mv2 on the command line. This tells what happens without it. */
-static void check_plain_mpirun(mv2_findings_t *findings, mv2_switch_t chosen, bool is_default)
+static void check_plain_mpirun(mv2_findings_t *findings, const char *chosen, bool is_default)
 {
-    if (chosen == MV2_SWITCH_OFF) {
+    if (strcmp(chosen, "off") == 0) {
         mv2_add_finding(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
                         "UCC_TLS leaves mv2 out now, so a plain mpirun will not use mv2");
-    } else if (chosen == MV2_SWITCH_UNSET && !is_default) {
+    } else if (strcmp(chosen, "unset") == 0 && !is_default) {
         mv2_add_finding(findings, MV2_DOUBTFUL, "layers",
                         "export UCC_TLS=mv2, or activate the environment that mv2 is installed in",
                         "nothing switches mv2 on, so a plain mpirun will not use mv2");
@@ -70,24 +66,33 @@ static void check_plain_mpirun(mv2_findings_t *findings, mv2_switch_t chosen, bo
 /* `listed` has the settings as UCC reads them, if UCC is to read them. */
 static void check_settings(mv2_findings_t *findings, const char *listed, bool is_default)
 {
-    mv2_error_t error = {0};
-    mv2_settings_t settings;
-    const mv2_switch_t chosen = mv2_settings_read(&settings, "OMPI", &error);
-    if (mv2_failed(&error)) {
-        mv2_add_finding(findings, MV2_PROBLEM, "settings", "correct or unset it", "%s", error.text);
+    const mv2_text_t reader =
+        mv2_path_beside(mv2_real_path("/proc/self/exe").text, "../libexec/mv2_read_settings");
+    char *own = mv2_output_of((const char *[]){reader.text, NULL},
+                              (const char *[]){"UCX_MEM_EVENTS", "no", NULL});
+    if (mv2_line_after(own, "tune=") == NULL) {
+        mv2_add_finding(findings, MV2_PROBLEM, "settings", "build and install mv2 again",
+                        "libexec/mv2_read_settings in mv2's prefix is missing, or cannot run");
+        free(own);
+        return;
     }
-    check_names(findings);
+    const mv2_text_t complaint = mv2_value_after(own, "error=");
+    if (complaint.text[0] != '\0') {
+        mv2_add_finding(findings, MV2_PROBLEM, "settings", "correct or unset it", "%s",
+                        complaint.text);
+    }
+    check_names(findings, own);
     if (mv2_line_after(listed, MV2_SETTING_PREFIX "TUNING=") != NULL) {
         mv2_text_t source, overrides;
         check_tuning(findings, mv2_setting(listed, MV2_SETTING_PREFIX "TUNING", &source),
                      mv2_setting(listed, MV2_SETTING_PREFIX "TUNE", &overrides));
     } else {
-        check_tuning(findings, settings.tuning, settings.tune);
+        check_tuning(findings, mv2_value_after(own, "tuning=").text, mv2_line_after(own, "tune="));
     }
-    mv2_settings_release(&settings);
     if (findings->problems == 0) {
-        check_plain_mpirun(findings, chosen, is_default);
+        check_plain_mpirun(findings, mv2_value_after(own, "switch=").text, is_default);
     }
+    free(own);
 }
 
 mv2_exit_t mv2_info_check(const mv2_options_t *options, mv2_json_t *json, mv2_error_t *error)

@@ -95,6 +95,7 @@ static void each_obstacle_to_the_component_comes_with_its_remedy(void **state)
     assert_finds("TUNED=150 BRIDGE=1", 1, "-> export OMPI_MCA_coll_mv2_priority=151\n");
     assert_finds("ULFM=true", 1, "-> export OMPI_MCA_mpi_ft_enable=0\n");
     assert_finds("UCC_TL_MV2_TUNE=0", 1, "switches mv2 off");
+    assert_finds("UCC_TL_MV2_TUNE=inf OMPI_UCC_TL_MV2_TUNE=0", 1, "switches mv2 off");
     assert_finds("UCC_TL_MV2_TUNING=absent.tune", 1, "problem  tuning    absent.tune");
     assert_finds("UCC_TL_MV2_SHM=x", 1, "problem  settings");
     assert_finds("WITHOUT_COMPONENT=1 SEARCH=bin:SYSTEM_DEFAULT", 1,
