@@ -40,7 +40,7 @@ static bool matches(const mv2_syntax_t *syntax, const char *word)
 }
 
 /* MV2_MAX_OPTIONS if the command takes no such word, or no second one. */
-static unsigned option_in(const mv2_command_line_t *arguments, const char *word)
+static unsigned option_in(const mv2_arguments_t *arguments, const char *word)
 {
     for (unsigned option = 0; option < MV2_MAX_OPTIONS; option++) {
         if ((arguments->takes >> option & 1) && matches(&arguments->syntax[option], word) &&
@@ -51,7 +51,7 @@ static unsigned option_in(const mv2_command_line_t *arguments, const char *word)
     return MV2_MAX_OPTIONS;
 }
 
-bool mv2_sort_words(mv2_command_line_t *arguments, char **words, mv2_error_t *error)
+bool mv2_sort_words(mv2_arguments_t *arguments, char **words, mv2_error_t *error)
 {
     for (; *words != NULL; words++) {
         const unsigned option = option_in(arguments, *words);
@@ -92,7 +92,7 @@ bool mv2_read_size(const char *text, size_t length, uint64_t *value)
     return length < sizeof lower && mv2_parse_size(lower, value);
 }
 
-bool mv2_read_number(const mv2_command_line_t *arguments, unsigned option, uint64_t least,
+bool mv2_read_number(const mv2_arguments_t *arguments, unsigned option, uint64_t least,
                      uint64_t most, uint64_t *value, mv2_error_t *error)
 {
     const char *text = arguments->of[option];

@@ -18,15 +18,15 @@ typedef struct mv2_syntax {
     bool is_flag;
 } mv2_syntax_t;
 
-typedef struct mv2_command_line {
+typedef struct mv2_arguments {
     const char *command;             /* for messages */
     const mv2_syntax_t *syntax;      /* by option */
     uint32_t takes;                  /* a bit for each option that may be given */
     const char *of[MV2_MAX_OPTIONS]; /* its text, or NULL if it was not given */
-} mv2_command_line_t;
+} mv2_arguments_t;
 
 /* Fills `of` from NULL-terminated words: --name VALUE, --name=VALUE, -n VALUE or -nVALUE. */
-bool mv2_sort_words(mv2_command_line_t *arguments, char **words, mv2_error_t *error);
+bool mv2_sort_words(mv2_arguments_t *arguments, char **words, mv2_error_t *error);
 
 /* Whether the word is --name or --name=VALUE. */
 bool mv2_gives_option(const char *word, const char *name);
@@ -38,7 +38,7 @@ bool mv2_answers_help(const char *name, const char *help, char **words, FILE *ou
 bool mv2_read_size(const char *text, size_t length, uint64_t *value);
 
 /* Leaves `*value` alone if the option was not given. */
-bool mv2_read_number(const mv2_command_line_t *arguments, unsigned option, uint64_t least,
+bool mv2_read_number(const mv2_arguments_t *arguments, unsigned option, uint64_t least,
                      uint64_t most, uint64_t *value, mv2_error_t *error);
 
 /* An array of structs, each of which starts with its name. */

@@ -23,7 +23,7 @@ static const mv2_syntax_t known[MV2_OPTION_COUNT] = {
     [MV2_OPTION_JSON] = {"--json", true},
 };
 
-static bool read_rank(const mv2_command_line_t *texts, mv2_option_t option, mv2_rank_t least,
+static bool read_rank(const mv2_arguments_t *texts, mv2_option_t option, mv2_rank_t least,
                       mv2_rank_t most, mv2_rank_t *rank, mv2_error_t *error)
 {
     uint64_t value = *rank;
@@ -56,8 +56,7 @@ static bool read_algorithm(const char *text, mv2_options_t *options, mv2_error_t
 }
 
 /* COLLECTIVE, COLLECTIVE:ALGORITHM, or the former with --algorithm. */
-static bool read_subject(const mv2_command_line_t *texts, mv2_options_t *options,
-                         mv2_error_t *error)
+static bool read_subject(const mv2_arguments_t *texts, mv2_options_t *options, mv2_error_t *error)
 {
     const char *subject = texts->of[MV2_OPTION_COLLECTIVE];
     const char *algorithm = texts->of[MV2_OPTION_ALGORITHM];
@@ -76,7 +75,7 @@ static bool read_subject(const mv2_command_line_t *texts, mv2_options_t *options
 bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t *options,
                        mv2_error_t *error)
 {
-    mv2_command_line_t texts = {.command = command->name, .syntax = known, .takes = command->takes};
+    mv2_arguments_t texts = {.command = command->name, .syntax = known, .takes = command->takes};
     if (!mv2_sort_words(&texts, words, error)) {
         return false;
     }

@@ -54,7 +54,7 @@ static const mv2_syntax_t syntax[OPTION_COUNT] = {
 
 enum { MAX_ITERATIONS = 10000000, MAX_WORDS = 64 };
 
-static bool are_not_both(const mv2_command_line_t *given, unsigned one, unsigned other,
+static bool are_not_both(const mv2_arguments_t *given, unsigned one, unsigned other,
                          mv2_error_t *error)
 {
     return given->of[one] == NULL || given->of[other] == NULL ||
@@ -66,7 +66,7 @@ static bool read_item(const char *text, mv2_menu_t menu, unsigned *index, mv2_er
     return text == NULL || mv2_read_name(menu, text, strlen(text), index, error);
 }
 
-static bool read_model(const mv2_command_line_t *given, mv2_rank_t ranks, mv2_exercise_t *model,
+static bool read_model(const mv2_arguments_t *given, mv2_rank_t ranks, mv2_exercise_t *model,
                        mv2_error_t *error)
 {
     unsigned type = (unsigned)(model->type - mv2_datatypes);
@@ -86,7 +86,7 @@ static bool read_model(const mv2_command_line_t *given, mv2_rank_t ranks, mv2_ex
 }
 
 /* Changes only what is given. */
-static bool read_test(const mv2_command_line_t *given, mv2_rank_t ranks, mv2_test_t *test,
+static bool read_test(const mv2_arguments_t *given, mv2_rank_t ranks, mv2_test_t *test,
                       mv2_error_t *error)
 {
     const bool valid =
@@ -115,7 +115,7 @@ static bool is_complete(const mv2_test_t *test, mv2_error_t *error)
                     model->type->name);
 }
 
-static bool read_style(const mv2_command_line_t *given, mv2_style_t *style, mv2_error_t *error)
+static bool read_style(const mv2_arguments_t *given, mv2_style_t *style, mv2_error_t *error)
 {
     const char *text = given->of[PERCENTILE] != NULL ? given->of[PERCENTILE] : "50";
     char *end;
@@ -132,7 +132,7 @@ static bool read_style(const mv2_command_line_t *given, mv2_style_t *style, mv2_
 bool mv2_read_command_line(char **words, mv2_rank_t ranks, mv2_command_line_t *line,
                            mv2_error_t *error)
 {
-    mv2_command_line_t given = {"it", syntax, .takes = (1U << OPTION_COUNT) - 1};
+    mv2_arguments_t given = {"it", syntax, .takes = (1U << OPTION_COUNT) - 1};
     *line = (mv2_command_line_t){.test = {.model = {.type = mv2_datatypes, mv2_operators},
                                           .sizes = {8, 8},
                                           .warm_up = MV2_BRIEF_WARM_UP,
@@ -159,7 +159,7 @@ static bool is_printable(const char *name)
 static bool read_batch_line(char *text, mv2_rank_t ranks, mv2_test_t *test, mv2_error_t *error)
 {
     static const char blanks[] = " \t\r";
-    mv2_command_line_t given = {"a test in a batch", syntax, .takes = (1U << BATCH) - 1};
+    mv2_arguments_t given = {"a test in a batch", syntax, .takes = (1U << BATCH) - 1};
     char *words[MAX_WORDS + 1] = {NULL};
     size_t count = 0;
     char *rest;

@@ -31,7 +31,7 @@ static bool is_own(const char *word)
 }
 
 /* Takes this command's own options out of `words`, and leaves those of mv2_info explain. */
-static bool take_own_options(char **words, mv2_command_line_t *given, mv2_error_t *error)
+static bool take_own_options(char **words, mv2_arguments_t *given, mv2_error_t *error)
 {
     char **kept = words;
     while (*words != NULL) {
@@ -122,7 +122,7 @@ static mv2_exit_t simulate(const mv2_simulator_t *simulator, mv2_answer_t *answe
 
 mv2_exit_t mv2_sim_call(char **words, mv2_error_t *error)
 {
-    mv2_command_line_t given = {"it", own_syntax, .takes = (1U << OWN_OPTIONS) - 1};
+    mv2_arguments_t given = {"it", own_syntax, .takes = (1U << OWN_OPTIONS) - 1};
     mv2_options_t options;
     mv2_answer_t answer;
     mv2_simulator_t simulator;

@@ -23,7 +23,7 @@ static void inspect(const void *context, void *result, mv2_error_t *error)
     mv2_machine_load(platform->path, false, result, error);
 }
 
-bool mv2_simulator_open(mv2_simulator_t *simulator, const mv2_command_line_t *given,
+bool mv2_simulator_open(mv2_simulator_t *simulator, const mv2_arguments_t *given,
                         uint64_t usual_limit, mv2_error_t *error)
 {
     enum { MAX_LIMIT = 86400, LOADING_LIMIT = 60 };

@@ -28,7 +28,7 @@ typedef struct mv2_simulator {
 } mv2_simulator_t;
 
 /* An error is the user's. */
-bool mv2_simulator_open(mv2_simulator_t *simulator, const mv2_command_line_t *given,
+bool mv2_simulator_open(mv2_simulator_t *simulator, const mv2_arguments_t *given,
                         uint64_t usual_limit, mv2_error_t *error);
 
 /* Loads the machine here, so that no child need do it. It can then run replays, but not SimGrid's

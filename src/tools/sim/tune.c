@@ -36,7 +36,7 @@ typedef struct study {
     mv2_cells_t cells;
 } study_t;
 
-static bool read_team(study_t *study, const mv2_command_line_t *given, mv2_error_t *error)
+static bool read_team(study_t *study, const mv2_arguments_t *given, mv2_error_t *error)
 {
     uint64_t ranks = 0;
     uint64_t ppn = study->simulator.machine.cores;
@@ -52,7 +52,7 @@ static bool read_team(study_t *study, const mv2_command_line_t *given, mv2_error
     return mv2_simulator_holds(&study->simulator, study->topology, error);
 }
 
-static bool plan_cells(study_t *study, const mv2_command_line_t *given, mv2_error_t *error)
+static bool plan_cells(study_t *study, const mv2_arguments_t *given, mv2_error_t *error)
 {
     uint32_t collectives = MV2_ALL_COLLECTIVES;
     char *text = NULL;
@@ -102,7 +102,7 @@ static char *add_sections(const char *text, void *context)
     return mv2_with_sections(text, &study->cells, study->sizes, study->topology, origin);
 }
 
-static bool tune(study_t *study, const mv2_command_line_t *given, mv2_error_t *error)
+static bool tune(study_t *study, const mv2_arguments_t *given, mv2_error_t *error)
 {
     const bool as_json = given->of[JSON] != NULL;
     mv2_json_t json = {.file = stdout};
@@ -125,7 +125,7 @@ static bool tune(study_t *study, const mv2_command_line_t *given, mv2_error_t *e
 
 mv2_exit_t mv2_sim_tune(char **words, mv2_error_t *error)
 {
-    mv2_command_line_t given = {"tuning by simulation", syntax, .takes = (1U << OPTIONS) - 1};
+    mv2_arguments_t given = {"tuning by simulation", syntax, .takes = (1U << OPTIONS) - 1};
     study_t study = {.sizes = MV2_USUAL_SIZES};
     mv2_exit_t status = MV2_EXIT_USAGE;
 

@@ -40,7 +40,7 @@ enum { MAX_BUDGET = 86400 };
 
 static bool read_goal(char **words, mv2_goal_t *goal, mv2_error_t *error)
 {
-    mv2_command_line_t given = {"it", syntax, .takes = (1U << OPTION_COUNT) - 1};
+    mv2_arguments_t given = {"it", syntax, .takes = (1U << OPTION_COUNT) - 1};
     uint64_t seconds = 60;
 
     *goal = (mv2_goal_t){.collectives = MV2_ALL_COLLECTIVES, .sizes = MV2_USUAL_SIZES};
