@@ -155,10 +155,6 @@ enum {
     MV2_TAGGED = 1 << 7,
 };
 
-/* Its target is apart from both operands. False if it failed. */
-typedef bool mv2_user_combine_fn(const void *type, void *target, const void *left,
-                                 const void *right, uint64_t count);
-
 /* Arrays are read at once. A reduce_scatterv has its counts in `dst`, and no displacements. */
 typedef struct mv2_arguments {
     mv2_collective_t collective;

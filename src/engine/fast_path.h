@@ -4,7 +4,7 @@
 #define MV2_ENGINE_FAST_PATH_H
 
 #include "base/bytes.h"
-#include "engine/run.h"
+#include "engine/run_state.h"
 
 static inline bool mv2_fast_send(const mv2_run_t *run, const mv2_step_t *step, mv2_rank_t peer)
 {

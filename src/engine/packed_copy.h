@@ -2,7 +2,7 @@
 #ifndef MV2_ENGINE_PACKED_COPY_H
 #define MV2_ENGINE_PACKED_COPY_H
 
-#include "engine/run.h"
+#include "engine/run_state.h"
 
 static inline bool mv2_step_has_layout(const mv2_run_t *run, const mv2_step_t *step)
 {

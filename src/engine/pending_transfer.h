@@ -2,7 +2,7 @@
 #ifndef MV2_ENGINE_PENDING_TRANSFER_H
 #define MV2_ENGINE_PENDING_TRANSFER_H
 
-#include "engine/run.h"
+#include "engine/run_state.h"
 
 /* Each adds to the lane's `pending` whatever it cannot end at once. */
 void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv2_rank_t peer);

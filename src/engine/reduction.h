@@ -5,10 +5,6 @@
 #include "engine/engine.h"
 #include "engine/kernels/kernels.h"
 
-/* Its target is apart from both operands. False if it failed. */
-typedef bool mv2_user_combine_fn(const void *type, void *target, const void *left,
-                                 const void *right, uint64_t count);
-
 typedef struct mv2_reduction {
     mv2_combine_fn *combine; /* NULL if the user's function does it */
     mv2_divide_fn *divide;   /* set for an average */

@@ -2,7 +2,7 @@
 #ifndef MV2_ENGINE_RUN_INSPECT_H
 #define MV2_ENGINE_RUN_INSPECT_H
 
-#include "engine/run.h"
+#include "engine/run_state.h"
 
 /* Changes when the run moves. Its way through one message of UCX's does not show. */
 uint64_t mv2_run_position(const mv2_run_t *run);

@@ -16,7 +16,7 @@ endif()
 
 set(transport ${PROJECT_SOURCE_DIR}/src/transport)
 include_directories(BEFORE small)
-add_library(links_under_test OBJECT ${transport}/shm/rendezvous.c ${transport}/shm/shm.c
+add_library(links_under_test OBJECT ${transport}/shm/rendezvous.c ${transport}/shm/link.c
                                     ${transport}/shm/receive.c ${transport}/shm/send.c
                                     ${PROJECT_SOURCE_DIR}/src/base/layout.c)
 target_compile_options(links_under_test PRIVATE ${under_test})

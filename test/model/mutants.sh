@@ -38,7 +38,7 @@ mutant() {
 }
 
 # Every ordering that the source asks for is needed.
-for file in rendezvous.c shm.c receive.c send.c; do
+for file in rendezvous.c link.c receive.c send.c; do
     while IFS=: read -r line _; do
         mutant $file "${line}s/memory_order_(acquire|release)/memory_order_relaxed/" 'data race'
     done < <(grep -nE 'memory_order_(acquire|release)' "$sources"/transport/*/"$file")

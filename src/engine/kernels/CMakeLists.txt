@@ -1,4 +1,4 @@
-add_library(mv2_kernels STATIC kernels.c)
+add_library(mv2_kernels STATIC dispatch.c)
 
 # mv2_kernel_set(NAME FLAG...): compiles set.c once more, for the instructions that FLAGs allow.
 function(mv2_kernel_set name)

@@ -11,6 +11,7 @@
 #ifndef MV2_ENGINE_KERNELS_KERNELS_H
 #define MV2_ENGINE_KERNELS_KERNELS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -49,6 +50,10 @@ typedef enum mv2_operation {
 
 /* `target` is the very same as `left` or `right`, or apart from both. Any alignment will do. */
 typedef void mv2_combine_fn(void *target, const void *left, const void *right, uint64_t bytes);
+
+/* A user's function, whose target is apart from both operands. False if it failed. */
+typedef bool mv2_user_combine_fn(const void *type, void *target, const void *left,
+                                 const void *right, uint64_t count);
 
 /* The last step of an average: true division, toward zero for integers. `divisor` is not 0. */
 typedef void mv2_divide_fn(void *data, uint64_t bytes, uint32_t divisor);

@@ -1,5 +1,4 @@
-#include "engine/kernels/kernels.h"
-
+/* Which sets this processor can run. */
 #include "engine/kernels/sets.h"
 
 const mv2_kernels_t *mv2_kernels_at(size_t index)

@@ -1,0 +1,56 @@
+/* What a run consists of, for the parts of the engine that work on one. */
+#ifndef MV2_ENGINE_RUN_STATE_H
+#define MV2_ENGINE_RUN_STATE_H
+
+#include "base/layout.h"
+#include "engine/reduction.h"
+#include "plan/cursor.h"
+
+typedef struct mv2_lane {
+    uint64_t tag;
+    uint32_t pending;          /* transfers that have not ended */
+    const mv2_step_t *blocked; /* the step at which it stands, if that could not be passed */
+    mv2_pending_transfer_t *transfers; /* started since the last wait */
+    mv2_cursor_t cursor;
+    uint64_t marks, awaits[MV2_MAX_LANES];
+} mv2_lane_t;
+
+/* Its owner zeroes it, fills in the first part, and may start it again once it has ended. */
+typedef struct mv2_run {
+    mv2_engine_t *engine;
+    const mv2_plan_t *plan;
+    mv2_peer_t *const *peers; /* by team rank */
+    char *buffers[MV2_BUFFER_COUNT];
+    uint64_t tag;     /* see mv2_run_tag() */
+    bool cancellable; /* it may be abandoned */
+    mv2_reduction_t reduction;
+    /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. A
+     * buffer with a layout is given by its origin, and its spans are positions in its stream. */
+    const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
+    /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result.
+     * Its owner clears it before the next start, or sets it for a call that it knows is wrong. */
+    bool mismatched;
+
+    uint32_t running;        /* one bit for each lane that has not ended */
+    char *displaced_scratch; /* its own, while it has the window instead */
+    mv2_lane_t lanes[MV2_MAX_LANES];
+} mv2_run_t;
+
+static inline char *mv2_span_address(const mv2_run_t *run, mv2_span_t span)
+{
+    /* MPI_BOTTOM makes a null buffer legal, to which C may not add. */
+    return (char *)((uintptr_t)run->buffers[span.buffer] + (uintptr_t)span.offset);
+}
+
+/* The tags of runs with different numbers stay apart in every lane, grants included. */
+#define MV2_RUN_NUMBERS (UINT64_C(1) << 56)
+#define MV2_GRANT_OFFSET (MV2_RUN_NUMBERS * MV2_MAX_LANES)
+_Static_assert(MV2_MAX_LANES <= UINT64_MAX / 2 / MV2_RUN_NUMBERS, "tags must not wrap");
+
+/* `key` is random, and like `number` is the same on all ranks. */
+static inline uint64_t mv2_run_tag(uint64_t key, uint64_t number)
+{
+    return key + number * MV2_MAX_LANES;
+}
+
+#endif
