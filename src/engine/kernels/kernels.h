@@ -6,11 +6,13 @@
  * - each floating-point operation is rounded by itself, to nearest even;
  * - a sum or product of two NaNs is the left one;
  * - MAX and MIN give the right operand unless the left one is strictly greater or less;
- * - a complex product is (ac - bd) + (ad + bc)i, with no recovery of infinities;
+ * - a complex product is C's: (ac - bd) + (ad + bc)i, and where both parts of that are NaN,
+ *   infinities are recovered as in Annex G;
  * - the padding of a long double is written as zeros. */
 #ifndef MV2_ENGINE_KERNELS_KERNELS_H
 #define MV2_ENGINE_KERNELS_KERNELS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -49,6 +51,10 @@ typedef enum mv2_operation {
 
 /* `target` is the very same as `left` or `right`, or apart from both. Any alignment will do. */
 typedef void mv2_combine_fn(void *target, const void *left, const void *right, uint64_t bytes);
+
+/* A user's function, whose target is apart from both operands. False if it failed. */
+typedef bool mv2_user_combine_fn(const void *type, void *target, const void *left,
+                                 const void *right, uint64_t count);
 
 /* The last step of an average: true division, toward zero for integers. `divisor` is not 0. */
 typedef void mv2_divide_fn(void *data, uint64_t bytes, uint32_t divisor);
