@@ -68,7 +68,7 @@ static ucc_status_t post(struct mv2_abi_coll_task *base)
     return UCC_OK;
 }
 
-static ucc_status_t finalize(struct mv2_abi_coll_task *base)
+__attribute__((flatten)) static ucc_status_t finalize(struct mv2_abi_coll_task *base)
 {
     mv2_tl_task_t *task = (mv2_tl_task_t *)base;
     mv2_tl_team_t *team = team_of(task);
@@ -79,12 +79,10 @@ static ucc_status_t finalize(struct mv2_abi_coll_task *base)
     return UCC_OK;
 }
 
-__attribute__((cold)) static ucc_status_t turn_down(const mv2_tl_team_t *team,
-                                                    const ucc_coll_args_t *args,
-                                                    ucc_status_t status, const char *reason)
+__attribute__((cold, noinline)) static ucc_status_t
+turn_down(const mv2_tl_team_t *team, const char *collective, ucc_status_t status, const char *reason)
 {
     mv2_tl_context_t *context = mv2_context_of(team);
-    const char *collective = mv2_collectives[mv2_collective_of(args)].name;
     if (status != UCC_ERR_NOT_SUPPORTED) {
         return mv2_tl_fail(context, status, collective, reason);
     }
@@ -94,23 +92,45 @@ __attribute__((cold)) static ucc_status_t turn_down(const mv2_tl_team_t *team,
     return status;
 }
 
-ucc_status_t mv2_tl_task_init(struct mv2_abi_base_coll_args *args, struct mv2_abi_base_team *base,
-                              struct mv2_abi_coll_task **created)
+static inline ucc_status_t create(const mv2_tl_team_t *team, mv2_collective_t collective,
+                                  const ucc_coll_args_t *args, mv2_task_t **core)
 {
-    mv2_tl_team_t *team = (mv2_tl_team_t *)base;
     const char *reason = "its team has processes of several jobs";
     mv2_arguments_t arguments;
-    mv2_task_t *core;
+    const ucc_status_t verdict =
+        team->core != NULL ? mv2_translate_arguments(team, collective, args, &arguments, &reason)
+                           : UCC_ERR_NOT_SUPPORTED;
+    return verdict == UCC_OK ? mv2_ucc_status(mv2_task_create(team->core, &arguments, core))
+                             : turn_down(team, mv2_collectives[collective].name, verdict, reason);
+}
 
-    const ucc_status_t verdict = team->core != NULL
-                                     ? mv2_translate_arguments(team, &args->args, &arguments, &reason)
-                                     : UCC_ERR_NOT_SUPPORTED;
-    if (verdict != UCC_OK) {
-        return turn_down(team, &args->args, verdict, reason);
+/* The calls that are most often small get a copy each, in which their collective is a constant. */
+static inline ucc_status_t create_any(const mv2_tl_team_t *team, const ucc_coll_args_t *args,
+                                      mv2_task_t **core)
+{
+    switch (args->coll_type) {
+    case UCC_COLL_TYPE_ALLREDUCE:
+        return create(team, MV2_ALLREDUCE, args, core);
+    case UCC_COLL_TYPE_BARRIER:
+        return create(team, MV2_BARRIER, args, core);
+    case UCC_COLL_TYPE_BCAST:
+        return create(team, MV2_BCAST, args, core);
+    case UCC_COLL_TYPE_REDUCE:
+        return create(team, MV2_REDUCE, args, core);
+    default:
+        return create(team, (mv2_collective_t)__builtin_ctz(args->coll_type), args, core);
     }
-    const mv2_status_t status = mv2_task_create(team->core, &arguments, &core);
-    if (status != MV2_OK) {
-        return mv2_ucc_status(status);
+}
+
+__attribute__((flatten)) ucc_status_t mv2_tl_task_init(struct mv2_abi_base_coll_args *args,
+                                                       struct mv2_abi_base_team *base,
+                                                       struct mv2_abi_coll_task **created)
+{
+    mv2_tl_team_t *team = (mv2_tl_team_t *)base;
+    mv2_task_t *core = NULL;
+    const ucc_status_t status = create_any(team, &args->args, &core);
+    if (status != UCC_OK) {
+        return status;
     }
     mv2_tl_lock(mv2_context_of(team));
     team->users++;

@@ -169,17 +169,22 @@ ucc_status_t mv2_tl_team_test_creation(struct mv2_abi_base_team *base)
     return status;
 }
 
+__attribute__((noinline)) static void free_team(mv2_tl_team_t *team)
+{
+    mv2_team_key_release(&team->key, &mv2_context_of(team)->channels);
+    if (team->core != NULL) {
+        mv2_team_destroy(team->core);
+    }
+    free(team->proposed_keys);
+    free(team);
+}
+
 void mv2_tl_team_put(mv2_tl_team_t *team)
 {
     mv2_tl_context_t *context = mv2_context_of(team);
     mv2_tl_lock(context);
     if (--team->users == 0) {
-        mv2_team_key_release(&team->key, &context->channels);
-        if (team->core != NULL) {
-            mv2_team_destroy(team->core);
-        }
-        free(team->proposed_keys);
-        free(team);
+        free_team(team);
     }
     mv2_tl_unlock(context);
 }
