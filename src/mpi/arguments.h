@@ -34,9 +34,8 @@ static inline void mv2_mpi_read(mv2_mpi_call_t *call, mv2_collective_t collectiv
     const bool scatters = collective == MV2_SCATTER || collective == MV2_SCATTERV;
     const bool in_place = is_root && (scatters ? dst.buffer : src.buffer) == MPI_IN_PLACE;
 
-    *arguments = (mv2_arguments_t){.collective = collective,
-                                   .root = (mv2_rank_t)root,
-                                   .flags = in_place ? MV2_IN_PLACE : 0};
+    *arguments = (mv2_arguments_t){
+        .collective = collective, .root = (mv2_rank_t)root, .flags = in_place ? MV2_IN_PLACE : 0};
     if (mv2_call_uses(MV2_SRC, collective, is_root, in_place)) {
         mv2_mpi_describe(&src, src_type, call->ranks);
         arguments->src = src;

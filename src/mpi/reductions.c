@@ -57,7 +57,7 @@ static void learn_types(const MPI_Datatype *types, size_t count, kind_t kind)
     }
 }
 
-#define LEARN_TYPES(kind, ...)                        \
+#define LEARN_TYPES(kind, ...)                       \
     learn_types((const MPI_Datatype[]){__VA_ARGS__}, \
                 MV2_COUNT_OF(((const MPI_Datatype[]){__VA_ARGS__})), kind)
 

@@ -64,39 +64,39 @@ static inline int code_of(mv2_communicator_t *communicator, mv2_status_t status)
 }
 
 /* Reads the call, and returns what comes of `attempt` unless all ranks decline it. */
-#define SERVE(name, parameters, title, attempt)                                        \
-    mv2_mpi_call_t call = {.rank = communicator->rank, .ranks = communicator->size};   \
-    mv2_mpi_read_##name(parameters(MV2_PASSED) & call);                                \
-    const mv2_status_t status = call.obstacle == NULL ? (attempt) : MV2_DECLINED;      \
-    if (__builtin_expect(status != MV2_DECLINED, 1)) {                                 \
-        return code_of(communicator, status);                                          \
-    }                                                                                  \
+#define SERVE(name, parameters, title, attempt)                                      \
+    mv2_mpi_call_t call = {.rank = communicator->rank, .ranks = communicator->size}; \
+    mv2_mpi_read_##name(parameters(MV2_PASSED) & call);                              \
+    const mv2_status_t status = call.obstacle == NULL ? (attempt) : MV2_DECLINED;    \
+    if (__builtin_expect(status != MV2_DECLINED, 1)) {                               \
+        return code_of(communicator, status);                                        \
+    }                                                                                \
     mv2_communicator_decline(communicator, title, call.obstacle ? call.obstacle : SCORE_OF_0)
 
 /* A blocking call is flattened, so that the core's code is cut down to one collective's. */
-#define DEFINE(name, place, parameters, title)                                                   \
-    __attribute__((flatten)) static int name(parameters(MV2_DECLARED) MPI_Comm comm,             \
-                                             mv2_ompi_module_t *module)                          \
-    {                                                                                            \
-        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                         \
-        SERVE(name, parameters, title, mv2_run_call(communicator->team, &call.arguments));       \
-        return MV2_CALL_ENTRY(communicator->host[place], name, parameters(MV2_PASSED) comm);     \
-    }                                                                                            \
-                                                                                                 \
-    static int i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,             \
-                       mv2_ompi_module_t *module)                                                \
-    {                                                                                            \
-        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                         \
-        if (is_from_binding(__builtin_return_address(0), &bindings[place])) {                    \
-            SERVE(name, parameters, title,                                                       \
-                  mv2_request_start(communicator, &call.arguments, request));                    \
-        }                                                                                        \
-        return MV2_CALL_ENTRY(communicator->host[MV2_NONBLOCKING(place)], i##name,               \
-                              parameters(MV2_PASSED) comm, request);                             \
+#define DEFINE(name, place, parameters, title)                                               \
+    __attribute__((flatten)) static int name(parameters(MV2_DECLARED) MPI_Comm comm,         \
+                                             mv2_ompi_module_t *module)                      \
+    {                                                                                        \
+        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                     \
+        SERVE(name, parameters, title, mv2_run_call(communicator->team, &call.arguments));   \
+        return MV2_CALL_ENTRY(communicator->host[place], name, parameters(MV2_PASSED) comm); \
+    }                                                                                        \
+                                                                                             \
+    static int i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,         \
+                       mv2_ompi_module_t *module)                                            \
+    {                                                                                        \
+        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                     \
+        if (is_from_binding(__builtin_return_address(0), &bindings[place])) {                \
+            SERVE(name, parameters, title,                                                   \
+                  mv2_request_start(communicator, &call.arguments, request));                \
+        }                                                                                    \
+        return MV2_CALL_ENTRY(communicator->host[MV2_NONBLOCKING(place)], i##name,           \
+                              parameters(MV2_PASSED) comm, request);                         \
     }
 MV2_SERVED_COLLECTIVES(DEFINE)
 
-#define LIST(name, place, ...)                 \
+#define LIST(name, place, ...)                \
     [place] = (mv2_ompi_function_fn *)(name), \
     [MV2_NONBLOCKING(place)] = (mv2_ompi_function_fn *)i##name,
 mv2_ompi_function_fn *const mv2_serving_functions[MV2_OMPI_FUNCTIONS] = {

@@ -30,10 +30,9 @@ static int register_parameters(void)
         "Use mv2 unless UCC_TLS leaves it out. If this is not set, UCC_TLS must name it.",
         MV2_OMPI_BOOL, NULL, 0, 0, MV2_OMPI_FOR_USERS, MV2_OMPI_READ_ONLY, &enable);
     priority = 100;
-    mca_base_component_var_register(&mca_coll_mv2_component, "priority",
-                                    "Priority of mv2 among the components for collectives",
-                                    MV2_OMPI_INT, NULL, 0, 0, MV2_OMPI_FOR_USERS,
-                                    MV2_OMPI_READ_ONLY, &priority);
+    mca_base_component_var_register(
+        &mca_coll_mv2_component, "priority", "Priority of mv2 among the components for collectives",
+        MV2_OMPI_INT, NULL, 0, 0, MV2_OMPI_FOR_USERS, MV2_OMPI_READ_ONLY, &priority);
     return MV2_OMPI_SUCCESS;
 }
 
@@ -94,9 +93,9 @@ static void switch_bridge_off(void)
 static void connect_job(bool has_world)
 {
     mv2_mpi_learn_reductions();
-    state.context = mv2_job_connect(
-        &state.settings, mv2_failed(&state.bad_setting) ? state.bad_setting.text : NULL,
-        state.job_size, has_world);
+    state.context = mv2_job_connect(&state.settings,
+                                    mv2_failed(&state.bad_setting) ? state.bad_setting.text : NULL,
+                                    state.job_size, has_world);
 }
 
 static int init_query(bool progress_threads, bool mpi_threads)

@@ -5,41 +5,42 @@
 
 #define NO_ALGORITHM "mv2 has no algorithm for it"
 
-static mv2_ompi_entry_t count(mv2_ompi_module_t *module, int place, const char *collective,
-                              const char *reason)
+static mv2_ompi_entry_t count_call(mv2_ompi_module_t *module, int place, const char *collective,
+                                   const char *reason)
 {
     const mv2_communicator_t *communicator = (const mv2_communicator_t *)module;
     mv2_communicator_decline(communicator, collective, reason);
     return communicator->host[place];
 }
 
-#define DEFINE(name, place, parameters, title)                                                     \
-    static int pass_##name(parameters(MV2_DECLARED) MPI_Comm comm, mv2_ompi_module_t *module)      \
-    {                                                                                              \
-        const mv2_ompi_entry_t host = count(module, place, title, NO_ALGORITHM);                   \
-        return MV2_CALL_ENTRY(host, pass_##name, parameters(MV2_PASSED) comm);                     \
-    }                                                                                              \
-                                                                                                   \
-    static int pass_i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,          \
-                            mv2_ompi_module_t *module)                                             \
-    {                                                                                              \
-        const mv2_ompi_entry_t host = count(module, MV2_NONBLOCKING(place), title, NO_ALGORITHM);  \
-        return MV2_CALL_ENTRY(host, pass_i##name, parameters(MV2_PASSED) comm, request);           \
-    }                                                                                              \
-                                                                                                   \
-    static int pass_##name##_init(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Info info,           \
-                                  MPI_Request *request, mv2_ompi_module_t *module)                 \
-    {                                                                                              \
-        const mv2_ompi_entry_t host =                                                              \
-            count(module, MV2_PERSISTENT_FORM(place), title, "it is persistent");                  \
-        return MV2_CALL_ENTRY(host, pass_##name##_init, parameters(MV2_PASSED) comm, info,         \
-                              request);                                                            \
+#define DEFINE(name, place, parameters, title)                                                \
+    static int pass_##name(parameters(MV2_DECLARED) MPI_Comm comm, mv2_ompi_module_t *module) \
+    {                                                                                         \
+        const mv2_ompi_entry_t host = count_call(module, place, title, NO_ALGORITHM);         \
+        return MV2_CALL_ENTRY(host, pass_##name, parameters(MV2_PASSED) comm);                \
+    }                                                                                         \
+                                                                                              \
+    static int pass_i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,     \
+                            mv2_ompi_module_t *module)                                        \
+    {                                                                                         \
+        const mv2_ompi_entry_t host =                                                         \
+            count_call(module, MV2_NONBLOCKING(place), title, NO_ALGORITHM);                  \
+        return MV2_CALL_ENTRY(host, pass_i##name, parameters(MV2_PASSED) comm, request);      \
+    }                                                                                         \
+                                                                                              \
+    static int pass_##name##_init(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Info info,      \
+                                  MPI_Request *request, mv2_ompi_module_t *module)            \
+    {                                                                                         \
+        const mv2_ompi_entry_t host =                                                         \
+            count_call(module, MV2_PERSISTENT_FORM(place), title, "it is persistent");        \
+        return MV2_CALL_ENTRY(host, pass_##name##_init, parameters(MV2_PASSED) comm, info,    \
+                              request);                                                       \
     }
 MV2_SERVED_COLLECTIVES(DEFINE)
 MV2_OTHER_COLLECTIVES(DEFINE)
 
-#define LIST(name, place, ...)                                      \
-    [place] = (mv2_ompi_function_fn *)pass_##name,                  \
+#define LIST(name, place, ...)                                       \
+    [place] = (mv2_ompi_function_fn *)pass_##name,                   \
     [MV2_NONBLOCKING(place)] = (mv2_ompi_function_fn *)pass_i##name, \
     [MV2_PERSISTENT_FORM(place)] = (mv2_ompi_function_fn *)pass_##name##_init,
 mv2_ompi_function_fn *const mv2_declining_functions[MV2_OMPI_FUNCTIONS] = {

@@ -103,7 +103,8 @@ uint64_t mv2_calls_served(MPI_Comm comm)
 {
     const mv2_ompi_entry_t *table = table_word != 0 ? ((void *const *)comm)[table_word] : NULL;
     for (size_t place = 0; table != NULL && place < MV2_OMPI_FUNCTIONS; place++) {
-        if (table[place].function != NULL && table[place].function == mv2_serving_functions[place]) {
+        if (table[place].function != NULL &&
+            table[place].function == mv2_serving_functions[place]) {
             return mv2_team_calls(((const mv2_communicator_t *)table[place].module)->team);
         }
     }
