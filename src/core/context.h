@@ -72,7 +72,8 @@ static inline bool mv2_logs(const mv2_context_t *context, unsigned level)
     return context->log_level >= level;
 }
 
-/* Reports an error of this rank alone, once. Returns `status`, unless the front end ends the job. */
+/* Reports an error of this rank alone, once. Returns `status`, unless the front end ends the job.
+ */
 mv2_status_t mv2_context_fail(mv2_context_t *context, mv2_status_t status, const char *action,
                               const char *cause) __attribute__((cold));
 

@@ -2,8 +2,8 @@
 #ifndef MV2_CORE_MEMBERS_H
 #define MV2_CORE_MEMBERS_H
 
-#include "engine/engine.h"
 #include "core/bootstrap/address.h"
+#include "engine/engine.h"
 
 enum { MV2_MEMBER_BUCKETS = 1024 };
 

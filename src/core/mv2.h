@@ -221,14 +221,15 @@ uint64_t mv2_team_new_key(mv2_team_t *team);
 /* What the watchdog knows the team by until it has its key. */
 void mv2_team_set_name(mv2_team_t *team, uint64_t name);
 
-/* Receives a message from the rank above this one in a tree from rank 0, or sends it to those below.
- * Teams with the same members share the tree. NULL, with the context broken, if memory is short. */
+/* Receives a message from the rank above this one in a tree from rank 0, or sends it to those
+ * below. Teams with the same members share the tree. NULL, with the context broken, if memory is
+ * short. */
 mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64_t bytes);
 bool mv2_relay_test(mv2_relay_t *relay);
 void mv2_relay_free(mv2_relay_t *relay);
 
-/* Lets the watchdog see that a task waits for `relay`, which may be NULL. If the key `may_have_come`
- * already, its sender is free to finish. */
+/* Lets the watchdog see that a task waits for `relay`, which may be NULL. If the key
+ * `may_have_come` already, its sender is free to finish. */
 void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come);
 
 #endif

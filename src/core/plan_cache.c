@@ -27,8 +27,8 @@ void mv2_plan_cache_release(mv2_plan_cache_t *cache)
     mv2_builder_release(&cache->builder);
 }
 
-void mv2_plan_set_init(mv2_plan_set_t *set, mv2_plan_cache_t *cache,
-                         const mv2_topology_t *topology, mv2_rank_t rank)
+void mv2_plan_set_init(mv2_plan_set_t *set, mv2_plan_cache_t *cache, const mv2_topology_t *topology,
+                       mv2_rank_t rank)
 {
     *set = (mv2_plan_set_t){.cache = cache, .topology = topology, .rank = rank};
     ucs_list_head_init(&set->plans);
@@ -189,8 +189,7 @@ static void add_to_set(mv2_plan_set_t *set, mv2_cached_plan_t *cached)
     if (is_varying(cached) && set->varying_count++ == VARYING_PLANS) {
         evict(ucs_list_head(&set->varying_plans, mv2_cached_plan_t, by_set));
     }
-    ucs_list_add_tail(is_varying(cached) ? &set->varying_plans : &set->plans,
-                      &cached->by_set);
+    ucs_list_add_tail(is_varying(cached) ? &set->varying_plans : &set->plans, &cached->by_set);
 }
 
 __attribute__((noinline)) static mv2_cached_plan_t *
@@ -201,8 +200,7 @@ find_or_build(mv2_plan_set_t *set, const mv2_request_t *request, const char **er
     mv2_cached_plan_t *cached;
 
     ucs_list_for_each (cached, bucket, by_hash) {
-        if (cached->set == set &&
-            same_request(request, &cached->request, set->topology->size)) {
+        if (cached->set == set && same_request(request, &cached->request, set->topology->size)) {
             ucs_list_del(&cached->by_age);
             ucs_list_add_tail(&cache->by_age, &cached->by_age);
             return cached;

@@ -4,9 +4,9 @@
 
 #include <ucs/datastruct/list.h>
 
-#include "select/select.h"
 #include "base/log.h"
 #include "core/report/summary.h"
+#include "select/select.h"
 
 enum { MV2_PLAN_BUCKETS = 1024 };
 
@@ -51,8 +51,8 @@ void mv2_plan_cache_init(mv2_plan_cache_t *cache, const mv2_tuning_t *tuning, mv
 /* After all its sets have been cleared. */
 void mv2_plan_cache_release(mv2_plan_cache_t *cache);
 
-void mv2_plan_set_init(mv2_plan_set_t *set, mv2_plan_cache_t *cache,
-                         const mv2_topology_t *topology, mv2_rank_t rank);
+void mv2_plan_set_init(mv2_plan_set_t *set, mv2_plan_cache_t *cache, const mv2_topology_t *topology,
+                       mv2_rank_t rank);
 void mv2_plan_set_clear(mv2_plan_set_t *set);
 
 /* The plan stays until it is put back. On failure: NULL, and the cause in `*error`, which

@@ -81,11 +81,12 @@ static void close_gaps(mv2_extent_t *extents, mv2_rank_t count)
     }
 }
 
-__attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_list_t *members, mv2_side_t src, mv2_side_t dst,
-                                  mv2_request_t request, mv2_run_t *run)
+__attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_list_t *members,
+                                                            mv2_side_t src, mv2_side_t dst,
+                                                            mv2_request_t request, mv2_run_t *run)
 {
-    const mv2_staging_t described = {{describe(members, &src, &request, MV2_SRC),
-                                      describe(members, &dst, &request, MV2_DST)}};
+    const mv2_staging_t described = {
+        {describe(members, &src, &request, MV2_SRC), describe(members, &dst, &request, MV2_DST)}};
     const uint64_t blocks_bytes = members->size * sizeof(mv2_extent_t);
     char *room = mv2_scratch_take(&run->engine->scratch, sizeof described + 2 * blocks_bytes +
                                                              length_of(&described.sides[MV2_SRC]) +
@@ -134,11 +135,12 @@ static bool move_side(const staged_side_t *staged, bool fills)
 
     for (mv2_rank_t index = 0; moved && index < staged->count; index++) {
         const mv2_extent_t block = blocks_of(staged)[index];
-        moved = side->layout != NULL
-                    ? mv2_layout_visit(side->layout, side->buffer, block.offset, block.length,
-                                       move_piece, &mover)
-                    : move_piece(&mover, (char *)((uintptr_t)side->buffer + (uintptr_t)block.offset),
-                                 block.length);
+        moved =
+            side->layout != NULL
+                ? mv2_layout_visit(side->layout, side->buffer, block.offset, block.length,
+                                   move_piece, &mover)
+                : move_piece(&mover, (char *)((uintptr_t)side->buffer + (uintptr_t)block.offset),
+                             block.length);
     }
     return moved;
 }

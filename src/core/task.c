@@ -80,8 +80,9 @@ static inline void choose_reduction(const mv2_kernels_t *kernels, mv2_task_t *ta
     } else {
         reduction->combine = kernels->combine[arguments->type][arguments->operation];
         reduction->divide = averages ? kernels->divide[arguments->type] : NULL;
-        task->reducer = (mv2_reducer_t){
-            (uint8_t)arguments->type, (uint8_t)(averages ? MV2_OPERATION_COUNT : arguments->operation)};
+        task->reducer =
+            (mv2_reducer_t){(uint8_t)arguments->type,
+                            (uint8_t)(averages ? MV2_OPERATION_COUNT : arguments->operation)};
     }
 }
 
@@ -128,8 +129,8 @@ static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *argume
     run->layouts[MV2_SRC] = arguments->src.layout;
     run->layouts[MV2_DST] = arguments->dst.layout;
     if (__builtin_expect(arguments->src.stage != NULL || arguments->dst.stage != NULL, 0) &&
-        (task->staging = mv2_staging_create(members, arguments->src, arguments->dst, *request,
-                                            run)) == NULL) {
+        (task->staging =
+             mv2_staging_create(members, arguments->src, arguments->dst, *request, run)) == NULL) {
         return refuse(context, request->collective, MV2_NO_MEMORY,
                       "out of memory for a copy of its buffers");
     }
@@ -156,7 +157,8 @@ mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments
     const mv2_argument_fault_t fault = mv2_read_arguments(team->members, arguments, &request);
 
     if (fault == MV2_TOO_LONG) {
-        return refuse(context, collective, MV2_INVALID, "a size or displacement exceeds 2^56 bytes");
+        return refuse(context, collective, MV2_INVALID,
+                      "a size or displacement exceeds 2^56 bytes");
     }
     if (fault == MV2_SIDES_DIFFER && !context->front_end.wrong_sizes_take_part) {
         return refuse(context, collective, MV2_INVALID, MV2_SIDES_DIFFER_TEXT);

@@ -61,8 +61,8 @@ static mv2_status_t find_members(mv2_team_t *team, const mv2_team_params_t *para
     if (members == NULL) {
         return MV2_NO_MEMORY;
     }
-    mv2_status_t status =
-        (params->job_ranks != NULL ? find_by_rank : find_by_address)(team->context, params, members);
+    mv2_status_t status = (params->job_ranks != NULL ? find_by_rank : find_by_address)(
+        team->context, params, members);
     if (status == MV2_OK) {
         team->members =
             mv2_member_list_get(&team->context->lists, members, params->size, params->rank);

@@ -30,7 +30,8 @@ mv2_layer_t mv2_layer_begin(mv2_tuning_t *tuning, const char *file, mv2_error_t 
 bool mv2_layer_add(mv2_layer_t *layer, mv2_collective_t collective, const mv2_rule_t *rule);
 
 /* Adds calls that are left to others. */
-bool mv2_layer_decline(mv2_layer_t *layer, mv2_collective_t collective, const mv2_call_set_t *calls);
+bool mv2_layer_decline(mv2_layer_t *layer, mv2_collective_t collective,
+                       const mv2_call_set_t *calls);
 
 /* Lets the layer's rules for `lender` serve `borrower` too, behind that one's own. */
 bool mv2_layer_lend(mv2_layer_t *layer, mv2_collective_t lender, mv2_collective_t borrower);

@@ -249,7 +249,8 @@ static bool add_rules(mv2_layer_t *layer, const token_t *token, mv2_collective_t
 {
     mv2_rule_t rule = {.calls = mv2_all_calls()};
     if (token->algorithm != NULL &&
-        !mv2_parse_algorithm(layer, collective, algorithm_name(collective, token->algorithm), &rule)) {
+        !mv2_parse_algorithm(layer, collective, algorithm_name(collective, token->algorithm),
+                             &rule)) {
         return false;
     }
     if (!(token->memories & HOST_MEMORY)) {
@@ -289,8 +290,8 @@ static bool parse_tokens(mv2_layer_t *layer, char *text, token_t *tokens)
         }
         warn_if_idle(layer, token);
         for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
-            const bool applies =
-                (token->algorithm != NULL || token->declines) && (token->collectives & 1U << collective);
+            const bool applies = (token->algorithm != NULL || token->declines) &&
+                                 (token->collectives & 1U << collective);
             if (applies && !add_rules(layer, token, collective)) {
                 return false;
             }

@@ -41,4 +41,3 @@ const void *mv2_stored_address(const struct mv2_abi_addr_storage *records, uint3
     }
     return NULL;
 }
-

@@ -7,7 +7,8 @@
 #include "base/hash.h"
 #include "ucc_tl/address_storage.h"
 
-_Static_assert((int)MV2_LOG_WARN == MV2_ABI_LOG_LEVEL_WARN && (int)MV2_LOG_INFO == MV2_ABI_LOG_LEVEL_INFO &&
+_Static_assert((int)MV2_LOG_WARN == MV2_ABI_LOG_LEVEL_WARN &&
+                   (int)MV2_LOG_INFO == MV2_ABI_LOG_LEVEL_INFO &&
                    (int)MV2_LOG_DEBUG == MV2_ABI_LOG_LEVEL_DEBUG,
                "the core takes UCC's log level as it is");
 

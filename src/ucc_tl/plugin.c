@@ -22,7 +22,8 @@ static ucs_config_field_t lib_settings[] = {
     {.name = NULL},
 };
 
-/* The core's follow, from load(). In a table within this one, UCC would misplace a file's values. */
+/* The core's follow, from load(). In a table within this one, UCC would misplace a file's values.
+ */
 static ucs_config_field_t context_settings[1 + MV2_OWN_SETTINGS + 1] = {
     {"", "", NULL, 0, UCS_CONFIG_TYPE_TABLE(ucc_tl_context_config_table)},
 };
@@ -120,8 +121,8 @@ static ucc_status_t get_scores(struct mv2_abi_base_team *team, struct mv2_abi_co
     ucc_memory_type_t host = UCC_MEMORY_TYPE_HOST;
     const struct mv2_abi_coll_score_team_info info = {
         SCORE, team->params.size, ALL_COLLECTIVES, &host, 1, mv2_tl_task_init, init_for_algorithm};
-    const ucc_status_t status =
-        ucc_coll_score_build_default(team, SCORE, mv2_tl_task_init, ALL_COLLECTIVES, &host, 1, scores);
+    const ucc_status_t status = ucc_coll_score_build_default(team, SCORE, mv2_tl_task_init,
+                                                             ALL_COLLECTIVES, &host, 1, scores);
     if (status == UCC_OK && team->context->score_str[0] != '\0') {
         /* The text was checked with the context, and a team must not fail. */
         ucc_coll_score_update_from_str(team->context->score_str, &info, team, *scores);
@@ -151,8 +152,8 @@ struct mv2_abi_tl_iface ucc_tl_mv2 = {
                           .table = context_settings,
                           .size = sizeof(mv2_tl_context_config_t)},
     .lib = {init_lib, finalize_lib, get_lib_attr, get_lib_properties},
-    .context = {create_context, finish_context, destroy_context,
-                mv2_tl_context_get_attr, decline_mapping, decline_unmapping, decline_mapping},
+    .context = {create_context, finish_context, destroy_context, mv2_tl_context_get_attr,
+                decline_mapping, decline_unmapping, decline_mapping},
     .team = {mv2_tl_team_create, mv2_tl_team_test_creation, mv2_tl_team_destroy, get_scores},
     .coll = {mv2_tl_task_init},
     .scoll = {mv2_service_allreduce, mv2_service_allgather, mv2_service_bcast, NULL},

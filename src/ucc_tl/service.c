@@ -112,7 +112,8 @@ static ucc_status_t start(struct mv2_abi_base_team *service, struct mv2_abi_subs
         status = set_key((mv2_service_t *)service, team);
     }
     if (status == UCC_OK) {
-        status = mv2_tl_task_init(&(struct mv2_abi_base_coll_args){.args = args}, &team->super, task);
+        status =
+            mv2_tl_task_init(&(struct mv2_abi_base_coll_args){.args = args}, &team->super, task);
     }
     mv2_tl_team_put(team); /* The task keeps it for as long as it needs it. */
     return status == UCC_OK ? (*task)->post(*task) : status;

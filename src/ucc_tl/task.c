@@ -79,8 +79,10 @@ __attribute__((flatten)) static ucc_status_t finalize(struct mv2_abi_coll_task *
     return UCC_OK;
 }
 
-__attribute__((cold, noinline)) static ucc_status_t
-turn_down(const mv2_tl_team_t *team, const char *collective, ucc_status_t status, const char *reason)
+__attribute__((cold, noinline)) static ucc_status_t turn_down(const mv2_tl_team_t *team,
+                                                              const char *collective,
+                                                              ucc_status_t status,
+                                                              const char *reason)
 {
     mv2_tl_context_t *context = mv2_context_of(team);
     if (status != UCC_ERR_NOT_SUPPORTED) {

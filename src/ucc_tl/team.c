@@ -118,8 +118,8 @@ static void restore_own_channel(struct mv2_abi_base_team_params *params)
 }
 
 ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
-                             const struct mv2_abi_base_team_params *params,
-                             struct mv2_abi_base_team **created)
+                                const struct mv2_abi_base_team_params *params,
+                                struct mv2_abi_base_team **created)
 {
     mv2_tl_context_t *context = (mv2_tl_context_t *)base;
     if (params->size < base->lib->min_team_size || params->size > MV2_MAX_RANKS) {

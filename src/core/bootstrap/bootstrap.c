@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/settings/misspelt.h"
 #include "transport/machine/copy_costs.h"
 #include "transport/shm/cross_memory.h"
 #include "transport/ucx/put.h"
-#include "core/settings/misspelt.h"
 
 /* What each rank has found it can do. */
 typedef struct finding {
@@ -304,7 +304,8 @@ static void pass_on_warnings(const mv2_context_t *context)
 
 mv2_status_t mv2_bootstrap(mv2_context_t *context, mv2_addresses_t job)
 {
-    bootstrap_t bootstrap = {context, job, context->front_end.rank, .size = context->front_end.size};
+    bootstrap_t bootstrap = {context, job, context->front_end.rank,
+                             .size = context->front_end.size};
     mv2_status_t status = MV2_OK;
 
     if (bootstrap.size > 1 && all_have_mv2(&bootstrap)) {

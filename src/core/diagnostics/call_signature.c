@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "select/words.h"
 #include "core/diagnostics/naming.h"
+#include "select/words.h"
 
 static const char *const type_names[MV2_TYPE_COUNT] = {
     [MV2_INT8] = "int8",
@@ -25,9 +25,10 @@ static const char *const type_names[MV2_TYPE_COUNT] = {
 };
 
 static const char *const operation_names[MV2_OPERATION_COUNT + 1] = {
-    [MV2_SUM] = "sum",   [MV2_PROD] = "prod", [MV2_MAX] = "max",   [MV2_MIN] = "min",
-    [MV2_LAND] = "land", [MV2_LOR] = "lor",   [MV2_LXOR] = "lxor", [MV2_BAND] = "band",
-    [MV2_BOR] = "bor",   [MV2_BXOR] = "bxor", [MV2_OPERATION_COUNT] = "avg",
+    [MV2_SUM] = "sum",   [MV2_PROD] = "prod",           [MV2_MAX] = "max",
+    [MV2_MIN] = "min",   [MV2_LAND] = "land",           [MV2_LOR] = "lor",
+    [MV2_LXOR] = "lxor", [MV2_BAND] = "band",           [MV2_BOR] = "bor",
+    [MV2_BXOR] = "bxor", [MV2_OPERATION_COUNT] = "avg",
 };
 
 /* Ranks that only move data may give any types of equal bytes, and a root alone is in place. */

@@ -1,9 +1,9 @@
 #include "core/diagnostics/peer_failure.h"
 
 #include "base/clock.h"
+#include "core/diagnostics/naming.h"
 #include "select/words.h"
 #include "transport/machine/process.h"
-#include "core/diagnostics/naming.h"
 
 /* However many calls wait for a process, the kernel is asked about it no more often. */
 #define PROBE_PERIOD (100 * MV2_MILLISECOND)

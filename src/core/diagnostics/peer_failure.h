@@ -24,8 +24,7 @@ void mv2_blame_peer(const mv2_team_t *team, mv2_peer_t *peer);
 void mv2_adopt_peer_failure(const mv2_team_t *team);
 
 /* Reports the engine's failure as that of a call, and tells the team. It may end the job. */
-mv2_status_t mv2_fail_call(const mv2_team_t *team, const char *collective)
-    __attribute__((cold));
+mv2_status_t mv2_fail_call(const mv2_team_t *team, const char *collective) __attribute__((cold));
 
 /* As the context is destroyed. */
 void mv2_announce_finish(mv2_context_t *context);

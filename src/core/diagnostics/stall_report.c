@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "core/diagnostics/naming.h"
+#include "core/diagnostics/peer_failure.h"
 #include "engine/run_inspect.h"
 #include "select/words.h"
-#include "core/diagnostics/peer_failure.h"
-#include "core/diagnostics/naming.h"
 
 /* Beyond so many, ranks are listed without their processes. */
 enum { PROCESSES_NAMED = 4 };
@@ -19,10 +19,10 @@ static const char in_this_call[] = "in this call";
 typedef struct survey {
     const mv2_team_t *team;
     const mv2_wait_record_t *own;
-    uint64_t halfway;       /* through the wait */
-    bool *awaited;          /* by rank: some rank of the node waits for it in this call */
+    uint64_t halfway;     /* through the wait */
+    bool *awaited;        /* by rank: some rank of the node waits for it in this call */
     mv2_phrase_t *status; /* by place in the node */
-    const char *line;       /* the status that is being listed */
+    const char *line;     /* the status that is being listed */
 } survey_t;
 
 static void mark_awaited(void *survey, mv2_rank_t rank)
@@ -31,8 +31,8 @@ static void mark_awaited(void *survey, mv2_rank_t rank)
 }
 
 /* The record that best tells why its owner is not in this call, unless it is. */
-static const mv2_wait_record_t *most_telling(const mv2_wait_record_t *own, const mv2_wait_record_t *records,
-                                        uint32_t count)
+static const mv2_wait_record_t *most_telling(const mv2_wait_record_t *own,
+                                             const mv2_wait_record_t *records, uint32_t count)
 {
     const mv2_wait_record_t *best = NULL;
     int best_likeness = 0;

@@ -9,8 +9,8 @@ typedef struct mv2_stall {
     const mv2_team_t *team;
     const mv2_request_t *request;
     uint64_t number;
-    const mv2_run_t *run; /* its own, or the one that must end before it starts; may be NULL */
-    const char *prelude;  /* what that other run is for; NULL for its own */
+    const mv2_run_t *run;  /* its own, or the one that must end before it starts; may be NULL */
+    const char *prelude;   /* what that other run is for; NULL for its own */
     bool peers_may_finish; /* it has a time limit, or what it waits for may have come */
 } mv2_stall_t;
 

@@ -1,10 +1,10 @@
 #include "core/diagnostics/watchdog.h"
 
 #include "base/numbers.h"
+#include "core/diagnostics/naming.h"
+#include "core/diagnostics/peer_failure.h"
 #include "engine/run_inspect.h"
 #include "transport/ucx/descriptors.h"
-#include "core/diagnostics/peer_failure.h"
-#include "core/diagnostics/naming.h"
 
 #define LOOK_PERIOD (100 * MV2_MILLISECOND)
 
@@ -50,7 +50,8 @@ static void note_awaited(void *argument, mv2_rank_t peer)
     }
 }
 
-static mv2_wait_record_t record_of(const mv2_stall_timer_t *timer, const mv2_stall_t *stall, uint64_t now)
+static mv2_wait_record_t record_of(const mv2_stall_timer_t *timer, const mv2_stall_t *stall,
+                                   uint64_t now)
 {
     const mv2_team_t *team = stall->team;
     const mv2_call_t call = mv2_team_call(team, stall->request);
@@ -119,7 +120,8 @@ typedef enum turn { SPEAK, WAIT, KEEP_SILENT } turn_t;
 
 /* A node has one report for teams with the same members. Of the calls that fall due at about the
  * same time, the oldest has it, on its lowest rank. */
-static turn_t turn_of(const mv2_stall_timer_t *timer, const mv2_stall_t *stall, const mv2_wait_record_t *own)
+static turn_t turn_of(const mv2_stall_timer_t *timer, const mv2_stall_t *stall,
+                      const mv2_wait_record_t *own)
 {
     const mv2_watch_t *watch = &stall->team->context->watch;
     const mv2_member_list_t *members = stall->team->members;
@@ -153,7 +155,8 @@ static turn_t turn_of(const mv2_stall_timer_t *timer, const mv2_stall_t *stall, 
     return turn;
 }
 
-static void sound_alarm(mv2_stall_timer_t *timer, const mv2_stall_t *stall, mv2_wait_record_t *record)
+static void sound_alarm(mv2_stall_timer_t *timer, const mv2_stall_t *stall,
+                        mv2_wait_record_t *record)
 {
     const uint64_t now = record->renewed_at;
     const turn_t turn = turn_of(timer, stall, record);
@@ -178,8 +181,8 @@ void mv2_watchdog_look(mv2_stall_timer_t *timer, const mv2_stall_t *stall)
 
     if (is_first || position != timer->position) {
         *timer = (mv2_stall_timer_t){.position = position,
-                               .since = now,
-                               .alarm = watch->limit != 0 ? MV2_ALARM_SET : MV2_ALARM_SILENT};
+                                     .since = now,
+                                     .alarm = watch->limit != 0 ? MV2_ALARM_SET : MV2_ALARM_SILENT};
     }
     timer->next_look = now + LOOK_PERIOD;
     if (is_first) {

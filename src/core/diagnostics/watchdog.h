@@ -11,7 +11,7 @@
 typedef struct mv2_stall_timer {
     uint64_t next_look;
     uint64_t position, since; /* where the call stands, and when it got there */
-    mv2_peer_t *absent;     /* a peer that it waits for, and that is not present */
+    mv2_peer_t *absent;       /* a peer that it waits for, and that is not present */
     uint64_t missed_since;
     uint64_t settled_at; /* when the wait was reported, by whomever; 0 until then */
     mv2_alarm_t alarm;

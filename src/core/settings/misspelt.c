@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "core/mv2.h"
 #include "select/words.h"
-#include "base/log.h"
 
 #define PREFIX "UCC_TL_MV2_"
 

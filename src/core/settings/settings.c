@@ -62,8 +62,10 @@ typedef struct sources {
     char name[128]; /* of the variable that was found last */
 } sources_t;
 
-/* In UCC's order. A setting that all layers have may be given to all at once, without its `stem`. */
-static const char *find_value(sources_t *sources, const char *stem, const char *name, bool is_shared)
+/* In UCC's order. A setting that all layers have may be given to all at once, without its `stem`.
+ */
+static const char *find_value(sources_t *sources, const char *stem, const char *name,
+                              bool is_shared)
 {
     static const struct {
         bool in_file, prefixed, for_all;
@@ -92,7 +94,8 @@ static const char *find_value(sources_t *sources, const char *stem, const char *
     return value;
 }
 
-static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field, sources_t *sources)
+static void read_field(mv2_settings_t *settings, const ucs_config_field_t *field,
+                       sources_t *sources)
 {
     const bool is_shared = field >= mv2_setting_fields + MV2_OWN_SETTINGS;
     const char *value = find_value(sources, "TL_MV2_", field->name, is_shared);
@@ -128,7 +131,8 @@ static mv2_switch_t switch_of(const char *layers)
         return MV2_SWITCH_UNSET;
     }
     const bool negated = layers[0] == '^';
-    const bool admits = strcmp(layers + negated, "all") == 0 || names_mv2(layers + negated) != negated;
+    const bool admits =
+        strcmp(layers + negated, "all") == 0 || names_mv2(layers + negated) != negated;
     return admits ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
 }
 
