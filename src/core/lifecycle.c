@@ -154,6 +154,7 @@ void mv2_context_close(mv2_context_t *context)
     mv2_announce_finish(context);
     withdraw_arena(context);
     mv2_member_lists_release(&context->lists);
+    mv2_engine_drop_leftovers(&context->engine);
     mv2_net_close(&context->engine.net);
     mv2_report_free(context->report);
     mv2_tasks_release(context);

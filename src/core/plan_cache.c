@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "engine/tag.h"
 
 #define CACHE_BYTES (4 * MV2_MIB)
 
@@ -167,6 +168,7 @@ static mv2_cached_plan_t *build(mv2_plan_set_t *set, const mv2_request_t *reques
     }
     cached->plan = plan;
     cached->result = mv2_dst(&call);
+    cached->size_mark = mv2_size_mark(call.bytes);
     cached->set = set;
     cached->bytes += mv2_plan_bytes(plan);
     return cached;

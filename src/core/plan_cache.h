@@ -17,6 +17,7 @@ typedef struct mv2_cached_plan {
     mv2_plan_t *plan;
     mv2_span_t result; /* of a reduction, on this rank */
     uint32_t users;    /* tasks, and the cache while it holds it */
+    uint32_t size_mark;
     mv2_charge_t charge;
     uint64_t bytes;
     mv2_plan_set_t *set; /* NULL once the cache has let it go */

@@ -3,6 +3,7 @@
 #include "core/diagnostics/peer_failure.h"
 #include "core/relay.h"
 #include "core/task.h"
+#include "engine/mismatch.h"
 
 /* A task moves this much at most in one turn, so that others get theirs. */
 enum { MOVES_PER_TURN = 64 };
@@ -11,7 +12,7 @@ enum { MOVES_PER_TURN = 64 };
 static inline bool start_run(mv2_task_t *task, bool may_linger)
 {
     task->started = true;
-    task->run.tag = mv2_run_tag(task->team->key, task->number);
+    task->run.tag = mv2_run_tag(task->team->key, task->number) + task->size_mark;
     task->run.mismatched = task->sides_differ;
     return mv2_run_start(&task->run, may_linger);
 }
@@ -143,6 +144,9 @@ static mv2_stall_t stall_of(const mv2_task_t *task)
 /* One that waits for its team's key is left to mv2_task_watch_relay(). */
 static void show_to_watchdog(mv2_task_t *task)
 {
+    if (task->started) {
+        mv2_run_watch(&task->run, task->team->members->size);
+    }
     if (task->team->key != 0 && mv2_watchdog_is_due(&task->timer)) {
         mv2_stall_t stall = stall_of(task);
         if (task->check != NULL) {

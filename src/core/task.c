@@ -48,7 +48,9 @@ static inline void retire(mv2_context_t *context, mv2_task_t *task)
 static inline void number_call(mv2_team_t *team, mv2_task_t *task, const mv2_arguments_t *arguments)
 {
     task->numbered_at_start = false;
+    task->size_mark = task->cached->size_mark;
     if (arguments->flags & MV2_TAGGED) {
+        task->size_mark = 0;
         task->number = MV2_TAGGED_SERIES + arguments->tag;
     } else if (arguments->flags & MV2_PERSISTENT) {
         task->number = MV2_PERSISTENT_SERIES + team->persistent_calls++;
@@ -197,7 +199,7 @@ __attribute__((cold, noinline)) static bool abandon(mv2_task_t *task)
     /* Peers may yet send for it. Only a caller's own tag can come again. */
     if (context->engine.shm != NULL && task->number < MV2_TAGGED_SERIES) {
         mv2_shm_forget(context->engine.shm, mv2_run_tag(task->team->key, task->number),
-                       MV2_MAX_LANES);
+                       MV2_TAGS_PER_CALL);
     }
     if (!is_free) {
         task->next_spare = context->abandoned_tasks;

@@ -12,6 +12,7 @@ struct mv2_task {
     mv2_staging_t *staging; /* NULL if it works on its sides themselves */
     mv2_check_t *check;     /* while one is under way */
     uint64_t number;        /* alike on all ranks */
+    uint32_t size_mark;     /* 0 if its tag may come again for another call */
     bool numbered_at_start;
     bool sides_differ;
     bool started;      /* its run has */

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "engine/tag.h"
+#include "transport/ucx/given_up.h"
+
 /* In polls, of a few nanoseconds each over shared memory alone. */
 enum {
     SPIN_POLLS = 2048,
@@ -36,10 +39,27 @@ void mv2_engine_release(mv2_engine_t *engine)
     mv2_scratch_release(&engine->scratch);
 }
 
+void mv2_engine_hear_peers(mv2_engine_t *engine)
+{
+    mv2_net_progress(&engine->net);
+    const mv2_call_notice_t *notice;
+    while ((notice = mv2_net_hear_given_up(&engine->net, engine->nonce)) != NULL) {
+        mv2_net_drop(&engine->net, notice->call ^ notice->speaker, MV2_CALL_BITS);
+    }
+}
+
 void mv2_engine_serve_peers(mv2_engine_t *engine)
 {
     if (engine->net.used && !mv2_failed(&engine->failure)) {
-        mv2_net_progress(&engine->net);
+        mv2_engine_hear_peers(engine);
+    }
+}
+
+void mv2_engine_drop_leftovers(mv2_engine_t *engine)
+{
+    mv2_engine_serve_peers(engine);
+    if (engine->net.given_up.count > 0 && !mv2_failed(&engine->failure)) {
+        mv2_net_drop(&engine->net, 0, 0);
     }
 }
 

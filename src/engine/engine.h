@@ -40,6 +40,7 @@ typedef struct mv2_engine {
     uint64_t copied_bytes; /* by local steps */
     mv2_pending_transfer_t *abandoned;
     uint32_t abandoned_pending;
+    uint32_t probes;     /* whose turn it is, when a stalled run cannot probe all its peers */
     mv2_error_t failure; /* once set, nothing moves any more */
 } mv2_engine_t;
 
@@ -58,6 +59,12 @@ static inline bool mv2_engine_poll(mv2_engine_t *engine)
 
 /* Lets UCX answer peers while this rank waits for nothing of its own. */
 void mv2_engine_serve_peers(mv2_engine_t *engine);
+
+/* The same, even if this rank has never used UCX. */
+void mv2_engine_hear_peers(mv2_engine_t *engine);
+
+/* Before UCX is closed, which would warn of the messages that calls given up have left behind. */
+void mv2_engine_drop_leftovers(mv2_engine_t *engine);
 
 /* What a waiting rank does after a poll that moved nothing. */
 typedef struct mv2_patience {

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "engine/fast_path.h"
+#include "engine/mismatch.h"
 #include "engine/packed_copy.h"
 #include "engine/pending_transfer.h"
 
@@ -170,7 +171,9 @@ __attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step
 {
     const uint32_t lanes = run->plan->lane_count;
     run->running = (1U << lanes) - 1;
-    if (run->plan->shares_scratch) {
+    run->given_up = false;
+    run->next_look = 0;
+    if (run->plan->shares_scratch && !run->mismatched) {
         borrow_window(run);
     }
     for (uint32_t index = 0; index < lanes; index++) {
@@ -186,7 +189,7 @@ __attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step
         lane->cursor.next = index == 0 ? first : lane->cursor.next;
         lane->blocked = mv2_cursor_next(&lane->cursor);
     }
-    if (!mv2_failed(&run->engine->failure)) {
+    if (!mv2_failed(&run->engine->failure) && !run->mismatched) {
         advance_lanes(run);
     }
 }
@@ -196,8 +199,8 @@ bool mv2_run_start(mv2_run_t *run, bool may_linger)
     const mv2_engine_t *engine = run->engine;
     const mv2_step_t *step = run->plan->steps;
     const uintptr_t layouts = (uintptr_t)run->layouts[MV2_SRC] | (uintptr_t)run->layouts[MV2_DST];
-    if (layouts == 0 && run->plan->lane_count == 1 && !run->plan->shares_scratch &&
-        !mv2_failed(&engine->failure)) {
+    if (layouts == 0 && run->plan->lane_count == 1 &&
+        !(run->plan->shares_scratch | run->mismatched) && !mv2_failed(&engine->failure)) {
         step = mv2_fast_path(run, may_linger && !engine->crowded ? FAST_PATH_POLLS : 0);
         if (step->op == MV2_OP_STOP) {
             return true;
@@ -207,13 +210,26 @@ bool mv2_run_start(mv2_run_t *run, bool may_linger)
     return mv2_run_ended(run);
 }
 
+__attribute__((cold, noinline)) static bool wind_down(mv2_run_t *run)
+{
+    if (!run->given_up || run->running == 0) {
+        return false;
+    }
+    /* Two ranks' sends may each wait to be dropped by the other. */
+    mv2_engine_serve_peers(run->engine);
+    if (mv2_mismatch_is_over(run)) {
+        mv2_run_abandon(run);
+    }
+    return mv2_run_ended(run);
+}
+
 bool mv2_run_progress(mv2_run_t *run)
 {
     if (mv2_failed(&run->engine->failure)) {
         return false;
     }
     const bool polled = mv2_engine_poll(run->engine);
-    return advance_lanes(run) || polled;
+    return (run->mismatched ? wind_down(run) : advance_lanes(run)) || polled;
 }
 
 void mv2_run_abandon(mv2_run_t *run)

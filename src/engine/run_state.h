@@ -4,6 +4,7 @@
 
 #include "base/layout.h"
 #include "engine/reduction.h"
+#include "engine/tag.h"
 #include "plan/cursor.h"
 
 typedef struct mv2_lane {
@@ -21,18 +22,21 @@ typedef struct mv2_run {
     const mv2_plan_t *plan;
     mv2_peer_t *const *peers; /* by team rank */
     char *buffers[MV2_BUFFER_COUNT];
-    uint64_t tag;     /* see mv2_run_tag() */
+    uint64_t tag;     /* see tag.h */
     bool cancellable; /* it may be abandoned */
     mv2_reduction_t reduction;
     /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. A
      * buffer with a layout is given by its origin, and its spans are positions in its stream. */
     const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
-    /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result.
-     * Its owner clears it before the next start, or sets it for a call that it knows is wrong. */
+    /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result;
+     * see mismatch.h. Its owner clears it before the next start, or sets it for a call that it knows
+     * is wrong, which then touches no buffer. */
     bool mismatched;
 
     uint32_t running;        /* one bit for each lane that has not ended */
     char *displaced_scratch; /* its own, while it has the window instead */
+    bool given_up;
+    uint64_t next_look, position; /* mismatch.c's */
     mv2_lane_t lanes[MV2_MAX_LANES];
 } mv2_run_t;
 
@@ -40,17 +44,6 @@ static inline char *mv2_span_address(const mv2_run_t *run, mv2_span_t span)
 {
     /* MPI_BOTTOM makes a null buffer legal, to which C may not add. */
     return (char *)((uintptr_t)run->buffers[span.buffer] + (uintptr_t)span.offset);
-}
-
-/* The tags of runs with different numbers stay apart in every lane, grants included. */
-#define MV2_RUN_NUMBERS (UINT64_C(1) << 56)
-#define MV2_GRANT_OFFSET (MV2_RUN_NUMBERS * MV2_MAX_LANES)
-_Static_assert(MV2_MAX_LANES <= UINT64_MAX / 2 / MV2_RUN_NUMBERS, "tags must not wrap");
-
-/* `key` is random, and like `number` is the same on all ranks. */
-static inline uint64_t mv2_run_tag(uint64_t key, uint64_t number)
-{
-    return key + number * MV2_MAX_LANES;
 }
 
 #endif

@@ -5,8 +5,10 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-#include "base/error.h"
 #include "base/layout.h"
+
+/* Each transport remembers so many calls that were given up. */
+enum { MV2_CALLS_GIVEN_UP = 256 };
 
 typedef struct mv2_transfer mv2_transfer_t;
 
@@ -29,11 +31,15 @@ struct mv2_transfer {
     bool fans;        /* it has more such messages, for or from other peers */
     bool cancellable; /* it may be abandoned, so no other process may learn its address */
 
+    /* Starts out false. Set if its other end has another length; it then never counts down. */
+    bool mismatched;
+
     /* Shared memory's. */
     uint8_t phase;
     bool sending;
     bool peer_copying, copy_failed, in_window;
     uint16_t slot;
+    uint32_t peer_epoch; /* in which `peer_address` is valid */
     mv2_transfer_t *next;
     uint64_t done, end; /* the part that this rank still has to move */
     uint64_t peer_transfer, peer_address;
@@ -73,13 +79,6 @@ mv2_combine_message(void (*combine)(void *, const void *, const void *, uint64_t
     } else {
         combine(target, own, message, bytes);
     }
-}
-
-static inline void mv2_fail_on_length(mv2_error_t *failure, uint64_t sent, uint64_t expected)
-{
-    mv2_fail(failure,
-             "the ranks disagree about a call's size: a receive of %" PRIu64 " bytes met a %s send",
-             expected, sent > expected ? "longer" : "shorter");
 }
 
 typedef struct mv2_transfer_queue {

@@ -79,21 +79,28 @@ int model_memcmp(const void *left, const void *right, size_t bytes)
 ATOMIC_ACCESSES(32)
 ATOMIC_ACCESSES(64)
 
-/* Counters order nothing here, whatever they ask for. */
 bool __tsan_atomic32_compare_exchange_strong(uint32_t *counter, uint32_t *expected,
                                              uint32_t desired, memory_order order,
                                              memory_order order_on_failure)
 {
-    (void)order, (void)order_on_failure;
+    (void)order_on_failure;
+    memory_reach_counter(counter);
     const bool exchanges = *counter == *expected && !counter_is_contended();
     *expected = *counter;
-    *counter = exchanges ? desired : *counter;
+    if (exchanges) {
+        memory_change_counter(counter, desired, order);
+    }
     return exchanges;
+}
+
+uint32_t __tsan_atomic32_fetch_add(uint32_t *counter, uint32_t amount, memory_order order)
+{
+    memory_reach_counter(counter);
+    memory_change_counter(counter, *counter + amount, order);
+    return *counter - amount;
 }
 
 uint32_t __tsan_atomic32_fetch_sub(uint32_t *counter, uint32_t amount, memory_order order)
 {
-    (void)order;
-    *counter -= amount;
-    return *counter + amount;
+    return __tsan_atomic32_fetch_add(counter, -amount, order);
 }

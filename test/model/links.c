@@ -38,6 +38,13 @@ static const scenario_t scenarios[] = {
     {"abandoned_offer", {"a!b", "A!B"}, {{LONG, CANCELLABLE}, {CELL, 0}}, .copies = true},
     {"abandoned_pieces", {"ab!c", "AB!C"},
      .messages = {{SLOT, CANCELLABLE}, {PIECES, CANCELLABLE}, {SLOT, 0}}},
+    {"given_up_copy", {"a?b", "A?B"}, {{LONG, 0}, {CELL, 0}}, .copies = true},
+    {"given_up_stream", {"a?b", "A?B"}, .messages = {{LONG, REDUCED}, {SLOT, 0}}},
+    {"revoked_bystander", {"a^", "A^"}, {{LONG, 0}}, .copies = true},
+    {"wrong_pieces", {"ab?c", "AB?C"},
+     .messages = {{PIECES, SHORT_RECEIVE}, {PIECES, SHORT_SEND | SAME_TAG}, {SLOT, 0}}},
+    {"wrong_offers", {"ab?c", "AB?C"},
+     {{LONG, SHORT_RECEIVE}, {LONG + 32, SHORT_SEND}, {CELL, 0}}, .copies = true},
 };
 /* clang-format on */
 

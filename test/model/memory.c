@@ -29,7 +29,14 @@ typedef struct store {
     uint8_t unused; /* The digest would cover padding. */
 } store_t;
 
+typedef struct counter {
+    uint16_t offset; /* 0 unless it is declared */
+    uint8_t sleepers;
+    vector_clock_t released;
+} counter_t;
+
 typedef struct ordering {
+    counter_t counters[MAX_ACTORS];
     vector_clock_t clocks[MAX_ACTORS];
     struct {
         uint16_t offset, declined; /* it will read none of that many oldest values */
@@ -180,12 +187,71 @@ static unsigned choose_store(size_t offset)
     }
 }
 
+static void join_clock(vector_clock_t *clock, const vector_clock_t *other)
+{
+    for (unsigned actor = 0; actor < MAX_ACTORS; actor++) {
+        clock->epochs[actor] = (uint8_t)mv2_max(clock->epochs[actor], other->epochs[actor]);
+    }
+}
+
+void memory_declare_counter(unsigned owner, const void *address)
+{
+    ordering->counters[owner].offset = (uint16_t)offset_of(address);
+}
+
+static counter_t *counter_at(const void *address)
+{
+    for (unsigned owner = 0; owner < MAX_ACTORS; owner++) {
+        if (ordering->counters[owner].offset == offset_of(address)) {
+            return &ordering->counters[owner];
+        }
+    }
+    return NULL;
+}
+
+void memory_await_counter(const void *address)
+{
+    counter_at(address)->sleepers |= (uint8_t)(1U << explorer_actor());
+    explorer_sleep();
+}
+
+void memory_reach_counter(const void *address)
+{
+    while (counter_at(address) != NULL && explorer_choose(2) == 1) {
+        memory_await_counter(address);
+    }
+    explorer_learn(*(const uint32_t *)address);
+}
+
+void memory_change_counter(uint32_t *counter, uint32_t value, memory_order order)
+{
+    counter_t *declared = counter_at(counter);
+    *counter = value;
+    if (declared == NULL) {
+        return;
+    }
+    if (order != memory_order_relaxed) {
+        join_clock(&declared->released, &ordering->clocks[explorer_actor()]);
+        ordering->clocks[explorer_actor()].epochs[explorer_actor()]++;
+    }
+    for (; declared->sleepers != 0; declared->sleepers &= declared->sleepers - 1) {
+        explorer_wake((unsigned)__builtin_ctz(declared->sleepers));
+    }
+}
+
 uint64_t memory_load(void *address, size_t bytes, memory_order order)
 {
     const size_t offset = offset_of(address);
     vector_clock_t *clock = &ordering->clocks[explorer_actor()];
     store_t store = {0};
 
+    if (counter_at(address) != NULL) {
+        memory_reach_counter(address);
+        if (order != memory_order_relaxed) {
+            join_clock(clock, &counter_at(address)->released);
+        }
+        return *(uint32_t *)address;
+    }
     while (stores_at(offset) > 0 && happens_before(&ordering->stores[first_store(offset)], clock)) {
         take_store(offset, bytes);
     }
@@ -193,8 +259,8 @@ uint64_t memory_load(void *address, size_t bytes, memory_order order)
         require_sole(&histories[offset / WORD].loader, "reader");
         store = take_store(offset, bytes);
     }
-    for (unsigned i = 0; i < MAX_ACTORS && store.releases && order != memory_order_relaxed; i++) {
-        clock->epochs[i] = (uint8_t)mv2_max(clock->epochs[i], store.clock.epochs[i]);
+    if (store.releases && order != memory_order_relaxed) {
+        join_clock(clock, &store.clock);
     }
     const uint64_t value = bytes == sizeof(uint32_t) ? *(uint32_t *)address : *(uint64_t *)address;
     explorer_learn(value);
@@ -231,6 +297,7 @@ static void renumber_epochs(unsigned actor, unsigned actors, uint8_t *numbers)
     bool on_a_clock[UINT8_MAX + 1] = {false};
     for (unsigned other = 0; other < actors; other++) {
         on_a_clock[ordering->clocks[other].epochs[actor]] = true;
+        on_a_clock[ordering->counters[other].released.epochs[actor]] = true;
     }
     for (unsigned index = 0; index < ordering->count; index++) {
         on_a_clock[ordering->stores[index].clock.epochs[actor]] = true;
@@ -258,6 +325,7 @@ void memory_simplify(unsigned actors)
     }
     for (unsigned actor = 0; actor < actors; actor++) {
         renumber_clock(&ordering->clocks[actor], numbers);
+        renumber_clock(&ordering->counters[actor].released, numbers);
     }
     for (unsigned index = 0; index < ordering->count; index++) {
         renumber_clock(&ordering->stores[index].clock, numbers);

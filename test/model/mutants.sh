@@ -49,7 +49,7 @@ done
 mutant send.c 's/acknowledged > link->cell_mask/& + 1/' 'data race|hang'
 mutant send.c 's/link->acknowledged = \(uint32_t\)receipt/& + 1/' 'data race|hang'
 mutant send.c 's/link->sent - link->acknowledged > /link->sent > link->acknowledged + /' 'data race|hang'
-mutant receive.c 's/== link->received \+ 1/> link->received/' 'data race|hang'
+mutant receive.c 's/== number \+ 1/> number/' 'data race|hang'
 mutant receive.c 's/^( +)take\(link, cell\);/link->received++; write_receipt(link); link->received--; &/' 'data race'
 
 # Slots.
@@ -62,7 +62,14 @@ mutant send.c '/if \(link->congested\) \{/,+1s/mv2_shm_drop_slot.*//' 'leak|hang
 mutant rendezvous.c 's/if \(transfer->peer_copying \|\| /if (/' 'data race|after its end|wrong data'
 mutant rendezvous.c 's/ \|\| \(transfer->copy_failed && transfer->sending\)//' 'after its end|wrong data|hang'
 mutant rendezvous.c 's/transfer->copy_failed \|= answer->failed;//' 'after its end|wrong data|hang'
-mutant rendezvous.c '/atomic_fetch_sub/d' leak
+mutant rendezvous.c '/atomic_fetch_sub/d' 'leak|hang'
+
+# Calls that are given up.
+mutant rendezvous.c 's/\) != shm->epoch;/) == 1;/' 'data race|after its end'
+mutant rendezvous.c 's/word - transfer->peer_epoch/word % MV2_EPOCH_STEP/' 'data race|after its end'
+mutant rendezvous.c 's/transfer->copy_failed = true;//' 'wrong data'
+mutant rendezvous.c 's/offer->extent != receive->length/false/' 'wrong data|data race|after its end'
+mutant receive.c 's/at \+ length != receive->length/false/' 'wrong data'
 
 # Grants.
 mutant put.c 's/= ucp_ep_flush_nbx\(.*\);/= NULL;/' 'wrong data'

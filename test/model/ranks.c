@@ -101,13 +101,15 @@ static char byte_of(unsigned index, unsigned at)
     return (char)(routes[index].first_sharer * 37 + at + 1);
 }
 
-static void open_operation(rank_t *rank, unsigned index, char *data, trait_t busy)
+static void open_operation(rank_t *rank, unsigned index, char *data, trait_t busy,
+                           trait_t shortened)
 {
     const message_t *message = &scenario->messages[index];
     operation_t *operation = &rank->operations[index];
     operation->transfer.tag = routes[index].tag;
     operation->transfer.data = data;
-    operation->transfer.length = message->length;
+    operation->transfer.length =
+        message->length - (message->traits & shortened ? MV2_COMBINE_UNIT : 0);
     operation->transfer.pending = &operation->pending;
     operation->transfer.busy = message->traits & busy;
     operation->transfer.cancellable = message->traits & CANCELLABLE;
@@ -128,7 +130,7 @@ static void send_message(rank_t *rank, unsigned index)
     operation_t *send = &rank->operations[index];
     mv2_link_t *link = &rank->shm->links[routes[index].to];
 
-    open_operation(rank, index, routes[index].source, BUSY_SENDER);
+    open_operation(rank, index, routes[index].source, BUSY_SENDER, SHORT_SEND);
     if (mv2_link_try_send(link, send->transfer.tag, send->transfer.data, send->transfer.length)) {
         send->pending = 0;
     } else {
@@ -141,7 +143,7 @@ static void receive_message(rank_t *rank, unsigned index)
     mv2_transfer_t *receive = &rank->operations[index].transfer;
     mv2_link_t *link = &rank->shm->links[routes[index].from];
 
-    open_operation(rank, index, routes[index].target, BUSY_RECEIVER);
+    open_operation(rank, index, routes[index].target, BUSY_RECEIVER, SHORT_RECEIVE);
     memory_write(receive->data, receive->length);
     receive->combine = scenario->messages[index].traits & REDUCED ? subtract : NULL;
     receive->own = own_operand;
@@ -181,6 +183,9 @@ static void reuse_buffer(unsigned actor, unsigned index)
 static void check_target(unsigned index)
 {
     const message_t *message = &scenario->messages[index];
+    if (message->traits & (SHORT_SEND | SHORT_RECEIVE)) {
+        explorer_fail("wrong data: message %c passes for one of another length", 'a' + index);
+    }
     memory_read(routes[index].target, message->length);
     for (unsigned at = 0; at < message->length; at++) {
         if (routes[index].target[at] !=
@@ -209,7 +214,17 @@ static bool close_operations(unsigned actor)
     return all_closed;
 }
 
-static void abandon_operations(unsigned actor)
+static void check_margin(unsigned index)
+{
+    const uint64_t end = ranks[routes[index].to]->operations[index].transfer.length;
+    for (uint64_t at = end; at < scenario->messages[index].length; at++) {
+        if (routes[index].target[at] != 0) {
+            explorer_fail("wrong data: message %c overruns its receive", 'a' + index);
+        }
+    }
+}
+
+static void abandon_operations(unsigned actor, bool revokes)
 {
     rank_t *rank = ranks[actor];
     for (unsigned index = 0; index < message_count; index++) {
@@ -217,6 +232,19 @@ static void abandon_operations(unsigned actor)
             const unsigned peer = routes[index].from + routes[index].to - actor;
             mv2_link_abandon(&rank->shm->links[peer], &rank->operations[index].transfer);
             mv2_shm_forget(rank->shm, routes[index].tag, 1);
+        }
+    }
+    if (revokes) {
+        mv2_shm_revoke_addresses(rank->shm);
+        while (mv2_shm_has_copiers(rank->shm)) {
+            memory_await_counter(rank->shm->copiers);
+        }
+    }
+    for (unsigned index = 0; index < message_count; index++) {
+        if (rank->operations[index].open) {
+            if (routes[index].to == actor) {
+                check_margin(index);
+            }
             rank->operations[index].open = false;
             reuse_buffer(actor, index);
         }
@@ -237,8 +265,10 @@ static void take_step(unsigned actor)
         }
         mv2_shm_end_publish(rank->shm);
         rank->script++;
-    } else if (step == '!') {
-        abandon_operations(actor);
+    } else if (step == '!' || step == '?') {
+        abandon_operations(actor, step == '?');
+    } else if (step == '^') {
+        mv2_shm_revoke_addresses(rank->shm);
     } else if (islower(step)) {
         fill_source((unsigned)(step - 'a'));
         send_message(rank, (unsigned)(step - 'a'));
@@ -277,7 +307,7 @@ static void check_books(const mv2_shm_t *shm)
         const mv2_link_t *link = &shm->links[peer];
         lent += link->slots_lent;
         if (link->outbox.head != NULL || mv2_link_wants_input(link) ||
-            (link->peer_copiers != NULL && *link->peer_copiers != 0)) {
+            (link->peer_copiers != NULL && *link->peer_copiers % MV2_EPOCH_STEP != 0)) {
             explorer_fail("leak: a link is still busy at the end");
         }
     }
@@ -321,6 +351,9 @@ static void add_rank(char *arena, unsigned index)
     rank->script = scenario->scripts[index];
     rank->mishaps = scenario->mishaps;
     rank->shm = mv2_shm_create(arena, rank_count, index, WINDOW, &failure);
+    if (strpbrk(rank->script, "?^") != NULL) {
+        memory_declare_counter(index, rank->shm->copiers);
+    }
     for (unsigned peer = 0; peer < rank_count; peer++) {
         if (peer != index) {
             mv2_shm_connect(rank->shm, peer, scenario->copies ? ANY_PID : 0, MV2_STREAM_NEVER);

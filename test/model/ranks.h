@@ -14,6 +14,8 @@ typedef enum trait {
     CANCELLABLE = 1 << 4,
     SAME_TAG = 1 << 5,    /* as the message before it */
     SAME_SOURCE = 1 << 6, /* likewise */
+    SHORT_SEND = 1 << 7,  /* by one MV2_COMBINE_UNIT */
+    SHORT_RECEIVE = 1 << 8,
 } trait_t;
 
 typedef struct message {
@@ -22,8 +24,9 @@ typedef struct message {
 } message_t;
 
 /* In a script, 'a' sends the first message and 'A' receives it; '.' waits for all that the rank has
- * begun, and '!' abandons that; '[' and ']' enclose a publish. A script ends with a wait, and a
- * rank may poll between any two steps. */
+ * begun, and '!' abandons that; '^' revokes the rank's addresses, and '?' does both, as for a
+ * call that is given up; '[' and ']' enclose a publish. A script ends with a wait, and a rank may
+ * poll between any two steps. */
 typedef struct scenario {
     const char *name;
     const char *scripts[MAX_ACTORS];

@@ -17,7 +17,8 @@ static uint32_t cells_per_ring(uint32_t ranks)
 }
 
 /* After its window, a region has its owner's slots, a count of those who copy from or to the owner,
- * its board, and for each peer a receipt and a ring. The owner writes all of it but that count. */
+ * its board, the calls that it has given up, and for each peer a receipt and a ring. The owner
+ * writes all of it but that count. */
 static uint64_t copiers_offset(void)
 {
     return (uint64_t)MV2_SLOT_COUNT * MV2_SLOT_BYTES;
@@ -28,10 +29,15 @@ static uint64_t board_offset(void)
     return copiers_offset() + LINE_PAIR;
 }
 
+static uint64_t given_up_offset(void)
+{
+    return board_offset() + MV2_BOARD_BYTES;
+}
+
 static uint64_t receipt_offset(uint32_t ranks, uint32_t peer)
 {
     const uint64_t per_peer = LINE_PAIR + (uint64_t)cells_per_ring(ranks) * MV2_LINE;
-    return board_offset() + MV2_BOARD_BYTES + peer * per_peer;
+    return given_up_offset() + MV2_GIVEN_UP_BYTES + peer * per_peer;
 }
 
 static uint64_t ring_offset(uint32_t ranks, uint32_t peer)
@@ -68,6 +74,8 @@ mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t wi
     shm->window_bytes = window_bytes;
     shm->window = window_of(shm, own);
     shm->slots = in_region(shm, own, 0);
+    shm->copiers = in_region(shm, own, copiers_offset());
+    shm->given_up = in_region(shm, own, given_up_offset());
     shm->published = MV2_NO_SLOT;
     for (uint32_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
         shm->free_slots[shm->free_count++] = (uint16_t)slot;
@@ -109,6 +117,7 @@ mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_stre
         .peer_window = window_of(shm, peer),
         .peer_slots = in_region(shm, peer, 0),
         .peer_copiers = in_region(shm, peer, copiers_offset()),
+        .peer_given_up = in_region(shm, peer, given_up_offset()),
         .sent = (uint32_t)MV2_FIRST_NUMBER,
         .acknowledged = (uint32_t)MV2_FIRST_NUMBER,
         .received = (uint32_t)MV2_FIRST_NUMBER,

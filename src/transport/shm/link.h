@@ -24,13 +24,13 @@ typedef enum mv2_cell_kind {
     MV2_CELL_ACCEPT,  /* the sender is to move the message from `extent` on */
     MV2_CELL_STREAM,  /* a piece of an accepted message */
     MV2_CELL_COPIED,  /* the peer's direct copy is over */
-    MV2_CELL_REFUSED, /* the receive has another length */
 } mv2_cell_kind_t;
 
 typedef struct mv2_handshake {
     uint64_t transfer; /* where the answer goes */
     uint64_t address;  /* of the buffer, or 0 if it is not to be copied directly */
     uint64_t extent;
+    uint32_t epoch; /* in which `address` is valid */
     bool in_window; /* `address` is an offset in the sender's window instead */
     bool busy, fans, far, failed;
 } mv2_handshake_t;
@@ -60,6 +60,15 @@ _Static_assert(sizeof(mv2_link_cell_t) == MV2_LINE, "flag and data must share a 
 /* Set in a receipt while the receiver holds too many messages that it has not asked for. */
 #define MV2_CONGESTED (UINT64_C(1) << 32)
 
+/* A rank's count of copiers shares a word with its epoch, which goes up in steps of this. So no
+ * copier can join once the address that it was given has been revoked. */
+enum { MV2_EPOCH_STEP = 16 };
+
+typedef struct mv2_given_up {
+    _Atomic uint64_t count; /* ever; the newest are kept */
+    _Atomic uint64_t calls[MV2_CALLS_GIVEN_UP];
+} mv2_given_up_t;
+
 /* What a transfer does next. */
 typedef enum mv2_phase {
     /* In the outbox. */
@@ -72,7 +81,7 @@ typedef enum mv2_phase {
     /* Elsewhere. */
     MV2_PHASE_EXPECT,
     MV2_PHASE_LISTEN,
-    MV2_PHASE_ENDED, /* or abandoned */
+    MV2_PHASE_ENDED, /* or abandoned, or mismatched */
 } mv2_phase_t;
 
 /* A cell that came before its receive, moved aside so that those behind it can pass. */
@@ -111,6 +120,7 @@ struct mv2_link {
 
     int32_t pid;
     _Atomic uint32_t *peer_copiers;
+    const mv2_given_up_t *peer_given_up;
     uint16_t slot_in_cell[MV2_MAX_CELLS];
 };
 
@@ -136,6 +146,10 @@ struct mv2_shm {
     bool publishing;
     uint16_t published; /* the slot that sends now share, or MV2_NO_SLOT */
 
+    _Atomic uint32_t *copiers;
+    uint32_t epoch;
+    mv2_given_up_t *given_up;
+
     uint64_t forgotten_count; /* ever; the newest are kept */
     mv2_tag_range_t forgotten[MV2_FORGOTTEN_RANGES];
 
@@ -160,6 +174,12 @@ static inline bool mv2_is_read_in_place(const mv2_shm_t *shm, const void *data, 
 static inline bool mv2_link_wants_input(const mv2_link_t *link)
 {
     return link->expected.head != NULL || link->listeners > 0;
+}
+
+static inline void mv2_link_mismatch(mv2_transfer_t *receive)
+{
+    receive->mismatched = true;
+    receive->phase = MV2_PHASE_ENDED;
 }
 
 /* send.c */

@@ -25,8 +25,8 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
     const uint64_t at = receive->done;
     const uint64_t length = envelope.length;
     if (envelope.last ? at + length != receive->length : at + length >= receive->length) {
-        mv2_fail_on_length(link->shm->failure, at + length + !envelope.last, receive->length);
-        return false;
+        mv2_link_mismatch(receive);
+        return true;
     }
     if (receive->layout != NULL) {
         mv2_transfer_unpack(receive, at, piece, length);
@@ -191,10 +191,30 @@ static const mv2_link_cell_t *next_cell(const mv2_link_t *link)
     return &link->in[link->received & link->cell_mask];
 }
 
-static bool has_come(const mv2_link_t *link, const mv2_link_cell_t *cell)
+static bool has_come(const mv2_link_cell_t *cell, uint32_t number)
 {
     /* Acquire: the cell and its slot are read only after its stamp. */
-    return atomic_load_explicit(&cell->stamp, memory_order_acquire) == link->received + 1;
+    return atomic_load_explicit(&cell->stamp, memory_order_acquire) == number + 1;
+}
+
+bool mv2_link_probe(const mv2_link_t *link, uint64_t bits, uint64_t mask, uint64_t *tag)
+{
+    for (const mv2_early_t *early = link->early; early != NULL; early = early->next) {
+        if (((early->tag ^ bits) & mask) == 0) {
+            *tag = early->tag;
+            return true;
+        }
+    }
+    for (uint32_t number = link->received;; number++) {
+        const mv2_link_cell_t *cell = &link->in[number & link->cell_mask];
+        if (!has_come(cell, number)) {
+            return false;
+        }
+        if (cell->envelope.kind <= MV2_CELL_OFFER && ((cell->tag ^ bits) & mask) == 0) {
+            *tag = cell->tag;
+            return true;
+        }
+    }
 }
 
 /* A slot fetched along with its cell, and not after it, saves a trip between the cores. */
@@ -214,7 +234,7 @@ const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint3
     if (length > MV2_CELL_BYTES && length <= GUESSED_BYTES) {
         fetch_likely_slot(link, length);
     }
-    while (!has_come(link, cell)) {
+    while (!has_come(cell, link->received)) {
         /* Lingering is for ranks that have nothing else under way. */
         if (polls-- == 0 || link->shm->active != NULL) {
             return NULL;
@@ -241,7 +261,7 @@ void mv2_link_consume(mv2_link_t *link)
 bool mv2_link_read(mv2_link_t *link)
 {
     const mv2_link_cell_t *cell = next_cell(link);
-    if (!has_come(link, cell)) {
+    if (!has_come(cell, link->received)) {
         return false;
     }
     if (!cell->envelope.last) {

@@ -3,7 +3,7 @@
  * The sender offers, and the receiver decides how the bytes move. Either it accepts a stream of
  * pieces, or it splits the message: it reads the first part from the sender's memory while the
  * sender writes the rest into its own, and each reports when its part is over. If the kernel
- * refuses either part, the message is streamed after all. A message in the sender's window the
+ * refuses either part, or an address is revoked, the message is streamed after all. A message in the sender's window the
  * receiver simply reads. One with a layout at either end is streamed, as the kernel would take its
  * pieces one by one. */
 
@@ -14,6 +14,7 @@
 
 /* Copies from or to one process contend for its page tables, and more than this gain nothing. */
 enum { MAX_COPIERS = 8 };
+_Static_assert(MAX_COPIERS < (int)MV2_EPOCH_STEP, "the count must not reach the epoch");
 
 static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag,
                             mv2_handshake_t handshake)
@@ -96,15 +97,14 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
 {
     receive->peer_transfer = offer->transfer;
     if (offer->extent != receive->length) {
-        mv2_fail_on_length(link->shm->failure, offer->extent, receive->length);
-        write_handshake(link, MV2_CELL_REFUSED, offer->transfer,
-                        (mv2_handshake_t){.extent = receive->length});
+        mv2_link_mismatch(receive);
     } else if (offer->in_window && receive->combine == NULL) {
         read_window(link, receive, link->peer_window + offer->address);
     } else if (offer->address == 0 || is_better_streamed(link, receive, offer)) {
         ask_for_stream(link, receive);
     } else {
         receive->peer_address = offer->address;
+        receive->peer_epoch = offer->epoch;
         receive->end = receiver_share(receive, offer);
         receive->peer_copying = receive->end < receive->length;
         schedule(link, receive, receive->peer_copying ? MV2_PHASE_ACCEPT : MV2_PHASE_COPY);
@@ -120,34 +120,44 @@ void mv2_rendezvous_answer(mv2_link_t *link, mv2_transfer_t *transfer, const mv2
     if (cell->envelope.kind == MV2_CELL_ACCEPT) {
         transfer->peer_transfer = answer->transfer;
         transfer->peer_address = answer->address;
+        transfer->peer_epoch = answer->epoch;
         transfer->done = answer->extent;
         transfer->end = transfer->length;
         transfer->peer_copying = answer->extent > 0;
         schedule(link, transfer, answer->address != 0 ? MV2_PHASE_COPY : MV2_PHASE_STREAM);
-    } else if (cell->envelope.kind == MV2_CELL_COPIED) {
+    } else {
         transfer->peer_copying = false;
         transfer->copy_failed |= answer->failed;
         if (listening) {
             settle(link, transfer);
         }
-    } else {
-        transfer->phase = MV2_PHASE_ENDED;
-        mv2_fail_on_length(link->shm->failure, transfer->length, answer->extent);
     }
 }
 
-/* The count only spreads the load, so it orders nothing. */
-static bool join_copiers(const mv2_link_t *link)
+void mv2_shm_revoke_addresses(mv2_shm_t *shm)
 {
-    uint32_t copiers = atomic_load_explicit(link->peer_copiers, memory_order_relaxed);
-    return copiers < MAX_COPIERS &&
-           atomic_compare_exchange_strong_explicit(link->peer_copiers, &copiers, copiers + 1,
-                                                   memory_order_relaxed, memory_order_relaxed);
+    shm->epoch += MV2_EPOCH_STEP;
+    atomic_fetch_add_explicit(shm->copiers, MV2_EPOCH_STEP, memory_order_relaxed);
+}
+
+bool mv2_shm_has_copiers(const mv2_shm_t *shm)
+{
+    /* Acquire: the copies of those who have left are over. */
+    return atomic_load_explicit(shm->copiers, memory_order_acquire) != shm->epoch;
 }
 
 static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
 {
-    if (!join_copiers(link)) {
+    uint32_t word = atomic_load_explicit(link->peer_copiers, memory_order_relaxed);
+    const uint32_t copiers = word - transfer->peer_epoch;
+    if (copiers >= MV2_EPOCH_STEP) {
+        transfer->copy_failed = true;
+        transfer->phase = MV2_PHASE_REPORT;
+        return true;
+    }
+    if (copiers >= MAX_COPIERS ||
+        !atomic_compare_exchange_strong_explicit(link->peer_copiers, &word, word + 1,
+                                                 memory_order_relaxed, memory_order_relaxed)) {
         return false;
     }
     const uint64_t length = mv2_min(transfer->end - transfer->done, MV2_COPY_STEP);
@@ -155,7 +165,8 @@ static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
     char *here = transfer->data + transfer->done;
     transfer->copy_failed |= !(transfer->sending ? mv2_cross_write(link->pid, there, here, length)
                                                  : mv2_cross_read(link->pid, here, there, length));
-    atomic_fetch_sub_explicit(link->peer_copiers, 1, memory_order_relaxed);
+    /* Release: a peer that has revoked the address may now use the buffer. */
+    atomic_fetch_sub_explicit(link->peer_copiers, 1, memory_order_release);
     transfer->done += length;
     if (transfer->copy_failed || transfer->done == transfer->end) {
         transfer->phase = MV2_PHASE_REPORT;
@@ -166,6 +177,7 @@ static bool copy_part(mv2_link_t *link, mv2_transfer_t *transfer)
 static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfer)
 {
     mv2_handshake_t handshake = {.transfer = (uintptr_t)transfer,
+                                 .epoch = link->shm->epoch,
                                  .busy = transfer->busy,
                                  .fans = transfer->fans,
                                  .failed = transfer->copy_failed};

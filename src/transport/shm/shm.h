@@ -18,8 +18,8 @@ typedef struct mv2_link mv2_link_t;
  * is sent from it is read where it lies. */
 uint64_t mv2_shm_region_bytes(uint32_t ranks, uint64_t window_bytes);
 
-/* For rank `own` of the `ranks` whose regions start at `arena`. A fault that ends all traffic,
- * such as a message of the wrong length, goes to `failure`. NULL if memory is short. */
+/* For rank `own` of the `ranks` whose regions start at `arena`. A fault that ends all traffic
+ * goes to `failure`. NULL if memory is short. */
 mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t window_bytes,
                           mv2_error_t *failure);
 void mv2_shm_destroy(mv2_shm_t *shm);
@@ -56,6 +56,21 @@ void mv2_shm_end_publish(mv2_shm_t *shm);
 
 /* A cancellable transfer's buffers are free after this. It never ends, and must itself stay. */
 void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer);
+
+/* Frees the buffers of all abandoned transfers, as soon as this rank has no copiers. Others whose
+ * addresses peers have been given are streamed instead. */
+void mv2_shm_revoke_addresses(mv2_shm_t *shm);
+bool mv2_shm_has_copiers(const mv2_shm_t *shm);
+
+/* Lets the node see that this rank has given up a call. */
+void mv2_shm_give_up(mv2_shm_t *shm, uint64_t call);
+bool mv2_link_has_given_up(const mv2_link_t *link, uint64_t call);
+
+/* Empties the ring, if it may hold messages of calls that were given up. */
+void mv2_link_clear_leftovers(mv2_link_t *link);
+
+/* Finds the first message that no receive has taken, and whose tag has these bits under `mask`. */
+bool mv2_link_probe(const mv2_link_t *link, uint64_t bits, uint64_t mask, uint64_t *tag);
 
 /* No receive will ever have these tags. Messages with them are dropped, whether they have come or
  * are yet to: kept, they would hold their links off the fast path for good. */

@@ -14,6 +14,7 @@ enum {
     /* Of so many abandoned calls, late messages are dropped. */
     MV2_FORGOTTEN_RANGES = 256,
     MV2_BOARD_BYTES = 4096,
+    MV2_GIVEN_UP_BYTES = 2176,
 };
 
 /* Holding more than this for one sender, the receiver asks it to wait for receives. */

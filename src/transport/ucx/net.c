@@ -81,14 +81,15 @@ static void end_transfer(mv2_transfer_t *transfer, ucs_status_t status, size_t l
     mv2_net_t *net = transfer->net;
     net->outstanding--;
     transfer->request = NULL;
-    if (status == UCS_ERR_MESSAGE_TRUNCATED) {
-        mv2_fail_on_length(net->failure, UINT64_MAX, transfer->length);
-    } else if (!mv2_net_succeeded(net, transfer->endpoint, status, "deliver a message")) {
+    transfer->mismatched |= status == UCS_ERR_MESSAGE_TRUNCATED;
+    if (!transfer->mismatched &&
+        !mv2_net_succeeded(net, transfer->endpoint, status, "deliver a message")) {
         return;
-    } else if (transfer->then != NULL) {
+    }
+    if (transfer->then != NULL) {
         transfer->then(transfer);
-    } else if (length != transfer->length) {
-        mv2_fail_on_length(net->failure, length, transfer->length);
+    } else if (transfer->mismatched || length != transfer->length) {
+        transfer->mismatched = true;
     } else {
         --*transfer->pending;
     }
@@ -111,8 +112,9 @@ static void on_matched(void *request, ucs_status_t status, void *argument)
 static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_info_t *info,
                         void *argument)
 {
-    if (status != UCS_ERR_CANCELED) {
-        end_transfer(argument, status, info->length);
+    mv2_transfer_t *transfer = argument;
+    if (status != UCS_ERR_CANCELED || transfer->mismatched) {
+        end_transfer(transfer, status, status == UCS_OK ? info->length : 0);
         ucp_request_free(request);
     }
 }
@@ -189,6 +191,17 @@ void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer)
         end_transfer(transfer, UCS_PTR_STATUS(request), transfer->length);
     } else if (transfer->request != NULL) {
         transfer->request = request;
+    }
+}
+
+void mv2_net_stop(mv2_net_t *net, mv2_transfer_t *transfer)
+{
+    transfer->mismatched = true;
+    if (transfer->control != NULL) {
+        mv2_net_stop(net, transfer->control);
+    }
+    if (transfer->request != NULL) {
+        ucp_request_cancel(net->worker, transfer->request);
     }
 }
 

@@ -42,6 +42,18 @@ typedef struct mv2_net_watcher {
     void *argument;
 } mv2_net_watcher_t;
 
+typedef struct mv2_call_notice {
+    uint64_t speaker; /* its nonce */
+    uint64_t call;
+} mv2_call_notice_t;
+
+/* See given_up.h. */
+typedef struct mv2_net_given_up {
+    uint64_t count; /* ever */
+    ucs_status_ptr_t hearing;
+    mv2_call_notice_t incoming, latest[MV2_CALLS_GIVEN_UP];
+} mv2_net_given_up_t;
+
 typedef struct mv2_net {
     uint32_t outstanding; /* transfers that have not ended */
     bool used, can_put;
@@ -53,13 +65,14 @@ typedef struct mv2_net {
     mv2_endpoint_t *connected;
     mv2_error_t *failure;
     const mv2_endpoint_t *culprit; /* set if the failure is that of a transfer with this peer */
-    uint32_t untold;               /* see failure_notice.h */
+    uint32_t untold;               /* see notice.h */
     ucs_status_ptr_t hearing;
     mv2_net_counts_t counts;
     mv2_transfer_t *controls; /* all that were ever made */
     struct mv2_control_message *spare_controls;
     mv2_window_t window;
     mv2_net_watcher_t watcher; /* its owner may set one */
+    mv2_net_given_up_t given_up;
 } mv2_net_t;
 
 /* Otherwise it records that UCX cannot do `action`, and why. */
@@ -78,6 +91,10 @@ bool mv2_net_succeeded(mv2_net_t *net, const mv2_endpoint_t *endpoint, ucs_statu
 /* A receive names no endpoint, so the tag must tell senders apart. Neither combines. */
 void mv2_net_send(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *transfer);
 void mv2_net_receive(mv2_net_t *net, mv2_transfer_t *transfer);
+
+/* Makes the transfer mismatched, so that it starts nothing more. It has let go of its buffer once
+ * it has neither a `request` nor a `control`; a send does so when its peer takes or drops it. */
+void mv2_net_stop(mv2_net_t *net, mv2_transfer_t *transfer);
 
 /* Cancels what UCX can: a receive that has not matched yet. The transfer must itself stay. True if
  * its buffer is free. */

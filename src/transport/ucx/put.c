@@ -69,6 +69,7 @@ static control_t *begin_control(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_tr
     control->transfer = transfer;
     control->endpoint = endpoint;
     control->message.endpoint = endpoint;
+    control->message.mismatched = false;
     control->message.tag = tag;
     control->message.data = (char *)&control->grant;
     transfer->control = &control->message;
@@ -117,7 +118,7 @@ static void send_flag(control_t *control, ucs_status_t status)
     mv2_net_t *net = control->message.net;
     mv2_endpoint_t *endpoint = control->endpoint;
     mv2_transfer_t *send = end_control(control);
-    if (mv2_net_succeeded(net, endpoint, status, "complete a put")) {
+    if (!send->mismatched && mv2_net_succeeded(net, endpoint, status, "complete a put")) {
         send->length = 0;
         mv2_net_send(net, endpoint, send);
     }
@@ -161,8 +162,8 @@ static void on_granted(mv2_transfer_t *message)
     mv2_net_t *net = message->net;
     mv2_endpoint_t *endpoint = control->endpoint;
 
-    if (control->grant.length != control->transfer->length) {
-        mv2_fail_on_length(net->failure, control->transfer->length, control->grant.length);
+    if (message->mismatched || control->grant.length != control->transfer->length) {
+        end_control(control)->mismatched = true;
     } else if (control->grant.address == 0) {
         mv2_net_send(net, endpoint, end_control(control));
     } else if (mv2_net_succeeded(net, endpoint,

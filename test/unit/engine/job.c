@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "engine/mismatch.h"
 #include "transport/ucx/put.h"
 #include "transport/ucx/worker.h"
 
@@ -66,6 +67,9 @@ int job_open(void **state)
 int job_close(void **state)
 {
     job_t *job = *state;
+    for (rank_t *rank = job->ranks; rank < job->ranks + JOB_RANKS; rank++) {
+        mv2_engine_drop_leftovers(&rank->engine);
+    }
     for (rank_t *rank = job->ranks; rank < job->ranks + JOB_RANKS; rank++) {
         /* Otherwise it would wait for peers that cannot run meanwhile. */
         mv2_fail(&rank->engine.failure, "the job is over");
@@ -160,7 +164,7 @@ void job_prepare(job_t *job, mv2_rank_t index, mv2_trial_t *trial, bool may_have
                             .plan = plan,
                             .peers = rank->peer_list,
                             .buffers[MV2_SCRATCH] = malloc(plan->scratch_bytes + 1),
-                            .tag = mv2_run_tag(job->key, job->calls),
+                            .tag = mv2_run_tag(job->key, job->calls) + mv2_size_mark(call.bytes),
                             .reduction.combine = mv2_kernels_at(0)->combine[MV2_UINT32][MV2_SUM]};
     memset(rank->sides, 0, sizeof rank->sides);
     measure_sides(rank, &call);
@@ -179,6 +183,15 @@ void job_prepare(job_t *job, mv2_rank_t index, mv2_trial_t *trial, bool may_have
     }
 }
 
+/* Looks come far sooner than by the clock, so that they also meet runs that are only slow. */
+static void take_turn(mv2_run_t *run, uint64_t *seed)
+{
+    if (!mv2_run_progress(run) && draw(seed, 16) == 0) {
+        run->next_look = run->given_up ? run->next_look : 1;
+        mv2_run_watch(run, JOB_RANKS);
+    }
+}
+
 void job_run(job_t *job)
 {
     const uint64_t deadline = mv2_nanoseconds() + PATIENCE;
@@ -192,7 +205,7 @@ void job_run(job_t *job)
         if (ended & bit) {
             mv2_engine_serve_peers(&rank->engine);
         } else if (started & bit) {
-            mv2_run_progress(&rank->run);
+            take_turn(&rank->run, &seed);
         } else if (draw(&seed, 4) == 0) {
             started |= bit;
             mv2_run_start(&rank->run, false);

@@ -330,11 +330,30 @@ static void a_wrong_length_fails_and_overruns_nothing(void **state)
         message->receive.length = lengths[index][1];
         start_receive(start_send(message));
         mv2_shm_progress(node.ranks[1]);
-        assert_non_null(strstr(node.failures[1].text, "disagree"));
+        assert_true(message->receive.mismatched);
+        assert_string_equal(node.failures[1].text, "");
         assert_int_equal(message->receiving, 1);
         assert_int_equal((unsigned char)message->target[message->receive.length], GUARD);
         close_node(state);
     }
+}
+
+static void a_revoked_address_is_not_written(void **state)
+{
+    (void)state;
+    open_node(getpid());
+    message_t *message = new_message(0, 1, 0, 100000);
+    message->receive.busy = true;
+    start_receive(start_send(message));
+    settle(2);
+    mv2_link_abandon(link_of(1, 0), &message->receive);
+    mv2_shm_revoke_addresses(node.ranks[1]);
+    assert_false(mv2_shm_has_copiers(node.ranks[1]));
+    const message_t *next = start_receive(start_send(new_message(0, 1, 1, 100000)));
+    settle(3);
+    assert_delivered(next);
+    assert_int_equal(mv2_shm_staged_bytes(node.ranks[0]), 0);
+    assert_int_equal((unsigned char)message->target[0], GUARD);
 }
 
 static void an_abandoned_receive_is_left_alone(void **state)
@@ -391,6 +410,7 @@ int main(void)
         cmocka_unit_test_teardown(the_window_is_read_in_place_and_held_until_then, close_node),
         cmocka_unit_test(a_wrong_length_fails_and_overruns_nothing),
         cmocka_unit_test_teardown(forgotten_messages_leave_the_fast_path_open, close_node),
+        cmocka_unit_test_teardown(a_revoked_address_is_not_written, close_node),
         cmocka_unit_test_teardown(an_abandoned_receive_is_left_alone, close_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
