@@ -1,5 +1,5 @@
 add_library(mv2_core STATIC
-  arguments.c context.c lifecycle.c member_list.c members.c plan_cache.c progress.c relay.c staging.c
+  arguments.c context.c lifecycle.c member_list.c members.c plan_cache.c progress.c recent.c relay.c staging.c
   task.c team.c
   bootstrap/address.c bootstrap/bootstrap.c bootstrap/route.c
   diagnostics/board.c diagnostics/call_signature.c diagnostics/check.c diagnostics/naming.c

@@ -9,7 +9,7 @@
 #include "core/mv2.h"
 #include "transport/shm/arena.h"
 
-enum { MV2_NOTICES_KEPT = 8 };
+enum { MV2_NOTICES_KEPT = 8, MV2_RECENT_BITS = 7 };
 
 /* See diagnostics/watchdog.h and diagnostics/peer_failure.h. */
 typedef struct mv2_watch {
@@ -31,6 +31,7 @@ struct mv2_context {
     const mv2_kernels_t *kernels;
     pthread_mutex_t lock;
     mv2_engine_t engine;
+    mv2_task_t *recent[1 << MV2_RECENT_BITS]; /* see recent.h */
 
     bool use_shm, use_cma, use_puts;
     bool checks; /* that the ranks make the same call, before each */

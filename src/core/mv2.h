@@ -19,6 +19,7 @@ typedef enum mv2_status {
     MV2_OK,
     MV2_IN_PROGRESS,
     MV2_EMPTY,    /* the call moves nothing, and has not been made */
+    MV2_UNKNOWN,  /* see mv2_repeat_call() */
     MV2_DECLINED, /* on all ranks, for a score of 0 in UCC_TL_MV2_TUNE */
     /* One call has failed, and the next may be made. */
     MV2_SIZES_DIFFER,
@@ -188,8 +189,19 @@ static inline bool mv2_call_uses(mv2_buffer_t side, mv2_collective_t collective,
     }
 }
 
-/* Returns when the call has ended. */
-mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments);
+/* A front end's own words for a call. On one team, equal keys stand for arguments that differ
+ * in nothing but the addresses of their buffers. */
+typedef struct mv2_call_key {
+    uint64_t words[4];
+} mv2_call_key_t;
+
+/* Returns when the call has ended. If it has a `key`, it may be remembered for a while. */
+mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
+                          const mv2_call_key_t *key);
+
+/* The same for a call that is remembered, at a fraction of the cost. Otherwise it does nothing, and
+ * returns MV2_UNKNOWN. */
+mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst);
 
 mv2_status_t mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t **task);
 

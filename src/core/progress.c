@@ -1,8 +1,8 @@
 /* A task from its start to its end. */
 #include "base/clock.h"
 #include "core/diagnostics/peer_failure.h"
+#include "core/recent.h"
 #include "core/relay.h"
-#include "core/task.h"
 #include "engine/mismatch.h"
 
 /* A task moves this much at most in one turn, so that others get theirs. */
@@ -208,7 +208,24 @@ __attribute__((noinline)) static mv2_status_t wait_for_end(mv2_task_t *task)
     return status;
 }
 
-mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments)
+static inline mv2_status_t run_to_end(mv2_task_t *task)
+{
+    const mv2_status_t status = begin(task, true);
+    return status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
+}
+
+__attribute__((noinline)) static void put_away(mv2_task_t *task, mv2_status_t status,
+                                               const mv2_call_key_t *key)
+{
+    if (status == MV2_OK && key != NULL) {
+        mv2_recent_add(task, key);
+    } else {
+        mv2_task_release(task);
+    }
+}
+
+mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
+                          const mv2_call_key_t *key)
 {
     mv2_context_t *context = team->context;
     mv2_task_t *task = NULL;
@@ -216,9 +233,32 @@ mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments)
     mv2_lock(context);
     mv2_status_t status = mv2_task_prepare(team, arguments, &task);
     if (status == MV2_OK) {
-        status = begin(task, true);
-        status = status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
-        mv2_task_release(task);
+        status = run_to_end(task);
+        put_away(task, status, key);
+    }
+    mv2_unlock(context);
+    return status;
+}
+
+mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst)
+{
+    mv2_context_t *context = team->context;
+    mv2_task_t **slot = mv2_recent_slot(team, &key);
+    mv2_status_t status = MV2_UNKNOWN;
+
+    mv2_lock(context);
+    mv2_task_t *task = *slot;
+    if (task != NULL && mv2_recent_matches(task, team, &key) && mv2_task_borrow_scratch(task)) {
+        *slot = NULL;
+        task->run.buffers[MV2_SRC] = src;
+        task->run.buffers[MV2_DST] = dst;
+        status = run_to_end(task);
+        if (__builtin_expect(status == MV2_OK && *slot == NULL, 1)) {
+            mv2_task_return_scratch(task);
+            *slot = task;
+        } else {
+            put_away(task, status, NULL);
+        }
     }
     mv2_unlock(context);
     return status;
@@ -341,6 +381,7 @@ void mv2_team_destroy(mv2_team_t *team)
             mv2_task_release(task);
         }
     }
+    mv2_recent_forget(team);
     mv2_team_free(team);
     mv2_unlock(context);
 }

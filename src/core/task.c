@@ -16,15 +16,20 @@ static inline mv2_task_t *take_task(mv2_context_t *context)
     return task;
 }
 
-__attribute__((noinline)) static void return_memory(mv2_task_t *task)
+void mv2_task_return_scratch(mv2_task_t *task)
 {
     mv2_run_t *run = &task->run;
-    if (run->buffers[MV2_SCRATCH] != task->small_scratch) {
+    if (__builtin_expect(run->buffers[MV2_SCRATCH] != task->small_scratch, 0)) {
         mv2_scratch_give(&run->engine->scratch, run->buffers[MV2_SCRATCH]);
         run->buffers[MV2_SCRATCH] = task->small_scratch;
     }
+}
+
+__attribute__((noinline)) static void return_memory(mv2_task_t *task)
+{
+    mv2_task_return_scratch(task);
     if (task->staging != NULL) {
-        mv2_scratch_give(&run->engine->scratch, (char *)task->staging);
+        mv2_scratch_give(&task->run.engine->scratch, (char *)task->staging);
         task->staging = NULL;
     }
 }
@@ -117,6 +122,11 @@ __attribute__((noinline)) static bool borrow_scratch(mv2_run_t *run)
     return scratch != NULL;
 }
 
+bool mv2_task_borrow_scratch(mv2_task_t *task)
+{
+    return task->run.plan->scratch_bytes <= sizeof task->small_scratch || borrow_scratch(&task->run);
+}
+
 /* Gives the task its buffers and its plan. On failure it has no plan. */
 static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *arguments,
                                  const mv2_request_t *request)
@@ -142,7 +152,7 @@ static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *argume
     run->plan = task->cached->plan;
     run->peers = members->peers;
     run->cancellable = arguments->flags & MV2_CANCELLABLE;
-    if (run->plan->scratch_bytes > sizeof task->small_scratch && !borrow_scratch(run)) {
+    if (!mv2_task_borrow_scratch(task)) {
         mv2_plan_put(task->cached);
         return refuse(context, request->collective, MV2_NO_MEMORY,
                       "out of memory for its scratch space");

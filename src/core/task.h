@@ -8,6 +8,7 @@
 
 struct mv2_task {
     mv2_team_t *team;
+    mv2_call_key_t key; /* of a recent one */
     mv2_cached_plan_t *cached;
     mv2_staging_t *staging; /* NULL if it works on its sides themselves */
     mv2_check_t *check;     /* while one is under way */
@@ -32,6 +33,10 @@ struct mv2_task {
 mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments,
                               mv2_task_t **prepared);
 void mv2_task_release(mv2_task_t *task);
+
+/* One that has ended needs no scratch space until it starts again. False if memory is short. */
+bool mv2_task_borrow_scratch(mv2_task_t *task);
+void mv2_task_return_scratch(mv2_task_t *task);
 
 /* Frees the tasks that the context has kept, once UCX is closed. */
 void mv2_tasks_release(mv2_context_t *context);

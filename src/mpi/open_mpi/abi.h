@@ -175,7 +175,7 @@ int ompi_grequest_complete(mv2_ompi_request_t *request); /* of any kind; it drop
 
 /* Datatypes. */
 
-enum { MV2_OMPI_CONTIGUOUS = 0x10 }; /* within one element */
+enum { MV2_OMPI_CONTIGUOUS = 0x10 /* within one element */, MV2_OMPI_PREDEFINED = 0x200 };
 
 typedef struct mv2_ompi_datatype {
     mv2_ompi_object_t super;

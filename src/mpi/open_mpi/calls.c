@@ -4,11 +4,9 @@
 #include <link.h>
 #include <stdio.h>
 
-#include "mpi/arguments.h"
+#include "mpi/collectives.h"
 #include "mpi/open_mpi/request.h"
 #include "mpi/open_mpi/signatures.h"
-
-#define SCORE_OF_0 "UCC_TL_MV2_TUNE gives it a score of 0"
 
 /* Open MPI makes non-blocking calls of its own, as for MPI_Comm_idup, at moments that differ from
  * rank to rank. They cannot be numbered with the program's, and only their caller tells them apart.
@@ -63,36 +61,65 @@ static inline int code_of(mv2_communicator_t *communicator, mv2_status_t status)
                                                    : mv2_communicator_fail(communicator, status);
 }
 
-/* Reads the call, and returns what comes of `attempt` unless all ranks decline it. */
-#define SERVE(name, parameters, title, attempt)                                      \
-    mv2_mpi_call_t call = {.rank = communicator->rank, .ranks = communicator->size}; \
-    mv2_mpi_read_##name(parameters(MV2_PASSED) & call);                              \
-    const mv2_status_t status = call.obstacle == NULL ? (attempt) : MV2_DECLINED;    \
-    if (__builtin_expect(status != MV2_DECLINED, 1)) {                               \
-        return code_of(communicator, status);                                        \
-    }                                                                                \
-    mv2_communicator_decline(communicator, title, call.obstacle ? call.obstacle : SCORE_OF_0)
+/* It blocks if there is no `request`. */
+__attribute__((flatten, noinline)) static mv2_status_t
+serve(mv2_communicator_t *communicator, const mv2_mpi_call_t *call, MPI_Request *request)
+{
+    mv2_arguments_t arguments;
+    bool is_repeatable = false;
+    mv2_status_t status = MV2_DECLINED;
+    const char *obstacle =
+        mv2_mpi_translate(call, communicator->rank, communicator->size, &arguments, &is_repeatable);
 
-/* A blocking call is flattened, so that the core's code is cut down to one collective's. */
-#define DEFINE(name, place, parameters, title)                                               \
-    __attribute__((flatten)) static int name(parameters(MV2_DECLARED) MPI_Comm comm,         \
-                                             mv2_ompi_module_t *module)                      \
-    {                                                                                        \
-        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                     \
-        SERVE(name, parameters, title, mv2_run_call(communicator->team, &call.arguments));   \
-        return MV2_CALL_ENTRY(communicator->host[place], name, parameters(MV2_PASSED) comm); \
-    }                                                                                        \
-                                                                                             \
-    static int i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,         \
-                       mv2_ompi_module_t *module)                                            \
-    {                                                                                        \
-        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                     \
-        if (is_from_binding(__builtin_return_address(0), &bindings[place])) {                \
-            SERVE(name, parameters, title,                                                   \
-                  mv2_request_start(communicator, &call.arguments, request));                \
-        }                                                                                    \
-        return MV2_CALL_ENTRY(communicator->host[MV2_NONBLOCKING(place)], i##name,           \
-                              parameters(MV2_PASSED) comm, request);                         \
+    if (obstacle == NULL && request != NULL) {
+        status = mv2_request_start(communicator, &arguments, request);
+    } else if (obstacle == NULL) {
+        const mv2_call_key_t key = mv2_mpi_call_key(call);
+        status = mv2_run_call(communicator->team, &arguments, is_repeatable ? &key : NULL);
+    }
+    if (status == MV2_DECLINED) {
+        mv2_communicator_decline(communicator, mv2_collectives[call->collective].name,
+                                 obstacle ? obstacle : "UCC_TL_MV2_TUNE gives it a score of 0");
+    }
+    return status;
+}
+
+static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mpi_call_t call)
+{
+    return mv2_mpi_may_repeat(&call)
+               ? mv2_repeat_call(communicator->team, mv2_mpi_call_key(&call),
+                                 (void *)call.src.buffer, (void *)call.dst.buffer)
+               : MV2_UNKNOWN;
+}
+
+/* The blocking form is flattened, as calls between modules would be a tenth of a short one. */
+#define DEFINE(name, place, parameters, title)                                                     \
+    __attribute__((flatten)) static int name(MV2_DECLARE(parameters) MPI_Comm comm,                \
+                                             mv2_ompi_module_t *module)                            \
+    {                                                                                              \
+        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                           \
+        mv2_status_t status = repeat(communicator, mv2_mpi_##name(parameters(MV2_PASSED)));        \
+        if (status == MV2_UNKNOWN) {                                                               \
+            const mv2_mpi_call_t call = mv2_mpi_##name(parameters(MV2_PASSED));                    \
+            if ((status = serve(communicator, &call, NULL)) == MV2_DECLINED) {                     \
+                return MV2_CALL_ENTRY(communicator->host[place], name, MV2_PASS(parameters) comm); \
+            }                                                                                      \
+        }                                                                                          \
+        return code_of(communicator, status);                                                      \
+    }                                                                                              \
+                                                                                                   \
+    static int i##name(MV2_DECLARE(parameters) MPI_Comm comm, MPI_Request *request,                \
+                       mv2_ompi_module_t *module)                                                  \
+    {                                                                                              \
+        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                           \
+        const mv2_mpi_call_t call = mv2_mpi_##name(parameters(MV2_PASSED));                        \
+        const mv2_status_t status = is_from_binding(__builtin_return_address(0), &bindings[place]) \
+                                        ? serve(communicator, &call, request)                      \
+                                        : MV2_DECLINED;                                            \
+        return status != MV2_DECLINED                                                              \
+                   ? code_of(communicator, status)                                                 \
+                   : MV2_CALL_ENTRY(communicator->host[MV2_NONBLOCKING(place)], i##name,           \
+                                    MV2_PASS(parameters) comm, request);                           \
     }
 MV2_SERVED_COLLECTIVES(DEFINE)
 

@@ -91,11 +91,11 @@ static bool copy_with_device(void *target, const void *source, uint64_t bytes)
 }
 
 /* By its first byte, as the buffer itself may be MPI_BOTTOM or lie outside all blocks. */
-__attribute__((noinline)) static bool is_on_device(const void *buffer, const int *counts,
-                                                   const int *displacements, mv2_rank_t ranks,
-                                                   const mv2_ompi_datatype_t *type)
+static bool is_on_device(const mv2_side_t *side, mv2_rank_t ranks, const mv2_ompi_datatype_t *type)
 {
-    uintptr_t first = (uintptr_t)buffer + (uintptr_t)type->true_lb;
+    const int *counts = side->counts;
+    const int *displacements = side->displacements;
+    uintptr_t first = (uintptr_t)side->buffer + (uintptr_t)type->true_lb;
     uint64_t flags;
     int device;
 
@@ -108,22 +108,23 @@ __attribute__((noinline)) static bool is_on_device(const void *buffer, const int
     return opal_accelerator.check_address((const void *)first, &device, &flags) > 0;
 }
 
-void mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
+bool mv2_mpi_has_devices(void)
+{
+    return opal_accelerator.check_address != opal_accelerator_null_module.check_address;
+}
+
+bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
 {
     const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
-    const bool has_devices =
-        opal_accelerator.check_address != opal_accelerator_null_module.check_address;
 
-    if (__builtin_expect(has_devices, 0) &&
-        is_on_device(side->buffer, side->counts, side->displacements, ranks, head)) {
+    if (mv2_mpi_has_devices() && is_on_device(side, ranks, head)) {
         side->stage = copy_with_device;
     }
     side->element = head->size;
-    if (__builtin_expect((head->flags & MV2_OMPI_CONTIGUOUS) &&
-                             head->ub - head->lb == (ptrdiff_t)head->size,
-                         1)) {
+    if ((head->flags & MV2_OMPI_CONTIGUOUS) && head->ub - head->lb == (ptrdiff_t)head->size) {
         side->buffer = (void *)((uintptr_t)side->buffer + (uintptr_t)head->true_lb);
-    } else if (head->size > 0) {
-        side->layout = layout_of(type);
+        return head->flags & MV2_OMPI_PREDEFINED;
     }
+    side->layout = head->size > 0 ? layout_of(type) : NULL;
+    return false;
 }

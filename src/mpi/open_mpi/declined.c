@@ -13,28 +13,27 @@ static mv2_ompi_entry_t count_call(mv2_ompi_module_t *module, int place, const c
     return communicator->host[place];
 }
 
-#define DEFINE(name, place, parameters, title)                                                \
-    static int pass_##name(parameters(MV2_DECLARED) MPI_Comm comm, mv2_ompi_module_t *module) \
-    {                                                                                         \
-        const mv2_ompi_entry_t host = count_call(module, place, title, NO_ALGORITHM);         \
-        return MV2_CALL_ENTRY(host, pass_##name, parameters(MV2_PASSED) comm);                \
-    }                                                                                         \
-                                                                                              \
-    static int pass_i##name(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Request *request,     \
-                            mv2_ompi_module_t *module)                                        \
-    {                                                                                         \
-        const mv2_ompi_entry_t host =                                                         \
-            count_call(module, MV2_NONBLOCKING(place), title, NO_ALGORITHM);                  \
-        return MV2_CALL_ENTRY(host, pass_i##name, parameters(MV2_PASSED) comm, request);      \
-    }                                                                                         \
-                                                                                              \
-    static int pass_##name##_init(parameters(MV2_DECLARED) MPI_Comm comm, MPI_Info info,      \
-                                  MPI_Request *request, mv2_ompi_module_t *module)            \
-    {                                                                                         \
-        const mv2_ompi_entry_t host =                                                         \
-            count_call(module, MV2_PERSISTENT_FORM(place), title, "it is persistent");        \
-        return MV2_CALL_ENTRY(host, pass_##name##_init, parameters(MV2_PASSED) comm, info,    \
-                              request);                                                       \
+#define DEFINE(name, place, parameters, title)                                                     \
+    static int pass_##name(MV2_DECLARE(parameters) MPI_Comm comm, mv2_ompi_module_t *module)       \
+    {                                                                                              \
+        const mv2_ompi_entry_t host = count_call(module, place, title, NO_ALGORITHM);              \
+        return MV2_CALL_ENTRY(host, pass_##name, MV2_PASS(parameters) comm);                       \
+    }                                                                                              \
+                                                                                                   \
+    static int pass_i##name(MV2_DECLARE(parameters) MPI_Comm comm, MPI_Request *request,           \
+                            mv2_ompi_module_t *module)                                             \
+    {                                                                                              \
+        const mv2_ompi_entry_t host =                                                              \
+            count_call(module, MV2_NONBLOCKING(place), title, NO_ALGORITHM);                       \
+        return MV2_CALL_ENTRY(host, pass_i##name, MV2_PASS(parameters) comm, request);             \
+    }                                                                                              \
+                                                                                                   \
+    static int pass_##name##_init(MV2_DECLARE(parameters) MPI_Comm comm, MPI_Info info,            \
+                                  MPI_Request *request, mv2_ompi_module_t *module)                 \
+    {                                                                                              \
+        const mv2_ompi_entry_t host =                                                              \
+            count_call(module, MV2_PERSISTENT_FORM(place), title, "it is persistent");             \
+        return MV2_CALL_ENTRY(host, pass_##name##_init, MV2_PASS(parameters) comm, info, request); \
     }
 MV2_SERVED_COLLECTIVES(DEFINE)
 MV2_OTHER_COLLECTIVES(DEFINE)

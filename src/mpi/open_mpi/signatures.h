@@ -35,33 +35,38 @@
 
 /* The parameters before the communicator, each as P(type, name). */
 #define MV2_NOTHING(P)
-#define MV2_BROADCAST(P) P(void *, buffer) P(int, count) P(MPI_Datatype, type) P(int, root)
-#define MV2_SRC_BLOCK(P) P(const void *, src) P(int, src_count) P(MPI_Datatype, src_type)
-#define MV2_DST_BLOCK(P) P(void *, dst) P(int, dst_count) P(MPI_Datatype, dst_type)
+#define MV2_BROADCAST(P) P(void *, buffer), P(int, count), P(MPI_Datatype, type), P(int, root)
+#define MV2_SRC_BLOCK(P) P(const void *, src), P(int, src_count), P(MPI_Datatype, src_type)
+#define MV2_DST_BLOCK(P) P(void *, dst), P(int, dst_count), P(MPI_Datatype, dst_type)
 #define MV2_SRC_BLOCKS(P) \
-    P(const void *, src) P(const int *, src_counts) P(const int *, src_places) P(MPI_Datatype, src_type)
+    P(const void *, src), P(const int *, src_counts), P(const int *, src_places), P(MPI_Datatype, src_type)
 #define MV2_DST_BLOCKS(P) \
-    P(void *, dst) P(const int *, dst_counts) P(const int *, dst_places) P(MPI_Datatype, dst_type)
-#define MV2_EXCHANGE(P) MV2_SRC_BLOCK(P) MV2_DST_BLOCK(P)
-#define MV2_TO_BLOCKS(P) MV2_SRC_BLOCK(P) MV2_DST_BLOCKS(P)
-#define MV2_BLOCKS_TO_BLOCKS(P) MV2_SRC_BLOCKS(P) MV2_DST_BLOCKS(P)
-#define MV2_ROOTED_EXCHANGE(P) MV2_EXCHANGE(P) P(int, root)
-#define MV2_ROOTED_TO_BLOCKS(P) MV2_TO_BLOCKS(P) P(int, root)
-#define MV2_ROOTED_FROM_BLOCKS(P) MV2_SRC_BLOCKS(P) MV2_DST_BLOCK(P) P(int, root)
+    P(void *, dst), P(const int *, dst_counts), P(const int *, dst_places), P(MPI_Datatype, dst_type)
+#define MV2_EXCHANGE(P) MV2_SRC_BLOCK(P), MV2_DST_BLOCK(P)
+#define MV2_TO_BLOCKS(P) MV2_SRC_BLOCK(P), MV2_DST_BLOCKS(P)
+#define MV2_BLOCKS_TO_BLOCKS(P) MV2_SRC_BLOCKS(P), MV2_DST_BLOCKS(P)
+#define MV2_ROOTED_EXCHANGE(P) MV2_EXCHANGE(P), P(int, root)
+#define MV2_ROOTED_TO_BLOCKS(P) MV2_TO_BLOCKS(P), P(int, root)
+#define MV2_ROOTED_FROM_BLOCKS(P) MV2_SRC_BLOCKS(P), MV2_DST_BLOCK(P), P(int, root)
 #define MV2_REDUCTION(P) \
-    P(const void *, src) P(void *, dst) P(int, count) P(MPI_Datatype, type) P(MPI_Op, op)
-#define MV2_ROOTED_REDUCTION(P) MV2_REDUCTION(P) P(int, root)
+    P(const void *, src), P(void *, dst), P(int, count), P(MPI_Datatype, type), P(MPI_Op, op)
+#define MV2_ROOTED_REDUCTION(P) MV2_REDUCTION(P), P(int, root)
 #define MV2_REDUCTION_TO_BLOCKS(P) \
-    P(const void *, src) P(void *, dst) P(const int *, counts) P(MPI_Datatype, type) P(MPI_Op, op)
+    P(const void *, src), P(void *, dst), P(const int *, counts), P(MPI_Datatype, type), P(MPI_Op, op)
 #define MV2_TYPED_BLOCKS(P)                                                     \
-    P(const void *, src) P(const int *, src_counts) P(const void *, src_places) \
-    P(const MPI_Datatype *, src_types) P(void *, dst) P(const int *, dst_counts) \
-    P(const void *, dst_places) P(const MPI_Datatype *, dst_types)
+    P(const void *, src), P(const int *, src_counts), P(const void *, src_places), \
+    P(const MPI_Datatype *, src_types), P(void *, dst), P(const int *, dst_counts), \
+    P(const void *, dst_places), P(const MPI_Datatype *, dst_types)
 
 /* clang-format on */
 
-#define MV2_DECLARED(type, name) type name,
-#define MV2_PASSED(type, name) name,
+#define MV2_DECLARED(type, name) type name
+#define MV2_PASSED(type, name) name
+
+/* A list that may be empty, and then more. */
+#define MV2_BEFORE(...) __VA_ARGS__ __VA_OPT__(, )
+#define MV2_DECLARE(parameters) MV2_BEFORE(parameters(MV2_DECLARED))
+#define MV2_PASS(parameters) MV2_BEFORE(parameters(MV2_PASSED))
 
 /* The places of a collective's other forms. */
 #define MV2_NONBLOCKING(place) \

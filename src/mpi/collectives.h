@@ -1,0 +1,133 @@
+/* MPI's collectives as an mv2_mpi_call_t. Each takes MPI's arguments up to the communicator. */
+#ifndef MV2_MPI_COLLECTIVES_H
+#define MV2_MPI_COLLECTIVES_H
+
+#include "mpi/arguments.h"
+
+static inline mv2_mpi_call_t mv2_mpi_barrier(void)
+{
+    return (mv2_mpi_call_t){.collective = MV2_BARRIER};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_bcast(void *buffer, int count, MPI_Datatype type, int root)
+{
+    return (mv2_mpi_call_t){MV2_BCAST, {buffer, type, .count = count}, .root = root};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_allgather(const void *src, int src_count,
+                                               MPI_Datatype src_type, void *dst, int dst_count,
+                                               MPI_Datatype dst_type)
+{
+    return (mv2_mpi_call_t){MV2_ALLGATHER,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .count = dst_count},
+                            .root = 0};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_allgatherv(const void *src, int src_count,
+                                                MPI_Datatype src_type, void *dst,
+                                                const int *dst_counts, const int *dst_places,
+                                                MPI_Datatype dst_type)
+{
+    return (mv2_mpi_call_t){MV2_ALLGATHERV,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .counts = dst_counts, dst_places},
+                            .root = 0};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_alltoall(const void *src, int src_count, MPI_Datatype src_type,
+                                              void *dst, int dst_count, MPI_Datatype dst_type)
+{
+    return (mv2_mpi_call_t){MV2_ALLTOALL,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .count = dst_count},
+                            .root = 0};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_alltoallv(const void *src, const int *src_counts,
+                                               const int *src_places, MPI_Datatype src_type,
+                                               void *dst, const int *dst_counts,
+                                               const int *dst_places, MPI_Datatype dst_type)
+{
+    return (mv2_mpi_call_t){MV2_ALLTOALLV,
+                            {src, src_type, .counts = src_counts, src_places},
+                            {dst, dst_type, .counts = dst_counts, dst_places},
+                            .root = 0};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_gather(const void *src, int src_count, MPI_Datatype src_type,
+                                            void *dst, int dst_count, MPI_Datatype dst_type,
+                                            int root)
+{
+    return (mv2_mpi_call_t){MV2_GATHER,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .count = dst_count},
+                            .root = root};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_gatherv(const void *src, int src_count, MPI_Datatype src_type,
+                                             void *dst, const int *dst_counts,
+                                             const int *dst_places, MPI_Datatype dst_type, int root)
+{
+    return (mv2_mpi_call_t){MV2_GATHERV,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .counts = dst_counts, dst_places},
+                            .root = root};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_scatter(const void *src, int src_count, MPI_Datatype src_type,
+                                             void *dst, int dst_count, MPI_Datatype dst_type,
+                                             int root)
+{
+    return (mv2_mpi_call_t){MV2_SCATTER,
+                            {src, src_type, .count = src_count},
+                            {dst, dst_type, .count = dst_count},
+                            .root = root};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_scatterv(const void *src, const int *src_counts,
+                                              const int *src_places, MPI_Datatype src_type,
+                                              void *dst, int dst_count, MPI_Datatype dst_type,
+                                              int root)
+{
+    return (mv2_mpi_call_t){MV2_SCATTERV,
+                            {src, src_type, .counts = src_counts, src_places},
+                            {dst, dst_type, .count = dst_count},
+                            .root = root};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_allreduce(const void *src, void *dst, int count,
+                                               MPI_Datatype type, MPI_Op op)
+{
+    return (mv2_mpi_call_t){
+        MV2_ALLREDUCE, {src, type, .count = count}, {dst, type, .count = count}, .op = op};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_reduce(const void *src, void *dst, int count,
+                                            MPI_Datatype type, MPI_Op op, int root)
+{
+    return (mv2_mpi_call_t){
+        MV2_REDUCE, {src, type, .count = count}, {dst, type, .count = count}, root, op};
+}
+
+/* In place, MPI wants the result of these two at the front of the input, not at the rank's own
+ * block. So they become calls that overwrite their input. */
+static inline mv2_mpi_call_t mv2_mpi_reduce_scatter_block(const void *src, void *dst, int count,
+                                                          MPI_Datatype type, MPI_Op op)
+{
+    src = src == MPI_IN_PLACE ? dst : src;
+    return (mv2_mpi_call_t){
+        MV2_REDUCE_SCATTER, {src, type, .count = count}, {dst, type, .count = count}, .op = op};
+}
+
+static inline mv2_mpi_call_t mv2_mpi_reduce_scatter(const void *src, void *dst, const int *counts,
+                                                    MPI_Datatype type, MPI_Op op)
+{
+    src = src == MPI_IN_PLACE ? dst : src;
+    return (mv2_mpi_call_t){MV2_REDUCE_SCATTERV,
+                            {src, type, .counts = counts},
+                            {dst, type, .counts = counts},
+                            .op = op};
+}
+
+#endif
