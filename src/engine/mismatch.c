@@ -55,10 +55,12 @@ static bool has_heard(const mv2_run_t *run, mv2_rank_t peer_count)
     return mv2_net_is_given_up(&run->engine->net, call_of(run));
 }
 
-static bool has_sent_other_mark(const mv2_run_t *run, const mv2_peer_t *peer)
+static bool has_other_mark(const mv2_run_t *run, const mv2_peer_t *peer)
 {
     uint64_t tag = run->tag;
     if (peer->link != NULL) {
+        const uint64_t stalled = mv2_link_stalled_tag(peer->link);
+        tag = (stalled & MV2_CALL_BITS) == call_of(run) ? stalled : tag;
         mv2_link_clear_leftovers(peer->link);
         mv2_link_probe(peer->link, call_of(run), MV2_CALL_BITS, &tag);
     } else if (is_remote(run, peer) &&
@@ -70,8 +72,12 @@ static bool has_sent_other_mark(const mv2_run_t *run, const mv2_peer_t *peer)
 
 static bool finds_other_mark(const mv2_run_t *run, mv2_rank_t peer_count)
 {
+    /* With different plans, two ranks may each wait for the other to send first. */
+    if (run->engine->shm != NULL) {
+        mv2_shm_show_stalled(run->engine->shm, run->tag);
+    }
     for (mv2_rank_t count = (mv2_rank_t)mv2_min(peer_count, PROBES_PER_LOOK); count > 0; count--) {
-        if (has_sent_other_mark(run, run->peers[run->engine->probes++ % peer_count])) {
+        if (has_other_mark(run, run->peers[run->engine->probes++ % peer_count])) {
             return true;
         }
     }

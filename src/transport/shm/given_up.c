@@ -30,6 +30,16 @@ bool mv2_link_has_given_up(const mv2_link_t *link, uint64_t call)
     return false;
 }
 
+void mv2_shm_show_stalled(mv2_shm_t *shm, uint64_t tag)
+{
+    atomic_store_explicit(&shm->given_up->stalled, tag, memory_order_relaxed);
+}
+
+uint64_t mv2_link_stalled_tag(const mv2_link_t *link)
+{
+    return atomic_load_explicit(&link->peer_given_up->stalled, memory_order_relaxed);
+}
+
 void mv2_link_clear_leftovers(mv2_link_t *link)
 {
     if (count_of(link->shm->given_up) > 0 || count_of(link->peer_given_up) > 0) {

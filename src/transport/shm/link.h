@@ -67,6 +67,7 @@ enum { MV2_EPOCH_STEP = 16 };
 typedef struct mv2_given_up {
     _Atomic uint64_t count; /* ever; the newest are kept */
     _Atomic uint64_t calls[MV2_CALLS_GIVEN_UP];
+    _Atomic uint64_t stalled; /* the tag of the run that was last found stalled */
 } mv2_given_up_t;
 
 /* What a transfer does next. */

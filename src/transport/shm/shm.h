@@ -66,6 +66,10 @@ bool mv2_shm_has_copiers(const mv2_shm_t *shm);
 void mv2_shm_give_up(mv2_shm_t *shm, uint64_t call);
 bool mv2_link_has_given_up(const mv2_link_t *link, uint64_t call);
 
+/* The same for the tag of a run that has stalled. Only the latest is kept; 0 if there is none. */
+void mv2_shm_show_stalled(mv2_shm_t *shm, uint64_t tag);
+uint64_t mv2_link_stalled_tag(const mv2_link_t *link);
+
 /* Empties the ring, if it may hold messages of calls that were given up. */
 void mv2_link_clear_leftovers(mv2_link_t *link);
 
