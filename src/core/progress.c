@@ -8,11 +8,16 @@
 /* A task moves this much at most in one turn, so that others get theirs. */
 enum { MOVES_PER_TURN = 64 };
 
+static inline uint64_t tag_of(const mv2_task_t *task)
+{
+    return mv2_run_tag(task->team->key, task->number) + task->size_mark;
+}
+
 /* True if the run has ended already. */
 static inline bool start_run(mv2_task_t *task, bool may_linger)
 {
     task->started = true;
-    task->run.tag = mv2_run_tag(task->team->key, task->number) + task->size_mark;
+    task->run.tag = tag_of(task);
     task->run.mismatched = task->sides_differ;
     return mv2_run_start(&task->run, may_linger);
 }
@@ -95,6 +100,14 @@ static inline mv2_status_t finish(mv2_task_t *task)
     return MV2_OK;
 }
 
+static inline mv2_status_t begin_to_wait(mv2_task_t *task)
+{
+    task->started = task->team->starts_at_once;
+    task->timer.next_look = 0;
+    task->run.engine->idle_polls = 0;
+    return MV2_IN_PROGRESS;
+}
+
 /* Takes the task as far as it goes at once. */
 static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
 {
@@ -108,13 +121,7 @@ static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
     if (task->staging != NULL && !task->sides_differ && !mv2_staging_fill(task->staging)) {
         fail_to_stage(task);
     }
-    if (team->starts_at_once && start_run(task, may_linger)) {
-        return finish(task);
-    }
-    task->started = team->starts_at_once;
-    task->timer.next_look = 0;
-    team->context->engine.idle_polls = 0;
-    return MV2_IN_PROGRESS;
+    return team->starts_at_once && start_run(task, may_linger) ? finish(task) : begin_to_wait(task);
 }
 
 /* One turn. It leaves `*idle` set if it has ended for lack of anything to do. */
@@ -208,20 +215,17 @@ __attribute__((noinline)) static mv2_status_t wait_for_end(mv2_task_t *task)
     return status;
 }
 
-static inline mv2_status_t run_to_end(mv2_task_t *task)
+/* Waits for a blocking call that has begun, and puts its task away. */
+static inline mv2_status_t conclude(mv2_task_t *task, mv2_status_t status,
+                                    const mv2_call_key_t *key)
 {
-    const mv2_status_t status = begin(task, true);
-    return status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
-}
-
-__attribute__((noinline)) static void put_away(mv2_task_t *task, mv2_status_t status,
-                                               const mv2_call_key_t *key)
-{
+    status = status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
     if (status == MV2_OK && key != NULL) {
         mv2_recent_add(task, key);
     } else {
         mv2_task_release(task);
     }
+    return status;
 }
 
 mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
@@ -233,11 +237,31 @@ mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
     mv2_lock(context);
     mv2_status_t status = mv2_task_prepare(team, arguments, &task);
     if (status == MV2_OK) {
-        status = run_to_end(task);
-        put_away(task, status, key);
+        status = conclude(task, begin(task, true), key);
     }
     mv2_unlock(context);
     return status;
+}
+
+/* A simple one has been started. */
+__attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t **slot)
+{
+    mv2_task_t *task = *slot;
+    if (!mv2_task_borrow_scratch(task)) {
+        return MV2_UNKNOWN;
+    }
+    *slot = NULL;
+    const mv2_status_t status = !task->is_simple            ? begin(task, true)
+                                : mv2_run_ended(&task->run) ? finish(task)
+                                                            : begin_to_wait(task);
+    return conclude(task, status, &task->key);
+}
+
+static inline bool repeat_quickly(mv2_task_t *task)
+{
+    task->number = task->team->calls++;
+    task->run.tag = tag_of(task);
+    return mv2_run_start_simple(&task->run, true);
 }
 
 mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst)
@@ -248,17 +272,10 @@ mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, vo
 
     mv2_lock(context);
     mv2_task_t *task = *slot;
-    if (task != NULL && mv2_recent_matches(task, team, &key) && mv2_task_borrow_scratch(task)) {
-        *slot = NULL;
+    if (__builtin_expect(task != NULL && mv2_recent_matches(task, team, &key), 1)) {
         task->run.buffers[MV2_SRC] = src;
         task->run.buffers[MV2_DST] = dst;
-        status = run_to_end(task);
-        if (__builtin_expect(status == MV2_OK && *slot == NULL, 1)) {
-            mv2_task_return_scratch(task);
-            *slot = task;
-        } else {
-            put_away(task, status, NULL);
-        }
+        status = task->is_simple && repeat_quickly(task) ? MV2_OK : repeat_slowly(slot);
     }
     mv2_unlock(context);
     return status;

@@ -14,6 +14,9 @@ void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
     if (*slot != NULL) {
         mv2_task_release(*slot);
     }
+    task->is_simple = mv2_run_is_simple(&task->run) && task->team->starts_at_once &&
+                      task->run.buffers[MV2_SCRATCH] == task->small_scratch &&
+                      task->run.reduction.divide == NULL && task->cached->charge.tally == NULL;
     mv2_task_return_scratch(task);
     task->key = *key;
     task->numbered_at_start = true;

@@ -1,6 +1,6 @@
 /* The tasks of recent blocking calls, by their team and key. A repeated call starts its task
  * again, and so skips its arguments and the search for its plan. A task leaves the table while it
- * runs. All of this needs the context locked. */
+ * waits. All of this needs the context locked. */
 #ifndef MV2_CORE_RECENT_H
 #define MV2_CORE_RECENT_H
 

@@ -15,6 +15,7 @@ struct mv2_task {
     uint64_t number;        /* alike on all ranks */
     uint32_t size_mark;     /* 0 if its tag may come again for another call */
     bool numbered_at_start;
+    bool is_simple; /* for a recent one: there is nothing to do but start its simple run */
     bool sides_differ;
     bool started;      /* its run has */
     bool calls_differ; /* the check has failed, and the caller is yet to hear of it */

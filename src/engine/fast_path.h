@@ -13,12 +13,13 @@ static inline bool mv2_fast_send(const mv2_run_t *run, const mv2_step_t *step, m
                                              step->source.length);
 }
 
-static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step, uint32_t polls)
+static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step, uint32_t polls,
+                                    bool reduces)
 {
     mv2_link_t *link = run->peers[step->peer]->link;
     const uint64_t length = step->target.length;
     mv2_combine_fn *combine = run->reduction.combine;
-    if (link == NULL || (step->op == MV2_OP_RECV_REDUCE && combine == NULL)) {
+    if (link == NULL || (reduces && combine == NULL)) {
         return false;
     }
     const void *message = mv2_link_peek(link, run->tag, length, step->sends_follow ? 0 : polls);
@@ -26,7 +27,7 @@ static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step
         return false;
     }
     char *target = mv2_span_address(run, step->target);
-    if (step->op != MV2_OP_RECV_REDUCE) {
+    if (!reduces) {
         mv2_copy_bytes(target, message, length);
     } else {
         mv2_combine_message(combine, target, mv2_span_address(run, step->source), message, length,
@@ -39,16 +40,20 @@ static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step
 /* False if the step is left undone. */
 static inline bool mv2_fast_step(const mv2_run_t *run, const mv2_step_t *step, uint32_t polls)
 {
-    switch (step->op) {
-    case MV2_OP_SEND:
+    /* The commonest are spared the jump through a table. */
+    if (step->op == MV2_OP_SEND) {
         return mv2_fast_send(run, step, step->peer);
+    }
+    if (step->op == MV2_OP_RECV_REDUCE) {
+        return mv2_fast_receive(run, step, polls, true);
+    }
+    switch (step->op) {
     case MV2_OP_PUBLISH:
         return step->readers.size == 2 &&
                mv2_fast_send(run, step, mv2_member(&step->readers, step->readers.rank ^ 1));
     case MV2_OP_RECV:
-    case MV2_OP_RECV_REDUCE:
     case MV2_OP_TAKE:
-        return mv2_fast_receive(run, step, polls);
+        return mv2_fast_receive(run, step, polls, false);
     case MV2_OP_COPY:
         run->engine->copied_bytes += step->target.length;
         mv2_copy_bytes(mv2_span_address(run, step->target), mv2_span_address(run, step->source),
@@ -71,7 +76,7 @@ static inline bool mv2_fast_step(const mv2_run_t *run, const mv2_step_t *step, u
 static inline const mv2_step_t *mv2_fast_path(const mv2_run_t *run, uint32_t polls)
 {
     const mv2_step_t *step = run->plan->steps;
-    while (mv2_fast_step(run, step, polls)) {
+    while (step->op != MV2_OP_STOP && mv2_fast_step(run, step, polls)) {
         step++;
     }
     return step;

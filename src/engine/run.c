@@ -194,19 +194,27 @@ __attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step
     }
 }
 
-bool mv2_run_start(mv2_run_t *run, bool may_linger)
+bool mv2_run_start_simple(mv2_run_t *run, bool may_linger)
 {
     const mv2_engine_t *engine = run->engine;
     const mv2_step_t *step = run->plan->steps;
-    const uintptr_t layouts = (uintptr_t)run->layouts[MV2_SRC] | (uintptr_t)run->layouts[MV2_DST];
-    if (layouts == 0 && run->plan->lane_count == 1 &&
-        !(run->plan->shares_scratch | run->mismatched) && !mv2_failed(&engine->failure)) {
+    if (!mv2_failed(&engine->failure)) {
         step = mv2_fast_path(run, may_linger && !engine->crowded ? FAST_PATH_POLLS : 0);
         if (step->op == MV2_OP_STOP) {
             return true;
         }
     }
     start_lanes(run, step);
+    return false;
+}
+
+bool mv2_run_start(mv2_run_t *run, bool may_linger)
+{
+    if (!mv2_run_is_simple(run)) {
+        start_lanes(run, run->plan->steps);
+    } else if (mv2_run_start_simple(run, may_linger)) {
+        return true;
+    }
     return mv2_run_ended(run);
 }
 

@@ -8,6 +8,17 @@
  * if the run has ended. */
 bool mv2_run_start(mv2_run_t *run, bool may_linger);
 
+/* Whether it can begin on the fast path. */
+static inline bool mv2_run_is_simple(const mv2_run_t *run)
+{
+    const uintptr_t layouts = (uintptr_t)run->layouts[MV2_SRC] | (uintptr_t)run->layouts[MV2_DST];
+    return layouts == 0 && run->plan->lane_count == 1 &&
+           !(run->plan->shares_scratch | run->mismatched);
+}
+
+/* mv2_run_start() for such a run. True only if it has ended there, and so is not mismatched. */
+bool mv2_run_start_simple(mv2_run_t *run, bool may_linger);
+
 /* Polls the transports once, and goes on as far as it can. True if anything moved. */
 bool mv2_run_progress(mv2_run_t *run);
 
