@@ -66,10 +66,9 @@ static mv2_member_list_t *create(mv2_member_lists_t *lists, mv2_member_t *const 
     return list;
 }
 
-static void destroy(mv2_member_list_t **place)
+static void destroy(mv2_member_list_t *list)
 {
-    mv2_member_list_t *list = *place;
-    *place = list->next;
+    *place_of(list->owner, list->digest) = list->next;
     mv2_plan_set_clear(&list->plans);
     free(list->check_plan);
     free(list->topology);
@@ -95,15 +94,17 @@ mv2_member_list_t *mv2_member_list_get(mv2_member_lists_t *lists, mv2_member_t *
 void mv2_member_list_put(mv2_member_list_t *list)
 {
     if (--list->users == 0) {
-        destroy(place_of(list->owner, list->digest));
+        destroy(list);
     }
 }
 
 void mv2_member_lists_release(mv2_member_lists_t *lists)
 {
     for (size_t index = 0; index < MV2_MEMBER_LIST_BUCKETS; index++) {
-        while (lists->buckets[index] != NULL) {
-            destroy(&lists->buckets[index]);
+        mv2_member_list_t *next;
+        for (mv2_member_list_t *list = lists->buckets[index]; list != NULL; list = next) {
+            next = list->next;
+            destroy(list);
         }
     }
 }

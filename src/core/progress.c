@@ -277,8 +277,8 @@ static void leave_background(mv2_task_t *task)
     count_background(task->team->context, -1);
 }
 
-/* Gives each a turn, and moves those that end to `ended`. */
-static void advance_background(mv2_context_t *context, ucs_list_link_t *ended)
+/* Gives each a turn, and chains those that end to `*ended`. */
+static void advance_background(mv2_context_t *context, mv2_task_t **ended)
 {
     mv2_task_t *task;
     mv2_task_t *next;
@@ -290,7 +290,9 @@ static void advance_background(mv2_context_t *context, ucs_list_link_t *ended)
         all_idle &= idle;
         if (task->status != MV2_IN_PROGRESS) {
             leave_background(task);
-            ucs_list_add_tail(ended, &task->in_background);
+            task->next = NULL;
+            *ended = task;
+            ended = &task->next;
         } else if (idle) {
             show_to_watchdog(task);
         }
@@ -305,16 +307,15 @@ bool mv2_progress(mv2_context_t *context)
     if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
         return false;
     }
-    ucs_list_link_t ended;
-    mv2_task_t *task;
-    mv2_task_t *next;
+    mv2_task_t *ended = NULL;
 
-    ucs_list_head_init(&ended);
     mv2_lock(context);
     advance_background(context, &ended);
     mv2_unlock(context);
-    const bool any = !ucs_list_is_empty(&ended);
-    ucs_list_for_each_safe (task, next, &ended, in_background) {
+    const bool any = ended != NULL;
+    while (ended != NULL) {
+        mv2_task_t *task = ended;
+        ended = task->next;
         context->front_end.on_end(task, task->status);
     }
     return any;

@@ -31,6 +31,7 @@ static uint64_t whole_length(const mv2_member_list_t *members, const mv2_request
     case MV2_REDUCE_SCATTER:
         return buffer == MV2_SRC || request->in_place ? all_blocks : request->block;
     case MV2_REDUCE_SCATTERV: {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every rank has these. */
         const mv2_extent_t last = request->src_blocks[members->size - 1];
         return request->in_place ? (uint64_t)last.offset + last.length
                                  : request->src_blocks[members->rank].length;

@@ -8,7 +8,7 @@ static inline mv2_task_t *take_task(mv2_context_t *context)
 {
     mv2_task_t *task = context->spare_tasks;
     if (__builtin_expect(task != NULL, 1)) {
-        context->spare_tasks = task->next_spare;
+        context->spare_tasks = task->next;
     } else if ((task = calloc(1, sizeof *task + context->front_end.task_room)) != NULL) {
         task->run.engine = &context->engine;
         task->run.buffers[MV2_SCRATCH] = task->small_scratch;
@@ -35,7 +35,7 @@ static inline void keep_for_reuse(mv2_context_t *context, mv2_task_t *task)
     if (task->run.buffers[MV2_SCRATCH] != task->small_scratch || task->staging != NULL) {
         return_memory(task);
     }
-    task->next_spare = context->spare_tasks;
+    task->next = context->spare_tasks;
     context->spare_tasks = task;
 }
 
@@ -204,7 +204,7 @@ __attribute__((cold, noinline)) static bool abandon(mv2_task_t *task)
                        MV2_TAGS_PER_CALL);
     }
     if (!is_free) {
-        task->next_spare = context->abandoned_tasks;
+        task->next = context->abandoned_tasks;
         context->abandoned_tasks = task;
     }
     return is_free;
@@ -243,12 +243,12 @@ void mv2_tasks_release(mv2_context_t *context)
 {
     while (context->abandoned_tasks != NULL) {
         mv2_task_t *task = context->abandoned_tasks;
-        context->abandoned_tasks = task->next_spare;
+        context->abandoned_tasks = task->next;
         retire(context, task);
     }
     while (context->spare_tasks != NULL) {
         mv2_task_t *task = context->spare_tasks;
-        context->spare_tasks = task->next_spare;
+        context->spare_tasks = task->next;
         free(task);
     }
 }

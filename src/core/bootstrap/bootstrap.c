@@ -251,6 +251,7 @@ static void connect_members(const bootstrap_t *bootstrap)
         mv2_address_t address;
         mv2_address_read(bootstrap->job, rank, &address);
         mv2_member_t *member = context->job[rank];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): here every rank has mv2. */
         member->lacks_puts = !other->takes_puts;
         member->crowded = other->crowded;
         /* Mere lack of space changes the transport alone, and so not the order of a sum. */

@@ -71,18 +71,28 @@ static unsigned split_into_words(mv2_config_file_t *file)
     return bad_line;
 }
 
-/* NULL, or else why it cannot be read. */
-static const char *read_text(const char *path, size_t size, char **text)
+/* NULL, with the `*obstacle`, if it cannot be read. */
+static char *read_text(const char *path, size_t size, const char **obstacle)
 {
+    if (size > MAX_FILE_BYTES) {
+        *obstacle = "it is longer than 1 MiB";
+        return NULL;
+    }
     FILE *stream = fopen(path, "re");
     if (stream == NULL) {
-        return strerror(errno);
+        *obstacle = strerror(errno);
+        return NULL;
     }
-    const size_t length = (*text = calloc(size + 1, 1)) != NULL ? fread(*text, 1, size, stream) : 0;
-    const char *obstacle = *text == NULL || ferror(stream) ? strerror(errno) : NULL;
+    char *text = calloc(size + 1, 1);
+    const size_t length = text != NULL ? fread(text, 1, size, stream) : 0;
+    const bool failed = text == NULL || ferror(stream);
+    if (failed || strlen(text) < length) {
+        *obstacle = failed ? strerror(errno) : "it is not plain text; save it as UTF-8";
+        free(text);
+        text = NULL;
+    }
     fclose(stream);
-    return obstacle == NULL && strlen(*text) < length ? "it is not plain text; save it as UTF-8"
-                                                      : obstacle;
+    return text;
 }
 
 mv2_config_file_t mv2_config_file_read(mv2_error_t *error)
@@ -103,10 +113,8 @@ mv2_config_file_t mv2_config_file_read(mv2_error_t *error)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return file;
     }
-    const char *obstacle = (uint64_t)status.st_size > MAX_FILE_BYTES
-                               ? "it is longer than 1 MiB"
-                               : read_text(path, (size_t)status.st_size, &file.text);
-    if (obstacle != NULL) {
+    const char *obstacle;
+    if ((file.text = read_text(path, (size_t)status.st_size, &obstacle)) == NULL) {
         mv2_fail(error, "cannot read the settings in %s: %s", path, obstacle);
         return file;
     }
