@@ -142,18 +142,12 @@ static void overflowing_sizes(team_t *team)
     exercise(team, 4);
 }
 
-/* Rank 1 expects less or more than the root sends. The root need not notice, or even finish. */
+/* Rank 1 expects less or more than the root sends. The root need not notice. */
 static void disagree(team_t *team, uint64_t count)
 {
-    const uint64_t flags = team->rank == 0 ? UCC_COLL_ARGS_FLAG_TIMEOUT : 0;
-    call_t *call =
-        call_new(team, (spec_t){UCC_COLL_TYPE_SCATTERV, count, .even = true, .flags = flags});
+    call_t *call = call_new(team, (spec_t){UCC_COLL_TYPE_SCATTERV, count, .even = true});
+    const ucc_status_t status = call_wait(call_start(call));
 
-    call->args.timeout = 0.1;
-    oob_barrier();
-    call_init(call);
-    const ucc_status_t posted = ucc_collective_post(call->request);
-    const ucc_status_t status = posted == UCC_OK ? call_wait(call) : posted;
     if (team->rank == 1) {
         REQUIRE(status < UCC_OK);
         side_excuse(call->output, 0);
@@ -166,12 +160,14 @@ static const uint64_t disagreements[][2] = {{4, 2},         {2, 4},         {100
                                             {50000, 49999}, {49999, 50000}, {50000, 2}};
 
 /* Such an error is the end of a context. */
+/* Only that call fails. Each case has a context of its own, which reports a cause once. */
 static void ranks_disagree_on_size(void)
 {
     for (size_t i = 0; i < MV2_COUNT_OF(disagreements); i++) {
         world_t world = world_open((world_options_t){0});
         exercise(&world.team, 2);
         disagree(&world.team, disagreements[i][job_rank()]);
+        exercise(&world.team, COLLECTIVE_COUNT);
         world_close(&world);
     }
 }
