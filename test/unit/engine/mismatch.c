@@ -10,7 +10,8 @@
 
 enum { NO_RANK = JOB_RANKS };
 
-static const uint64_t sizes[] = {20, 40, 400, 5000, 8180, 20480, 81920, 163840};
+/* No two have the same mark. */
+static const uint64_t sizes[] = {20, 40, 420, 5000, 8180, 20480, 81920, 163840};
 
 static uint64_t draw_size(job_t *job)
 {
