@@ -9,7 +9,7 @@
 #include "core/mv2.h"
 #include "transport/shm/arena.h"
 
-enum { MV2_NOTICES_KEPT = 8 };
+enum { MV2_NOTICES_KEPT = 8, MV2_RECENT_BITS = 7 };
 
 /* See diagnostics/watchdog.h and diagnostics/peer_failure.h. */
 typedef struct mv2_watch {
@@ -31,6 +31,7 @@ struct mv2_context {
     const mv2_kernels_t *kernels;
     pthread_mutex_t lock;
     mv2_engine_t engine;
+    mv2_task_t *recent[1 << MV2_RECENT_BITS]; /* see recent.h */
 
     bool use_shm, use_cma, use_puts;
     bool checks; /* that the ranks make the same call, before each */
@@ -46,7 +47,7 @@ struct mv2_context {
     struct mv2_report *report; /* NULL unless one is wanted */
     mv2_summary_t *summary;    /* the report's */
     mv2_members_t members;
-    mv2_member_t **job; /* by rank, once connected; NULL for one that has no mv2 */
+    mv2_member_t **job; /* by rank, once connected to others; NULL for one that has no mv2 */
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
     uint64_t keys_made;
@@ -72,7 +73,8 @@ static inline bool mv2_logs(const mv2_context_t *context, unsigned level)
     return context->log_level >= level;
 }
 
-/* Reports an error of this rank alone, once. Returns `status`, unless the front end ends the job. */
+/* Reports an error of this rank alone, once. Returns `status`, unless the front end ends the job.
+ */
 mv2_status_t mv2_context_fail(mv2_context_t *context, mv2_status_t status, const char *action,
                               const char *cause) __attribute__((cold));
 

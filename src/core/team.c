@@ -15,7 +15,8 @@ static mv2_status_t find_by_rank(mv2_context_t *context, const mv2_team_params_t
 {
     for (mv2_rank_t rank = 0; rank < params->size; rank++) {
         const uint32_t job_rank = params->job_ranks[rank];
-        members[rank] = job_rank < context->front_end.size ? context->job[job_rank] : NULL;
+        const bool is_known = context->job != NULL && job_rank < context->front_end.size;
+        members[rank] = is_known ? context->job[job_rank] : NULL;
         if (members[rank] == NULL) {
             return refuse_stranger(context);
         }
@@ -60,8 +61,8 @@ static mv2_status_t find_members(mv2_team_t *team, const mv2_team_params_t *para
     if (members == NULL) {
         return MV2_NO_MEMORY;
     }
-    mv2_status_t status =
-        (params->job_ranks != NULL ? find_by_rank : find_by_address)(team->context, params, members);
+    mv2_status_t status = (params->job_ranks != NULL ? find_by_rank : find_by_address)(
+        team->context, params, members);
     if (status == MV2_OK) {
         team->members =
             mv2_member_list_get(&team->context->lists, members, params->size, params->rank);
