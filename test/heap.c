@@ -155,18 +155,21 @@ static void redirect_table(const struct link_map *library, Elf64_Sxword start, E
     }
 }
 
-/* To rewrite the plug-in's own table of imports leaves UCC, UCX and the sanitizers alone. */
+/* To rewrite the plug-ins' own tables of imports leaves MPI, UCC, UCX and the sanitizers alone. */
 bool heap_watch(void)
 {
+    bool found = false;
+
     for (const struct link_map *library = _r_debug.r_map; library != NULL;
          library = library->l_next) {
-        if (strstr(library->l_name, "/libucc_tl_mv2.so") != NULL) {
+        if (strstr(library->l_name, "/libucc_tl_mv2.so") != NULL ||
+            strstr(library->l_name, "/mca_coll_mv2.so") != NULL) {
             redirect_table(library, DT_JMPREL, DT_PLTRELSZ);
             redirect_table(library, DT_RELA, DT_RELASZ);
-            return true;
+            found = true;
         }
     }
-    return false;
+    return found;
 }
 
 int64_t heap_of_mv2(void)

@@ -1,14 +1,14 @@
-/* Measures a process's memory, and counts or fails the allocations of the plug-in alone. */
+/* Measures a process's memory, and counts or fails the allocations of mv2 alone. */
 #ifndef MV2_TEST_HEAP_H
 #define MV2_TEST_HEAP_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Routes the plug-in's calls of the allocator through here. False if it is not loaded. */
+/* Routes both plug-ins' calls of the allocator through here. False if neither is loaded. */
 bool heap_watch(void);
 
-/* What the plug-in has allocated since then, less what it has freed. */
+/* What mv2 has allocated since then, less what it has freed. */
 int64_t heap_of_mv2(void);
 
 /* From now on its allocations are numbered from 1, and that with this number fails. With

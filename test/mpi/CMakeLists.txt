@@ -1,12 +1,25 @@
 find_package(MPI REQUIRED COMPONENTS C)
 
-add_library(mpi_checks OBJECT buffer.c call.c check.c collectives.c values.c witness.c)
+add_library(mpi_checks OBJECT buffer.c call.c check.c collectives.c device.c spelling.c sum.c values.c
+            witness.c)
 target_link_libraries(mpi_checks PUBLIC MPI::MPI_C ucc::ucc Threads::Threads ${CMAKE_DL_LIBS})
-foreach(program bcasts mishaps random scenarios)
-  add_executable(mpi_${program} ${program}.c)
-  target_link_libraries(mpi_${program} PRIVATE mpi_checks)
-  set(${program} $<TARGET_FILE:mpi_${program}>)
+
+# mv2_mpi_program(NAME source...): sets the variable NAME to its path.
+macro(mv2_mpi_program name)
+  add_executable(mpi_${name} ${ARGN})
+  target_link_libraries(mpi_${name} PRIVATE mpi_checks)
+  set(${name} $<TARGET_FILE:mpi_${name}>)
+endmacro()
+
+foreach(program bcasts communicators mishaps random sessions spawn)
+  mv2_mpi_program(${program} ${program}.c)
 endforeach()
+set(sources main scenario calls creation datatypes declined devices mismatches numbers requests
+    services threads)
+list(TRANSFORM sources REPLACE ".+" "scenarios/\\0.c")
+mv2_mpi_program(scenarios ${sources})
+target_link_libraries(mpi_scenarios PRIVATE mv2_heap)
+target_link_libraries(mpi_communicators PRIVATE mv2_heap)
 
 # mv2_mpi_script(NAME SCRIPT argument...). Names that start with "full." are left to
 # `make test-full`. Open MPI survives UCC's errors by falling back, so any message is a failure.
@@ -82,10 +95,8 @@ foreach(setting shm ucx)
 endforeach()
 mv2_mpi_job(full.mpi.scenarios.shm.2+2 2+2 ${scenarios})
 
-add_executable(mpi_communicators communicators.c)
-target_link_libraries(mpi_communicators PRIVATE mpi_checks mv2_heap)
-mv2_mpi_job(mpi.communicators.6 6 $<TARGET_FILE:mpi_communicators> 300)
-mv2_mpi_job(full.mpi.communicators.8 8 $<TARGET_FILE:mpi_communicators> 5000)
+mv2_mpi_job(mpi.communicators.6 6 ${communicators} 300)
+mv2_mpi_job(full.mpi.communicators.8 8 ${communicators} 5000)
 
 add_executable(mpi_choices choices.c)
 target_link_libraries(mpi_choices PRIVATE mv2_algos)

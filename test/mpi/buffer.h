@@ -2,31 +2,39 @@
 #ifndef MV2_TEST_MPI_BUFFER_H
 #define MV2_TEST_MPI_BUFFER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "mpi/spelling.h"
 
 enum { MAX_RANKS = 8 };
 
+typedef enum {
+    SCATTERED = 1 << 0, /* Blocks come in any order, with gaps, and on either side of the origin. */
+    RESPELLED = 1 << 1, /* MPI is given a random datatype, and perhaps MPI_BOTTOM. */
+    ON_DEVICE = 1 << 2, /* MPI is given an address of device.h. */
+} manner_t;
+
 /* Zeroed, it stands for an argument that MPI ignores on this rank. */
 typedef struct {
+    /* Set by the caller. */
+    const type_t *type;
     int blocks;
-    int counts[MAX_RANKS], displacements[MAX_RANKS]; /* in elements, from the origin */
-    size_t element_size;
+    int counts[MAX_RANKS]; /* of elements */
+
+    /* What MPI is given. */
+    void *address;
+    spelling_t spelling;
+    int items[MAX_RANKS], displacements[MAX_RANKS];
+
     size_t origin, size; /* in bytes */
     char *actual, *expected;
+    char *on_device; /* stands for `actual`, if not NULL */
 } buffer_t;
 
-/* Lays out the blocks, whose number, counts and element size are set. The address may be odd.
- * If `scattered`, blocks come in any order, with gaps, and on either side of the origin. */
-void buffer_make(buffer_t *buffer, bool scattered, uint64_t seed);
+/* Lays out the blocks in any of the manners. The address may be odd. */
+void buffer_make(buffer_t *buffer, unsigned manner, uint64_t seed);
 void buffer_free(buffer_t *buffer);
 
-/* What MPI is given: NULL if the buffer was not made. */
-void *buffer_address(const buffer_t *buffer);
-
-/* Where a block starts, in `actual` and in `expected`. */
-size_t buffer_offset(const buffer_t *buffer, int block);
+/* Writes a block's packed elements to their places in `actual` or in `expected`. */
+void buffer_put(const buffer_t *buffer, char *image, int block, const char *packed);
 
 /* If any byte is not as expected, describes the first and returns true. */
 bool buffer_differs(const buffer_t *buffer, char *text, size_t capacity);

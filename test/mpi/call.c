@@ -11,13 +11,22 @@ static bool has(const call_t *call, unsigned traits)
     return collective_has(call->collective, traits);
 }
 
+bool is_served_in_place(collective_t collective)
+{
+    const bool scatters_a_reduction =
+        collective_has(collective, REDUCES) && collective_has(collective, SPLITS);
+
+    return collective_has(collective, IN_PLACE) && !(scatters_a_reduction && through_bridge());
+}
+
 static _Noreturn void fail_call(const call_t *call, const char *subject, const char *fault)
 {
-    fail("%s%s%s, count %d, %s%s%s, root %d, rank %d of %d, seed %#llx: %s %s",
+    fail("%s%s%s, count %d, %s%s%s, root %d, rank %d of %d, seed %#llx, from %s to %s: %s %s",
          call->nonblocking ? "i" : "", collective_name(call->collective),
          call->in_place ? " in place" : "", call->count, call->type->name,
          has(call, REDUCES) ? " " : "", has(call, REDUCES) ? op_name(call->op) : "", call->root,
-         call->rank, call->ranks, (unsigned long long)call->seed, subject, fault);
+         call->rank, call->ranks, (unsigned long long)call->seed, call->source.spelling.name,
+         call->result.spelling.name, subject, fault);
 }
 
 static uint64_t block_key(const call_t *call, int from, int to)
@@ -36,7 +45,8 @@ static int block_count(const call_t *call, int from, int to)
     uint64_t key =
         mirror ? block_key(call, to, from) : block_key(call, has(call, COLLECTS) ? from : 0, to);
     const int choices[] = {0, call->count, draw_int(&key, call->count + 1), call->count / 64};
-    return choices[draw(&key, 4)];
+    const int count = choices[draw(&key, 4)];
+    return call->grain > 0 ? count - count % call->grain : count;
 }
 
 static bool is_empty(const call_t *call)
@@ -51,67 +61,76 @@ static bool is_empty(const call_t *call)
     return call->collective != BARRIER;
 }
 
-static void write_block(const call_t *call, char *data, int from, int to)
+/* These two return packed elements, for the caller to free. */
+static char *block_of(const call_t *call, int from, int to)
 {
     const size_t count = (size_t)block_count(call, from, to);
+    char *data = allocate(count + 1, call->type->size);
 
     if (has(call, REDUCES)) {
         fill_operands(data, count, call->type, call->op, block_key(call, from, to));
     } else {
         fill_bytes(data, count * call->type->size, block_key(call, from, to));
     }
+    return data;
 }
 
-static void write_reduction(const call_t *call, char *totals)
+static char *reduction_of(const call_t *call)
 {
     const size_t count = (size_t)block_count(call, 0, call->rank);
-    char *operands = allocate(count + 1, call->type->size);
+    char *totals = block_of(call, 0, call->rank);
 
-    write_block(call, totals, 0, call->rank);
     for (int from = 1; from < call->ranks; from++) {
-        write_block(call, operands, from, call->rank);
+        char *operands = block_of(call, from, call->rank);
         combine(totals, operands, count, call->type, call->op);
+        free(operands);
     }
-    free(operands);
+    return totals;
 }
 
 /* Each buffer of each rank has a layout of its own. */
-static void lay_out(const call_t *call, buffer_t *buffer, bool has_many_blocks)
+static void lay_out(const call_t *call, buffer_t *buffer, bool is_sent, bool has_many_blocks)
 {
-    const bool is_source = buffer == &call->source;
+    const uint64_t seed = mv2_hash(~call->seed, 2 * (uint64_t)call->rank + is_sent);
+    unsigned manner = 0;
 
     buffer->blocks = has_many_blocks ? call->ranks : 1;
-    buffer->element_size = call->type->size;
+    buffer->type = call->type;
     for (int block = 0; block < buffer->blocks; block++) {
         buffer->counts[block] =
-            is_source ? block_count(call, call->rank, block) : block_count(call, block, call->rank);
+            is_sent ? block_count(call, call->rank, block) : block_count(call, block, call->rank);
     }
-    buffer_make(buffer, has_many_blocks && has(call, VARIES) && !has(call, REDUCES),
-                mv2_hash(~call->seed, 2 * (uint64_t)call->rank + is_source));
+    if (!has(call, REDUCES)) { /* MPI's own operations take no derived type. */
+        manner |= has_many_blocks && has(call, VARIES) ? SCATTERED : 0;
+        manner |= call->respelled ? RESPELLED : 0;
+    }
+    manner |= call->on_devices && call->ranks > 1 && seed % 2 == 0 ? ON_DEVICE : 0;
+    buffer_make(buffer, manner, seed);
+}
+
+static void put_block(buffer_t *buffer, char *image, int block, char *packed)
+{
+    buffer_put(buffer, image, block, packed);
+    free(packed);
 }
 
 static void make_result(call_t *call)
 {
     buffer_t *result = &call->result;
 
-    lay_out(call, result, has(call, COLLECTS));
+    lay_out(call, result, false, has(call, COLLECTS));
     for (int block = 0; block < result->blocks; block++) {
-        char *expected = result->expected + buffer_offset(result, block);
-        if (has(call, REDUCES)) {
-            write_reduction(call, expected);
-        } else {
-            write_block(call, expected, has(call, FROM_ROOT) ? call->root : block, call->rank);
-        }
+        const int from = has(call, FROM_ROOT) ? call->root : block;
+        put_block(result, result->expected, block,
+                  has(call, REDUCES) ? reduction_of(call) : block_of(call, from, call->rank));
     }
 }
 
-static void make_source(call_t *call)
+static void make_source(call_t *call, buffer_t *source)
 {
-    buffer_t *source = &call->source;
-
-    lay_out(call, source, has(call, SPLITS));
+    lay_out(call, source, true, has(call, SPLITS));
     for (int to = 0; to < source->blocks; to++) {
-        write_block(call, source->actual + buffer_offset(source, to), call->rank, to);
+        put_block(source, source->actual, to, block_of(call, call->rank, to));
     }
     memcpy(source->expected, source->actual, source->size);
 }
@@ -121,44 +140,84 @@ static void put_source_in_result(call_t *call)
     const int own_block = has(call, COLLECTS) ? call->rank : 0;
 
     for (int to = 0; to < (has(call, SPLITS) ? call->ranks : 1); to++) {
-        const size_t offset = buffer_offset(&call->result, has(call, SPLITS) ? to : own_block);
-        write_block(call, call->result.actual + offset, call->rank, to);
+        put_block(&call->result, call->result.actual, has(call, SPLITS) ? to : own_block,
+                  block_of(call, call->rank, to));
     }
 }
 
-static side_t side_of(const buffer_t *buffer, bool in_place)
+static size_t own_bytes(const call_t *call)
 {
-    side_t side = {.address = in_place ? MPI_IN_PLACE : buffer_address(buffer)};
+    return (size_t)block_count(call, 0, call->rank) * call->type->size;
+}
 
-    memcpy(side.counts, buffer->counts, sizeof side.counts);
-    memcpy(side.displacements, buffer->displacements, sizeof side.displacements);
+/* A reduce-scatter in place has all operands in one buffer, and its result at the front. */
+static void make_operands_and_result(call_t *call)
+{
+    char *totals = reduction_of(call);
+
+    make_source(call, &call->result);
+    memcpy(call->result.expected + call->result.origin, totals, own_bytes(call));
+    free(totals);
+}
+
+static side_t side_of(const call_t *call, const buffer_t *buffer, bool in_place)
+{
+    side_t side = {.address = in_place ? MPI_IN_PLACE : buffer->address,
+                   .type = call->respelled ? MPI_DATATYPE_NULL : call->type->handle};
+
+    if (buffer->blocks > 0) {
+        side.type = buffer->spelling.handle;
+        memcpy(side.counts, buffer->items, sizeof side.counts);
+        memcpy(side.displacements, buffer->displacements, sizeof side.displacements);
+    }
     return side;
+}
+
+static bool is_in_place(const call_t *call)
+{
+    if (call->collective == REDUCE_SCATTER) { /* Only here may ranks differ. */
+        return call->in_place && mv2_hash(call->seed, ~(uint64_t)call->rank) % 4 != 0;
+    }
+    return call->collective == BCAST || call->in_place;
 }
 
 static void prepare(call_t *call)
 {
     const bool is_root = call->rank == call->root;
     const bool sends = is_root || !has(call, FROM_ROOT), receives = is_root || !has(call, TO_ROOT);
-    const bool in_place = call->collective == BCAST || call->in_place;
-    const bool one_buffer = in_place && sends && receives;
+    const bool one_buffer = is_in_place(call) && sends && receives;
     const bool keeps_source = one_buffer && has(call, FROM_ROOT) && has(call, SPLITS);
 
-    if (receives && !keeps_source) {
+    if (one_buffer && has(call, REDUCES) && has(call, SPLITS)) {
+        make_operands_and_result(call);
+    } else if (one_buffer && !keeps_source) {
         make_result(call);
-    }
-    if (one_buffer && !keeps_source) {
         put_source_in_result(call);
-    } else if (sends) {
-        make_source(call);
+    } else {
+        if (receives && !keeps_source) {
+            make_result(call);
+        }
+        if (sends) {
+            make_source(call, &call->source);
+        }
     }
     call->arguments = (arguments_t){
-        .send = side_of(&call->source, one_buffer && !keeps_source),
-        .receive = side_of(&call->result, keeps_source),
-        .type = call->type->handle,
+        .send = side_of(call, &call->source, one_buffer && !keeps_source),
+        .receive = side_of(call, &call->result, keeps_source),
         .op = op_handle(call->op),
         .root = call->root,
         .comm = call->comm,
     };
+}
+
+static void check_server(call_t *call, const char *server)
+{
+    call->served = call->ranks > 1 && (!is_empty(call) || has(call, HIDES_SIZES));
+    if (call->served && strcmp(server, expected_server()) != 0) {
+        fail_call(call, "served by", server);
+    } else if (!call->served && strcmp(server, SERVED_BY_OPEN_MPI) != 0) {
+        fail_call(call, "needs no message, but was served by", server);
+    }
 }
 
 void call_start(call_t *call)
@@ -171,15 +230,38 @@ void call_start(call_t *call)
     prepare(call);
 
     call->request = MPI_REQUEST_NULL;
-    call->served = call->ranks > 1 && !is_empty(call);
-    if (call->served) {
-        witness_begin();
+    const bool watched =
+        !through_bridge() || !is_empty(call); /* UCC answers most of those itself. */
+    if (watched) {
+        witness_begin_on(call->comm);
     }
-    collective_call(call->collective, &call->arguments, call->nonblocking ? &call->request : NULL);
-    const char *server = witness_end();
-    if (call->served && strcmp(server, SERVED_BY_MV2) != 0) {
-        fail_call(call, "not served by mv2, but by", server);
+    const int error = collective_call(call->collective, &call->arguments,
+                                      call->nonblocking ? &call->request : NULL);
+    if (error != MPI_SUCCESS) {
+        fail_call(call, "the call", "returned an error");
     }
+    if (watched) {
+        check_server(call, witness_end());
+    }
+    /* MPI lets a program free a datatype that a pending call uses. */
+    if (call->seed % 2 == 0) {
+        spelling_free_handle(&call->source.spelling);
+        spelling_free_handle(&call->result.spelling);
+    }
+}
+
+/* MPI does not say what follows the result of a reduce-scatter in place. */
+static void normalize_reduction(call_t *call)
+{
+    buffer_t *result = &call->result;
+    const size_t end = result->origin + own_bytes(call);
+    size_t bytes = 0;
+
+    normalize(result->actual + result->origin, own_bytes(call) / call->type->size, call->type);
+    for (int block = 0; block < result->blocks; block++) {
+        bytes += (size_t)result->counts[block] * call->type->size;
+    }
+    memcpy(result->expected + end, result->actual + end, bytes - own_bytes(call));
 }
 
 void call_finish(call_t *call)
@@ -187,9 +269,11 @@ void call_finish(call_t *call)
     buffer_t *result = &call->result;
     char fault[128];
 
-    MPI_Wait(&call->request, MPI_STATUS_IGNORE);
+    if (MPI_Wait(&call->request, MPI_STATUS_IGNORE) != MPI_SUCCESS) {
+        fail_call(call, "the wait", "returned an error");
+    }
     if (has(call, REDUCES) && result->blocks > 0) {
-        normalize(buffer_address(result), (size_t)result->counts[0], call->type);
+        normalize_reduction(call);
     }
     if (buffer_differs(result, fault, sizeof fault)) {
         fail_call(call, "in the result,", fault);

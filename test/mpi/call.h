@@ -14,7 +14,10 @@ typedef struct {
     op_t op;
     int count; /* of a block; of the largest, where they vary */
     int root;
+    int grain; /* if not 0, it divides every block's count */
     bool in_place, nonblocking;
+    bool respelled;  /* Each buffer has a random datatype of the same signature. */
+    bool on_devices; /* Each buffer may be in the memory of device.h. */
     uint64_t seed;
 
     /* Set by call_start. */
@@ -22,13 +25,16 @@ typedef struct {
     buffer_t source, result;
     arguments_t arguments;
     MPI_Request request;
-    bool served; /* by mv2; else the call was one that no team layer sees */
+    bool served; /* by mv2; else the call is empty, or has one rank */
 } call_t;
+
+/* The bridge passes on no reduce-scatter in place. */
+bool is_served_in_place(collective_t collective);
 
 /* A call must stay where it is from start to finish. */
 void call_start(call_t *call);
 
-/* Waits, then checks the result, the source and the guards. */
+/* Waits, then checks the result, the source, the gaps and the guards. */
 void call_finish(call_t *call);
 
 static inline void call_run(call_t call)

@@ -1,23 +1,42 @@
 #include "mpi/check.h"
 
+#include "mpi/witness.h"
+
 #include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void fail(const char *format, ...)
 {
     char text[1024];
     va_list arguments;
-    int rank;
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK"); /* Sessions have no MPI_COMM_WORLD. */
+    int started, ended;
 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    fprintf(stderr, "FAILED on rank %d: %s\n", rank, text);
-    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
-    abort();
+    fprintf(stderr, "FAILED on rank %s: %s\n", rank != NULL ? rank : "0", text);
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (started && !ended) {
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    }
+    _Exit(EXIT_FAILURE);
+}
+
+const char *expected_server(void)
+{
+    const char *server = getenv("MV2_SERVER");
+
+    return server != NULL ? server : SERVED_BY_MV2;
+}
+
+bool through_bridge(void)
+{
+    return strcmp(expected_server(), SERVED_BY_TEAM_LAYER) == 0;
 }
 
 void *allocate(size_t count, size_t size)

@@ -4,10 +4,17 @@
 
 #include "base/hash.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Prints "FAILED on rank N: ..." and ends the job. */
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Who must serve what mv2 can, in the words of witness.h. launch.sh says so in MV2_SERVER. */
+const char *expected_server(void);
+
+/* Whether the calls go through Open MPI's bridge to UCC, which takes fewer kinds of them. */
+bool through_bridge(void);
 
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t size);

@@ -8,16 +8,16 @@ static const struct {
     [BCAST] = {"bcast", FROM_ROOT},
     [REDUCE] = {"reduce", TO_ROOT | REDUCES | IN_PLACE},
     [ALLREDUCE] = {"allreduce", REDUCES | IN_PLACE},
-    [REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", SPLITS | REDUCES},
-    [REDUCE_SCATTER] = {"reduce_scatter", SPLITS | REDUCES | VARIES},
+    [REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", SPLITS | REDUCES | IN_PLACE},
+    [REDUCE_SCATTER] = {"reduce_scatter", SPLITS | REDUCES | VARIES | IN_PLACE},
     [GATHER] = {"gather", TO_ROOT | COLLECTS | IN_PLACE},
-    [GATHERV] = {"gatherv", TO_ROOT | COLLECTS | VARIES | IN_PLACE},
+    [GATHERV] = {"gatherv", TO_ROOT | COLLECTS | VARIES | IN_PLACE | HIDES_SIZES},
     [SCATTER] = {"scatter", FROM_ROOT | SPLITS | IN_PLACE},
-    [SCATTERV] = {"scatterv", FROM_ROOT | SPLITS | VARIES | IN_PLACE},
+    [SCATTERV] = {"scatterv", FROM_ROOT | SPLITS | VARIES | IN_PLACE | HIDES_SIZES},
     [ALLGATHER] = {"allgather", COLLECTS | IN_PLACE},
     [ALLGATHERV] = {"allgatherv", COLLECTS | VARIES | IN_PLACE},
     [ALLTOALL] = {"alltoall", SPLITS | COLLECTS | IN_PLACE},
-    [ALLTOALLV] = {"alltoallv", SPLITS | COLLECTS | VARIES | IN_PLACE},
+    [ALLTOALLV] = {"alltoallv", SPLITS | COLLECTS | VARIES | IN_PLACE | HIDES_SIZES},
 };
 
 const char *collective_name(collective_t collective)
@@ -31,19 +31,21 @@ bool collective_has(collective_t collective, unsigned traits)
 }
 
 /* The ways in which MPI's functions take a side. */
-#define PLAIN(side) a->side.address, a->side.counts[0], a->type
-#define VARYING(side) a->side.address, a->side.counts, a->side.displacements, a->type
-#define REDUCED(count) a->send.address, a->receive.address, count, a->type, a->op
+#define PLAIN(side) a->side.address, a->side.counts[0], a->side.type
+#define ARRAY(side, name) a->side.type == MPI_DATATYPE_NULL ? NULL : a->side.name
+#define VARYING(side) a->side.address, ARRAY(side, counts), ARRAY(side, displacements), a->side.type
+#define REDUCED(count) a->send.address, a->receive.address, count, operands->type, a->op
 
-#define FORMS(collective, blocking, nonblocking, ...)                                            \
-    case collective:                                                                             \
-        request == NULL ? MPI_##blocking(__VA_ARGS__) : MPI_##nonblocking(__VA_ARGS__, request); \
-        break
+#define FORMS(collective, blocking, nonblocking, ...)        \
+    case collective:                                         \
+        return request == NULL ? MPI_##blocking(__VA_ARGS__) \
+                               : MPI_##nonblocking(__VA_ARGS__, request)
 
-void collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request)
+int collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request)
 {
     const arguments_t *a = arguments;
-    const int count = a->send.counts[0] > 0 ? a->send.counts[0] : a->receive.counts[0];
+    const side_t *operands = a->send.address == MPI_IN_PLACE ? &a->receive : &a->send;
+    const int count = operands->counts[0];
 
     switch (collective) {
         FORMS(BARRIER, Barrier, Ibarrier, a->comm);
@@ -52,7 +54,7 @@ void collective_call(collective_t collective, const arguments_t *arguments, MPI_
         FORMS(ALLREDUCE, Allreduce, Iallreduce, REDUCED(count), a->comm);
         FORMS(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, REDUCED(count),
               a->comm);
-        FORMS(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, REDUCED(a->send.counts), a->comm);
+        FORMS(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, REDUCED(operands->counts), a->comm);
         FORMS(GATHER, Gather, Igather, PLAIN(send), PLAIN(receive), a->root, a->comm);
         FORMS(GATHERV, Gatherv, Igatherv, PLAIN(send), VARYING(receive), a->root, a->comm);
         FORMS(SCATTER, Scatter, Iscatter, PLAIN(send), PLAIN(receive), a->root, a->comm);
@@ -64,4 +66,5 @@ void collective_call(collective_t collective, const arguments_t *arguments, MPI_
     case COLLECTIVES:
         break;
     }
+    return MPI_ERR_ARG;
 }

@@ -1,4 +1,4 @@
-/* The fourteen MPI collectives that reach UCC: who sends what to whom, and how each is called. */
+/* The fourteen MPI collectives that mv2 serves: who sends what to whom, and how each is called. */
 #ifndef MV2_TEST_MPI_COLLECTIVES_H
 #define MV2_TEST_MPI_COLLECTIVES_H
 
@@ -30,8 +30,9 @@ typedef enum {
     SPLITS = 1 << 2,    /* A sender has a block for each receiver. */
     COLLECTS = 1 << 3,  /* A receiver has a block for each sender. */
     REDUCES = 1 << 4,
-    VARIES = 1 << 5,   /* Blocks differ in size. */
-    IN_PLACE = 1 << 6, /* There is an in-place form, and Open MPI hands it to UCC. */
+    VARIES = 1 << 5, /* Blocks differ in size. */
+    IN_PLACE = 1 << 6,
+    HIDES_SIZES = 1 << 7, /* Some rank does not know the size of every block. */
 } trait_t;
 
 const char *collective_name(collective_t collective);
@@ -41,18 +42,18 @@ bool collective_has(collective_t collective, unsigned traits);
 
 typedef struct {
     void *address;
+    MPI_Datatype type; /* If it is MPI_DATATYPE_NULL, the arrays are passed as NULL. */
     int counts[MAX_RANKS], displacements[MAX_RANKS];
 } side_t;
 
 typedef struct {
     side_t send, receive;
-    MPI_Datatype type;
     MPI_Op op;
     int root;
     MPI_Comm comm;
 } arguments_t;
 
-/* Blocks if `request` is NULL. */
-void collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request);
+/* Blocks if `request` is NULL. Returns what MPI does. */
+int collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request);
 
 #endif

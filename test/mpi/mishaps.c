@@ -1,166 +1,87 @@
-/* Programs that go wrong under Open MPI's bridge to UCC, or by their own fault.
- * Usage: mishaps NAME, on 2 ranks. Each prints who served its calls, and checks their results. */
+/* Programs that go wrong by their own fault, or by their settings.
+ * Usage: mishaps NAME. Each prints who served its sums, and checks them. */
 #include "base/numbers.h"
 #include "mpi/check.h"
-#include "mpi/witness.h"
+#include "mpi/sum.h"
 
-#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static char **arguments;
+static int rank;
 
-static int rank_in(MPI_Comm comm)
+static void nothing(void)
 {
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    return rank;
-}
-
-static void sum_ranks(MPI_Comm comm, const char *name)
-{
-    const int own = 1 << rank_in(comm);
-    int size;
-    int sum;
-
-    MPI_Comm_size(comm, &size);
-    witness_begin();
-    MPI_Allreduce(&own, &sum, 1, MPI_INT, MPI_SUM, comm);
-    printf("%s: %s\n", name, witness_end());
-    fflush(stdout);
-    if (sum != (1 << size) - 1) {
-        fail("the sum over %s is %d", name, sum);
-    }
-}
-
-static void sum_and_free(MPI_Comm comm, const char *name)
-{
-    sum_ranks(comm, name);
-    MPI_Comm_free(&comm);
-}
-
-/* Rank 1 sends one element of four ints, which the root receives as four ints. */
-static void derived_type(void)
-{
-    const int rank = rank_in(MPI_COMM_WORLD);
-    const int own[4] = {rank, rank, rank, 7};
-    int all[8] = {0};
-    MPI_Datatype four;
-
-    MPI_Type_contiguous(4, MPI_INT, &four);
-    MPI_Type_commit(&four);
     sum_ranks(MPI_COMM_WORLD, "world");
-    MPI_Gather(own, rank == 0 ? 4 : 1, rank == 0 ? MPI_INT : four, all, 4, MPI_INT, 0,
-               MPI_COMM_WORLD);
-    if (rank == 0 && (all[4] != 1 || all[7] != 7)) {
-        fail("the gather is wrong");
-    }
-    MPI_Type_free(&four);
 }
 
-/* They need no message, so one that is not complete after a barrier never will be. */
-static void empty_calls(void)
+/* The first two ranks have a communicator of their own. */
+static void nothing_in_a_pair(void)
 {
-    static const char *const names[] = {"iallgather", "ialltoall", "igather", "iscatter"};
-    MPI_Request requests[MV2_COUNT_OF(names)];
-    int source = 0;
-    int target = 0;
-    int stuck = 0;
+    MPI_Comm pair;
 
-    MPI_Iallgather(&source, 0, MPI_INT, &target, 0, MPI_INT, MPI_COMM_WORLD, &requests[0]);
-    MPI_Ialltoall(&source, 0, MPI_INT, &target, 0, MPI_INT, MPI_COMM_WORLD, &requests[1]);
-    MPI_Igather(&source, 0, MPI_INT, &target, 0, MPI_INT, 0, MPI_COMM_WORLD, &requests[2]);
-    MPI_Iscatter(&source, 0, MPI_INT, &target, 0, MPI_INT, 0, MPI_COMM_WORLD, &requests[3]);
     sum_ranks(MPI_COMM_WORLD, "world");
-    for (size_t index = 0; index < MV2_COUNT_OF(names); index++) {
-        int done = 0;
-        for (const double start = MPI_Wtime(); !done && MPI_Wtime() < start + 1;) {
-            MPI_Test(&requests[index], &done, MPI_STATUS_IGNORE);
-        }
-        if (!done) {
-            fprintf(stderr, "%s is stuck\n", names[index]);
-            stuck++;
-        }
-    }
-    if (stuck > 0) {
-        fail("%d calls are stuck", stuck);
+    MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair);
+    if (pair != MPI_COMM_NULL) {
+        sum_ranks(pair, "pair");
+        MPI_Comm_free(&pair);
     }
 }
 
-/* The parents come first. */
-static MPI_Comm spawn_and_merge(int children)
+/* On 2 ranks. In place of the gather, rank 1 waits for a message that is never sent. */
+static void absent_rank(void)
 {
-    MPI_Comm others;
-    MPI_Comm merged;
+    int own[4] = {0}, all[8];
 
-    MPI_Comm_get_parent(&others);
-    const int is_child = others != MPI_COMM_NULL;
-    if (!is_child) {
-        MPI_Comm_spawn(arguments[0], arguments + 1, children, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
-                       &others, MPI_ERRCODES_IGNORE);
-    }
-    MPI_Intercomm_merge(others, is_child, &merged);
-    MPI_Comm_disconnect(&others);
     sum_ranks(MPI_COMM_WORLD, "world");
-    return merged;
-}
-
-static void merged(void)
-{
-    sum_and_free(spawn_and_merge(2), "merged");
-}
-
-static void merged_with_more_children(void)
-{
-    sum_and_free(spawn_and_merge(3), "merged");
-}
-
-/* Parent 0 and child 1: to either, that looks like its own job's ranks 0 and 1. */
-static void part_of_merged(void)
-{
-    MPI_Comm all = spawn_and_merge(2);
-    MPI_Comm part;
-
-    MPI_Comm_split(all, rank_in(all) % 3 == 0 ? 0 : MPI_UNDEFINED, 0, &part);
-    if (part != MPI_COMM_NULL) {
-        sum_and_free(part, "part");
+    if (rank == 0) {
+        MPI_Gather(own, 4, MPI_INT, all, 4, MPI_INT, 0, MPI_COMM_WORLD);
+    } else {
+        MPI_Recv(own, 4, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
-    MPI_Comm_free(&all);
-}
-
-static void session(void)
-{
-    MPI_Session handle;
-    MPI_Group group;
-    MPI_Comm comm;
-
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &handle);
-    MPI_Group_from_session_pset(handle, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "mishaps", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    sum_and_free(comm, "session");
-    MPI_Group_free(&group);
-    MPI_Session_finalize(&handle);
 }
 
 /* Unchecked, both ranks send, and neither notices. */
 static void two_roots(void)
 {
-    int value = rank_in(MPI_COMM_WORLD);
-    MPI_Bcast(&value, 1, MPI_INT, value, MPI_COMM_WORLD);
+    int value = rank;
+
+    MPI_Bcast(&value, 1, MPI_INT, rank, MPI_COMM_WORLD);
+}
+
+static void two_roots_with_errors_returned(void)
+{
+    MPI_Request request;
+    int value = rank;
+
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    if (MPI_Bcast(&value, 1, MPI_INT, rank, MPI_COMM_WORLD) == MPI_SUCCESS) {
+        fail("the broadcast returned no error");
+    }
+    if (MPI_Ibcast(&value, 1, MPI_INT, rank, MPI_COMM_WORLD, &request) != MPI_SUCCESS ||
+        MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
+        fail("the error did not come from the wait");
+    }
+    sum_ranks(MPI_COMM_WORLD, "world");
+}
+
+static void truncation(void)
+{
+    int data[100] = {0};
+
+    MPI_Bcast(data, rank == 0 ? 100 : 50, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
 static const struct {
     const char *name;
     void (*run)(void);
 } mishaps[] = {
-    {"derived_type", derived_type},
-    {"empty_calls", empty_calls},
-    {"merged", merged},
-    {"merged_with_more_children", merged_with_more_children},
-    {"part_of_merged", part_of_merged},
-    {"session_after_init", session},
+    {"nothing", nothing},
+    {"nothing_in_a_pair", nothing_in_a_pair},
+    {"absent_rank", absent_rank},
     {"two_roots", two_roots},
+    {"two_roots_with_errors_returned", two_roots_with_errors_returned},
+    {"truncation", truncation},
 };
 
 int main(int argc, char **argv)
@@ -168,12 +89,8 @@ int main(int argc, char **argv)
     const char *name = argc == 2 ? argv[1] : "";
     size_t index = 0;
 
-    arguments = argv;
-    if (strcmp(name, "session") == 0) {
-        session();
-        return EXIT_SUCCESS;
-    }
     MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     while (strcmp(name, mishaps[index].name) != 0) {
         if (++index == MV2_COUNT_OF(mishaps)) {
             fail("there is no mishap '%s'", name);

@@ -1,12 +1,15 @@
 /* Random collectives, several in flight, on random communicators: see docs/testing.md.
- * Usage: random SEED ROUNDS MAX_BYTES [THREADS] */
+ * Usage: random [--device] SEED ROUNDS MAX_BYTES [THREADS]
+ *   --device  puts half of the buffers in the memory of a mock GPU */
 #include "base/numbers.h"
 #include "mpi/call.h"
 #include "mpi/check.h"
+#include "mpi/device.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { COMMS = 4, ROUNDS_PER_SPLIT = 8, MAX_IN_FLIGHT = 6, MAX_THREADS = 8 };
 
@@ -14,6 +17,7 @@ typedef struct {
     uint64_t shared; /* the stream that all ranks draw from alike */
     uint64_t own;
     uint64_t rounds, max_bytes;
+    bool on_devices;
     MPI_Comm comms[COMMS]; /* the first has all ranks, and the others are split from it */
     unsigned long served;
 } run_t;
@@ -48,8 +52,23 @@ static int draw_count(uint64_t *stream, uint64_t max_count)
 /* UCC itself answers these when they are empty, and forgets to tell Open MPI. */
 static bool would_never_end(const call_t *call)
 {
-    return call->count == 0 && collective_has(call->collective, SPLITS | COLLECTS) &&
+    return through_bridge() && call->count == 0 &&
+           collective_has(call->collective, SPLITS | COLLECTS) &&
            !collective_has(call->collective, VARIES | REDUCES);
+}
+
+/* Counts with many divisors have many spellings. */
+static void respell(call_t *call, uint64_t *stream)
+{
+    static const int grains[] = {1, 2, 6, 12, 60, 360};
+
+    call->respelled = draw(stream, 2) == 0;
+    if (call->respelled && !collective_has(call->collective, REDUCES)) {
+        do {
+            call->grain = grains[draw(stream, MV2_COUNT_OF(grains))];
+        } while (call->grain > call->count && call->grain > 1);
+        call->count -= call->count % call->grain;
+    }
 }
 
 static call_t draw_call(run_t *run)
@@ -61,15 +80,19 @@ static call_t draw_call(run_t *run)
     MPI_Comm_size(call.comm, &ranks);
     call.collective = (collective_t)draw(&stream, COLLECTIVES);
     do {
-        call.type = &types[draw(&stream, type_count)];
+        call.type = &types[draw(&stream, type_count())];
         call.op = (op_t)draw(&stream, OPS);
     } while (collective_has(call.collective, REDUCES) && !op_applies(call.op, call.type));
     const uint64_t blocks =
         collective_has(call.collective, SPLITS | COLLECTS) ? (uint64_t)ranks : 1;
     call.count = draw_count(&stream, run->max_bytes / blocks / call.type->size);
     call.root = draw_int(&stream, ranks);
-    call.in_place = draw(&stream, 3) == 0 && collective_has(call.collective, IN_PLACE);
+    call.in_place = draw(&stream, 3) == 0 && is_served_in_place(call.collective);
     call.nonblocking = draw(&stream, 3) != 0 && !would_never_end(&call);
+    call.on_devices = run->on_devices;
+    if (!through_bridge()) {
+        respell(&call, &stream);
+    }
     return call;
 }
 
@@ -151,6 +174,9 @@ static uint64_t number(const char *text, uint64_t limit)
 
 int main(int argc, char **argv)
 {
+    const bool on_devices = argc > 1 && strcmp(argv[1], "--device") == 0;
+    argc -= on_devices;
+    argv += on_devices;
     const int wanted = argc > 4 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided, rank, ranks;
 
@@ -158,9 +184,14 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (argc < 4 || argc > 5 || ranks > MAX_RANKS || provided < wanted) {
-        fail("usage: random SEED ROUNDS MAX_BYTES [THREADS], on at most %d ranks", MAX_RANKS);
+        fail("usage: random [--device] SEED ROUNDS MAX_BYTES [THREADS], on at most %d ranks",
+             MAX_RANKS);
+    }
+    if (on_devices) {
+        device_install();
     }
     const run_t model = {
+        .on_devices = on_devices,
         .shared = number(argv[1], UINT64_MAX),
         .own = (uint64_t)rank,
         .rounds = number(argv[2], UINT32_MAX),
@@ -171,9 +202,12 @@ int main(int argc, char **argv)
     if (served == 0 && ranks > 1) {
         fail("no call reached mv2");
     }
+    if (on_devices && device_copies() == 0) {
+        fail("nothing was copied to or from the device");
+    }
     if (rank == 0) {
-        printf("seed %s, %d ranks: all right; mv2 served %lu calls on rank 0\n", argv[1], ranks,
-               served);
+        printf("seed %s, %d ranks: all right; %s served %lu calls on rank 0\n", argv[1], ranks,
+               expected_server(), served);
     }
     MPI_Finalize();
     return EXIT_SUCCESS;

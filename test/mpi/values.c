@@ -8,9 +8,13 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are cut by their first bytes");
 
-#define TYPE(name, kind, c_type)                \
-    {                                           \
-        MPI_##name, #name, kind, sizeof(c_type) \
+#define TYPE(name, kind, c_type)                      \
+    {                                                 \
+        MPI_##name, #name, kind, sizeof(c_type), NULL \
+    }
+#define PAIR(name, value, c_type)                                            \
+    {                                                                        \
+        MPI_##name, #name, OPAQUE, sizeof(c_type) + sizeof(int), MPI_##value \
     }
 
 const type_t types[] = {
@@ -57,8 +61,37 @@ const type_t types[] = {
 #ifdef MPI_REAL16 /* mv2 moves it, but declines to reduce it. */
     TYPE(REAL16, OPAQUE, char[16]),
 #endif
+    /* From here on, the bridge passes none. */
+    TYPE(C_BOOL, LOGICAL, bool),
+    TYPE(CXX_BOOL, LOGICAL, bool),
+    TYPE(LONG_DOUBLE, REAL, long double),
+    TYPE(OFFSET, FORTRAN_INTEGER, MPI_Offset),
+    TYPE(CXX_FLOAT_COMPLEX, COMPLEX, float[2]),
+    TYPE(CXX_DOUBLE_COMPLEX, COMPLEX, double[2]),
+    TYPE(CXX_LONG_DOUBLE_COMPLEX, COMPLEX, long double[2]),
+    TYPE(WCHAR, OPAQUE, wchar_t),
+#ifdef MPI_INTEGER8
+    TYPE(REAL4, REAL, float),
+    TYPE(REAL8, REAL, double),
+    TYPE(COMPLEX8, COMPLEX, float[2]),
+    TYPE(COMPLEX16, COMPLEX, double[2]),
+    TYPE(LOGICAL1, LOGICAL, int8_t),
+    TYPE(LOGICAL2, LOGICAL, int16_t),
+    TYPE(LOGICAL4, LOGICAL, int32_t),
+    TYPE(LOGICAL8, LOGICAL, int64_t),
+#endif
+    PAIR(2INT, INT, int),
+    PAIR(SHORT_INT, SHORT, short),
+    PAIR(LONG_INT, LONG, long),
+    PAIR(FLOAT_INT, FLOAT, float),
+    PAIR(DOUBLE_INT, DOUBLE, double),
+    PAIR(LONG_DOUBLE_INT, LONG_DOUBLE, long double),
 };
-const size_t type_count = MV2_COUNT_OF(types);
+
+size_t type_count(void)
+{
+    return through_bridge() ? (size_t)(type_of(MPI_C_BOOL) - types) : MV2_COUNT_OF(types);
+}
 
 enum {
     INTEGERS = 1 << SIGNED | 1 << UNSIGNED | 1 << FORTRAN_INTEGER,
@@ -81,7 +114,7 @@ static const struct {
 
 const type_t *type_of(MPI_Datatype handle)
 {
-    for (size_t i = 0; i < type_count; i++) {
+    for (size_t i = 0; i < MV2_COUNT_OF(types); i++) {
         if (types[i].handle == handle) {
             return &types[i];
         }
@@ -241,10 +274,13 @@ static double small_float(uint64_t bits, op_t op)
     return (bits >> 16 & 1) != 0 ? -magnitude : magnitude;
 }
 
-static uint64_t integer_operand(uint64_t bits, size_t size, op_t op)
+static uint64_t integer_operand(uint64_t bits, const type_t *type, op_t op)
 {
+    if (type->kind == LOGICAL) {
+        return bits >> 63;
+    }
     if (op == LAND || op == LOR || op == LXOR) { /* False, or true by any one bit. */
-        return (bits >> 63) << (bits % (8 * size));
+        return (bits >> 63) << (bits % (8 * type->size));
     }
     return op == PROD ? bits | 1 : bits; /* Even factors would soon wrap round to zero. */
 }
@@ -257,7 +293,7 @@ void fill_operands(void *data, size_t count, const type_t *type, op_t op, uint64
         if (is_float(type)) {
             store_float(at, type, (number_t){small_float(bits, op), small_float(bits >> 32, op)});
         } else {
-            const uint64_t operand = integer_operand(bits, type->size, op);
+            const uint64_t operand = integer_operand(bits, type, op);
             memcpy(at, &operand, type->size);
         }
     }

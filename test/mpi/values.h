@@ -1,4 +1,4 @@
-/* The datatypes and operations that Open MPI hands to UCC, data for them, and a plain reference
+/* The datatypes and operations that mv2 serves, data for them, and a plain reference
  * for reductions that shares no code with mv2's. */
 #ifndef MV2_TEST_MPI_VALUES_H
 #define MV2_TEST_MPI_VALUES_H
@@ -14,13 +14,16 @@ typedef struct {
     MPI_Datatype handle;
     const char *name;
     kind_t kind;
-    size_t size;
+    size_t size;        /* without holes */
+    MPI_Datatype value; /* of a pair of that and an int; else NULL */
 } type_t;
 
 typedef enum { SUM, PROD, MIN, MAX, LAND, LOR, LXOR, BAND, BOR, BXOR, OPS } op_t;
 
 extern const type_t types[];
-extern const size_t type_count;
+
+/* How many of them reach mv2 in this job: the bridge passes on only the first ones. */
+size_t type_count(void);
 
 const type_t *type_of(MPI_Datatype handle);
 

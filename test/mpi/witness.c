@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <ucc/api/ucc.h>
 
@@ -11,6 +12,8 @@ void ucc_coll_task_components_str(ucc_coll_req_h task, char *names, size_t *leng
 static __typeof__(ucc_collective_post) *real_post;
 static _Thread_local bool watching;
 static _Thread_local char server[128];
+static _Thread_local MPI_Comm watched;
+static _Thread_local uint64_t served_before;
 
 __attribute__((constructor)) static void find_real_post(void)
 {
@@ -32,8 +35,19 @@ __attribute__((visibility("default"))) ucc_status_t ucc_collective_post(ucc_coll
     return status;
 }
 
-void witness_begin(void)
+/* The component comes and goes with MPI, so its address is not kept. */
+static uint64_t served_by_component(MPI_Comm comm)
 {
+    uint64_t (*calls_served)(MPI_Comm) =
+        (uint64_t(*)(MPI_Comm))dlsym(RTLD_DEFAULT, "mv2_calls_served");
+
+    return calls_served != NULL ? calls_served(comm) : 0;
+}
+
+void witness_begin_on(MPI_Comm comm)
+{
+    watched = comm;
+    served_before = served_by_component(comm);
     memset(server, 0, sizeof server);
     watching = true;
 }
@@ -41,5 +55,8 @@ void witness_begin(void)
 const char *witness_end(void)
 {
     watching = false;
+    if (served_by_component(watched) != served_before) {
+        return SERVED_BY_MV2;
+    }
     return server[0] != '\0' ? server : SERVED_BY_OPEN_MPI;
 }

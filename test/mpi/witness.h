@@ -3,13 +3,22 @@
 #ifndef MV2_TEST_MPI_WITNESS_H
 #define MV2_TEST_MPI_WITNESS_H
 
-#define SERVED_BY_MV2 "TL_MV2"
+#include <mpi.h>
+
+#define SERVED_BY_MV2 "mv2" /* the coll component */
+#define SERVED_BY_TEAM_LAYER "TL_MV2"
 #define SERVED_BY_OPEN_MPI "Open MPI"
 
-/* Watches this thread's next MPI call, which must not be empty: no team layer serves those. */
-void witness_begin(void);
+/* Watches this thread's next MPI call on `comm`. A call of no bytes counts as Open MPI's. */
+void witness_begin_on(MPI_Comm comm);
 
-/* The team layer that the call was posted to without error, or else SERVED_BY_OPEN_MPI. */
+static inline void witness_begin(void)
+{
+    witness_begin_on(MPI_COMM_WORLD);
+}
+
+/* SERVED_BY_MV2, or the team layer that the call was posted to without error, or else
+ * SERVED_BY_OPEN_MPI. The communicator must not have been freed. */
 const char *witness_end(void);
 
 #endif

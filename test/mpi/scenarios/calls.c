@@ -1,58 +1,18 @@
-/* Things that MPI programs do, and that have broken collective libraries before.
- * Usage: scenarios [NAME...], on 3 to 8 ranks; without a name, all of them. */
-#include "base/numbers.h"
-#include "mpi/call.h"
-#include "mpi/check.h"
-#include "mpi/witness.h"
+/* Calls that have broken collective libraries before, and that the bridge passes on too. */
+#include "mpi/scenarios/scenario.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-/* Counts of ints that take each path: a slot, a ring, and a copy between processes. */
-static const int counts[] = {1, 3000, 375001};
-
-static int rank, ranks;
-
-/* Non-blocking, with data unlike that of any earlier call. */
-static call_t on_ints(collective_t collective, MPI_Comm comm, int count)
-{
-    static uint64_t seed;
-
-    return (call_t){.collective = collective,
-                    .comm = comm,
-                    .type = type_of(MPI_INT),
-                    .op = SUM,
-                    .count = count,
-                    .nonblocking = true,
-                    .seed = ++seed};
-}
-
-static void be_late(int late_rank, long milliseconds)
-{
-    if (rank == late_rank) {
-        nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
-    }
-}
-
-static void expect_server(const char *expected)
-{
-    const char *server = witness_end();
-
-    if (strcmp(server, expected) != 0) {
-        fail("served by %s, not by %s", server, expected);
-    }
-}
 
 static void every_collective(void)
 {
     for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
         for (int turn = 0; turn < 2 * ranks; turn++) {
-            const int count = counts[(size_t)turn % MV2_COUNT_OF(counts)];
+            const int count = path_counts[(size_t)turn % SIZES];
             call_t call = on_ints(collective, MPI_COMM_WORLD, count / ranks + 1);
             call.root = turn / 2;
-            call.in_place = turn % 2 != 0 && collective_has(collective, IN_PLACE);
+            call.in_place = turn % 2 != 0 && is_served_in_place(collective);
             call_run(call);
         }
     }
@@ -60,7 +20,7 @@ static void every_collective(void)
 
 static void every_reduction(void)
 {
-    for (const type_t *type = types; type < types + type_count; type++) {
+    for (const type_t *type = types; type < types + type_count(); type++) {
         for (op_t op = 0; op < OPS; op++) {
             call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, 131);
             call.type = type;
@@ -99,7 +59,7 @@ static void count_arrays_overwritten(void)
 {
     for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
         if (collective_has(collective, VARIES)) {
-            call_t call = on_ints(collective, MPI_COMM_WORLD, counts[1]);
+            call_t call = on_ints(collective, MPI_COMM_WORLD, path_counts[1]);
             be_late(1, 10);
             call_start(&call);
             memset(&call.arguments, 0x7f, sizeof call.arguments);
@@ -111,7 +71,7 @@ static void count_arrays_overwritten(void)
 static void alltoallv_in_place(void)
 {
     for (size_t i = 0; i < 30; i++) {
-        call_t call = on_ints(ALLTOALLV, MPI_COMM_WORLD, counts[i % MV2_COUNT_OF(counts)] / 4 + 1);
+        call_t call = on_ints(ALLTOALLV, MPI_COMM_WORLD, path_counts[i % SIZES] / 4 + 1);
         call.in_place = true;
         call_run(call);
     }
@@ -129,7 +89,7 @@ static void one_int_in_an_alltoallv(void)
         witness_begin();
         MPI_Alltoallv(&turn, sent, zeros, MPI_INT, &value, received, zeros, MPI_INT,
                       MPI_COMM_WORLD);
-        expect_server(SERVED_BY_MV2);
+        expect_served();
         if (value != (rank == 1 ? turn : -1)) {
             fail("turn %d left %d", turn, value);
         }
@@ -145,10 +105,10 @@ static void signs(void)
 
     witness_begin();
     MPI_Allreduce(&negative, &least, 1, MPI_LONG, MPI_MIN, MPI_COMM_WORLD);
-    expect_server(SERVED_BY_MV2);
+    expect_served();
     witness_begin();
     MPI_Allreduce(&large, &most, 1, MPI_UNSIGNED, MPI_MAX, MPI_COMM_WORLD);
-    expect_server(SERVED_BY_MV2);
+    expect_served();
     if (least != 1 - ranks || most != 1U << 31) {
         fail("the minimum is %ld, and the maximum %u", least, most);
     }
@@ -159,9 +119,9 @@ static void packed_against_ints(void)
     static const collective_t movers[] = {BCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL};
 
     for (size_t i = 0; i < MV2_COUNT_OF(movers); i++) {
-        for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
-            call_t call = on_ints(movers[i], MPI_COMM_WORLD, counts[size]);
-            call.root = (int)size;
+        for (size_t size = 0; size < SIZES; size++) {
+            call_t call = on_ints(movers[i], MPI_COMM_WORLD, path_counts[size]);
+            call.root = (int)size % ranks;
             if (rank == 1) {
                 call.type = type_of(MPI_PACKED);
                 call.count *= (int)sizeof(int);
@@ -191,8 +151,8 @@ static void thousands_in_flight(void)
 /* Rank 1 sends only after its collective has ended, for which rank 0 must work inside MPI_Recv. */
 static void pending_during_receive(void)
 {
-    for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
-        call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, counts[size]);
+    for (size_t size = 0; size < SIZES; size++) {
+        call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, path_counts[size]);
         be_late(1, 10);
         call_start(&call);
         if (rank == 0) {
@@ -205,19 +165,11 @@ static void pending_during_receive(void)
     }
 }
 
-static MPI_Comm duplicate(MPI_Comm parent)
-{
-    MPI_Comm comm;
-
-    MPI_Comm_dup(parent, &comm);
-    return comm;
-}
-
 static void freed_with_work_pending(void)
 {
-    for (size_t size = 0; size < MV2_COUNT_OF(counts); size++) {
+    for (size_t size = 0; size < SIZES; size++) {
         MPI_Comm comm = duplicate(MPI_COMM_WORLD);
-        call_t call = on_ints(ALLREDUCE, comm, counts[size]);
+        call_t call = on_ints(ALLREDUCE, comm, path_counts[size]);
         be_late(1, 100);
         call_start(&call);
         MPI_Comm_free(&comm);
@@ -249,7 +201,7 @@ static void ten_idups_at_once(void)
     }
 }
 
-/* Open MPI gives UCC a communicator's local index as the team's id. */
+/* A communicator's local index differs between ranks, so it cannot name a team. */
 static void ids_differ_between_ranks(void)
 {
     MPI_Comm fillers[MAX_RANKS], comms[2];
@@ -281,7 +233,7 @@ static void short_lived_communicators(void)
 {
     for (int i = 0; i < 300; i++) {
         MPI_Comm comm = duplicate(MPI_COMM_WORLD);
-        call_run(on_ints(ALLREDUCE, comm, counts[i % 2]));
+        call_run(on_ints(ALLREDUCE, comm, path_counts[i % 2]));
         MPI_Comm_free(&comm);
     }
 }
@@ -289,38 +241,11 @@ static void short_lived_communicators(void)
 static void never_freed(void)
 {
     for (int i = 0; i < 5; i++) {
-        call_run(on_ints(ALLREDUCE, duplicate(MPI_COMM_WORLD), counts[1]));
+        call_run(on_ints(ALLREDUCE, duplicate(MPI_COMM_WORLD), path_counts[1]));
     }
 }
 
-/* UCC would take this IEEE quad for a long double. Open MPI's own result is the one to match. */
-static void declined_reduction(void)
-{
-#if defined MPI_REAL16 && defined __SIZEOF_FLOAT128__
-    __float128 values[MAX_RANKS], total;
-
-    for (int i = 0; i < ranks; i++) {
-        values[i] = i + 1.5;
-    }
-    witness_begin();
-    MPI_Allreduce(&values[rank], &total, 1, MPI_REAL16, MPI_MAX, MPI_COMM_WORLD);
-    expect_server(SERVED_BY_OPEN_MPI);
-    if (total != values[ranks - 1]) {
-        fail("the maximum of MPI_REAL16 is %g", (double)total);
-    }
-    call_run(on_ints(ALLREDUCE, MPI_COMM_WORLD, 1));
-#endif
-}
-
-#define SCENARIO(function)  \
-    {                       \
-#function, function \
-    }
-
-static const struct {
-    const char *name;
-    void (*run)(void);
-} scenarios[] = {
+const scenario_t call_scenarios[] = {
     SCENARIO(every_collective),
     SCENARIO(every_reduction),
     SCENARIO(barrier_waits_for_all),
@@ -336,40 +261,5 @@ static const struct {
     SCENARIO(ids_differ_between_ranks),
     SCENARIO(short_lived_communicators),
     SCENARIO(never_freed),
-    SCENARIO(declined_reduction),
+    {0},
 };
-
-/* One scenario, or all if `name` is NULL. */
-static void run(const char *name)
-{
-    bool found = false;
-
-    for (size_t i = 0; i < MV2_COUNT_OF(scenarios); i++) {
-        if (name == NULL || strcmp(name, scenarios[i].name) == 0) {
-            if (rank == 0) {
-                fprintf(stderr, "%s\n", scenarios[i].name);
-            }
-            scenarios[i].run();
-            found = true;
-        }
-    }
-    if (!found) {
-        fail("there is no scenario '%s'", name);
-    }
-}
-
-int main(int argc, char **argv)
-{
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (ranks < 3 || ranks > MAX_RANKS) {
-        fail("the scenarios need 3 to %d ranks", MAX_RANKS);
-    }
-    int next = 1;
-    do {
-        run(argv[next]);
-    } while (++next < argc);
-    MPI_Finalize();
-    return EXIT_SUCCESS;
-}

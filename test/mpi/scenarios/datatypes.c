@@ -1,0 +1,226 @@
+/* Ranks that spell the same data with different datatypes. */
+#include "heap.h"
+#include "mpi/scenarios/scenario.h"
+
+#include <stdlib.h>
+
+/* Were each spelling to take its own way, the two messages would be exchanged. */
+static void spellings_exchanged(void)
+{
+    MPI_Datatype four;
+
+    NEW_TYPE(four, contiguous, 4, MPI_INT);
+    for (int value = 11; value <= 22; value += 11) {
+        const bool derived = (rank == 0) == (value == 11);
+        int data[4];
+        for (int i = 0; i < 4; i++) {
+            data[i] = rank == 0 ? value : -1;
+        }
+        witness_begin();
+        MPI_Bcast(data, derived ? 1 : 4, derived ? four : MPI_INT, 0, MPI_COMM_WORLD);
+        expect_served();
+        for (int i = 0; i < 4; i++) {
+            expect_int("an element", data[i], value);
+        }
+    }
+    MPI_Type_free(&four);
+}
+
+static void matrix_columns(void)
+{
+    enum { ROWS = 5 };
+    int matrix[ROWS][MAX_RANKS], own[ROWS], ones[MAX_RANKS], backwards[MAX_RANKS];
+    MPI_Datatype strided, column;
+
+    NEW_TYPE(strided, vector, ROWS, 1, MAX_RANKS, MPI_INT);
+    NEW_TYPE(column, create_resized, strided, 0, sizeof(int));
+    for (int i = 0; i < ROWS * MAX_RANKS; i++) {
+        matrix[i / MAX_RANKS][i % MAX_RANKS] = rank == 0 ? i : -1;
+        ones[i % MAX_RANKS] = 1;
+        backwards[i % MAX_RANKS] = ranks - 1 - i % MAX_RANKS;
+    }
+    witness_begin();
+    MPI_Scatter(matrix, 1, column, own, ROWS, MPI_INT, 0, MPI_COMM_WORLD);
+    expect_served();
+    for (int row = 0; row < ROWS; row++) {
+        expect_int("an element of a column", own[row], row * MAX_RANKS + rank);
+    }
+    witness_begin();
+    MPI_Gatherv(own, ROWS, MPI_INT, matrix, ones, backwards, column, 0, MPI_COMM_WORLD);
+    expect_served();
+    for (int i = 0; rank == 0 && i < ROWS * MAX_RANKS; i++) {
+        const int row = i / MAX_RANKS, place = i % MAX_RANKS;
+        expect_int("an element of the matrix", matrix[row][place],
+                   place < ranks ? row * MAX_RANKS + backwards[place] : i);
+    }
+    MPI_Type_free(&strided);
+    MPI_Type_free(&column);
+}
+
+static void dup_of_int_on_one_rank(void)
+{
+    MPI_Datatype twin;
+    int all[MAX_RANKS];
+
+    MPI_Type_dup(MPI_INT, &twin);
+    MPI_Datatype own = rank == 1 ? twin : MPI_INT;
+    witness_begin();
+    MPI_Allgather(&rank, 1, own, all, 1, own, MPI_COMM_WORLD);
+    expect_served();
+    for (int i = 0; i < ranks; i++) {
+        expect_int("a gathered rank", all[i], i);
+    }
+    MPI_Type_free(&twin);
+}
+
+static void every_collective_respelled(void)
+{
+    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+        for (int turn = 0; turn < 8 && !collective_has(collective, REDUCES); turn++) {
+            call_t call = on_ints(collective, MPI_COMM_WORLD, turn < 4 ? 24 : 12000);
+            call.respelled = true;
+            call.grain = 12;
+            call.root = turn % ranks;
+            call.nonblocking = turn % 2 == 0;
+            call.in_place = turn / 2 % 2 == 0 && is_served_in_place(collective);
+            call_run(call);
+        }
+    }
+}
+
+/* The signature mixes types, and the members are not even in one allocation. */
+static void members_anywhere(void)
+{
+    static char letters[3];
+    double *number = allocate(1, sizeof *number);
+    struct {
+        double number;
+        char letters[3];
+    } record = {2.5, {'a', 'b', 'c'}};
+    MPI_Aint at[] = {sizeof(double), 0};
+    MPI_Datatype type;
+
+    if (rank != 0) {
+        MPI_Get_address(letters, &at[0]);
+        MPI_Get_address(number, &at[1]);
+    }
+    const int lengths[] = {3, 1};
+    MPI_Datatype members[] = {MPI_CHAR, MPI_DOUBLE};
+    NEW_TYPE(type, create_struct, 2, lengths, at, members);
+    witness_begin();
+    MPI_Bcast(rank == 0 ? &record : MPI_BOTTOM, 1, type, 0, MPI_COMM_WORLD);
+    expect_served();
+    if (rank != 0 && (*number != 2.5 || letters[0] != 'a' || letters[2] != 'c')) {
+        fail("the members are %g and %.3s", *number, letters);
+    }
+    MPI_Type_free(&type);
+    free(number);
+}
+
+/* A block-cyclic array is spelt in a way of its own. A send type may name a byte twice. */
+static void darray_and_repeated_bytes(void)
+{
+    const int values[] = {5, 6};
+    int grid[8] = {0};
+    MPI_Datatype type;
+
+    if (rank == 0) {
+        NEW_TYPE(type, vector, 2, 2, 0, MPI_INT);
+    } else {
+        NEW_TYPE(type, create_darray, 2, 1, 1, (int[]){8}, (int[]){MPI_DISTRIBUTE_CYCLIC},
+                 (int[]){2}, (int[]){2}, MPI_ORDER_C, MPI_INT);
+    }
+    witness_begin();
+    MPI_Bcast(rank == 0 ? (void *)values : grid, 1, type, 0, MPI_COMM_WORLD);
+    expect_served();
+    for (int i = 0; rank != 0 && i < 8; i++) {
+        expect_int("an element of the array", grid[i], i % 4 < 2 ? 0 : values[i % 2]);
+    }
+    MPI_Type_free(&type);
+}
+
+/* The next type may well get the freed one's address, and must not get its layout. */
+static void freed_with_a_call_pending(void)
+{
+    enum { COUNT = 20000, MAX_STRIDE = 4 };
+
+    for (int stride = 1; stride <= MAX_STRIDE; stride++) {
+        int *data = allocate((size_t)COUNT * MAX_STRIDE, sizeof *data);
+        MPI_Datatype type = spaced_int(stride);
+        MPI_Comm comm = duplicate(MPI_COMM_WORLD);
+        MPI_Request request;
+        for (int i = 0; rank == 0 && i < COUNT * stride; i++) {
+            data[i] = 1 + i;
+        }
+        be_late(stride % 2, 5);
+        witness_begin_on(comm);
+        MPI_Ibcast(data, COUNT, type, 0, comm, &request);
+        expect_served();
+        MPI_Type_free(&type);
+        MPI_Comm_free(&comm);
+        type = spaced_int(7);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        for (int i = 0; rank != 0 && i < COUNT * stride; i++) {
+            expect_int("an element", data[i], i % stride == 0 ? 1 + i : 0);
+        }
+        MPI_Type_free(&type);
+        free(data);
+    }
+}
+
+/* Sends every other int to every other rank, and returns by how much resident memory rose. */
+static int64_t strided_exchange(collective_t collective, int *data, int count)
+{
+    MPI_Datatype type;
+
+    NEW_TYPE(type, vector, count / ranks, 1, 2, MPI_INT);
+    resident_peak();
+    const int64_t before = resident_peak();
+    witness_begin();
+    if (collective == BCAST) {
+        MPI_Bcast(data, ranks, type, 0, MPI_COMM_WORLD);
+    } else {
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, data, 1, type, MPI_COMM_WORLD);
+    }
+    expect_served();
+    MPI_Type_free(&type);
+    return resident_peak() - before;
+}
+
+/* The shorter message touches all that the transports keep. */
+static void long_message_takes_no_memory(void)
+{
+    enum { SHORTER = 1 << 20, LONGER = 8 << 20 };
+    static const collective_t collectives[] = {BCAST, ALLGATHER};
+    const int extent = LONGER / ranks * 2 - 1;
+    int *data = allocate((size_t)2 * LONGER, sizeof *data);
+
+    for (size_t turn = 0; turn < MV2_COUNT_OF(collectives); turn++) {
+        const collective_t collective = collectives[turn];
+        strided_exchange(collective, data, SHORTER);
+        for (int i = 0; i < 2 * LONGER; i++) {
+            data[i] = i + rank;
+        }
+        const int64_t growth = strided_exchange(collective, data, LONGER);
+        if (growth > (int64_t)(LONGER * sizeof(int) / 4)) {
+            fail("%s of 32 MiB took %ld bytes", collective_name(collective), (long)growth);
+        }
+        for (int i = 0; i < ranks * extent; i += 997) {
+            const int sender = collective == BCAST ? 0 : i / extent;
+            expect_int("an element", data[i], i + (i % extent % 2 == 0 ? sender : rank));
+        }
+    }
+    free(data);
+}
+
+const scenario_t datatype_scenarios[] = {
+    SCENARIO(spellings_exchanged),
+    SCENARIO(matrix_columns),
+    SCENARIO(dup_of_int_on_one_rank),
+    SCENARIO(every_collective_respelled),
+    SCENARIO(members_anywhere),
+    SCENARIO(darray_and_repeated_bytes),
+    SCENARIO(freed_with_a_call_pending),
+    SCENARIO(long_message_takes_no_memory),
+    {0},
+};

@@ -1,0 +1,158 @@
+/* Ranks that disagree about a size. Such a program is wrong, but it must get an error, keep the
+ * bytes beyond its buffers, and be able to go on. */
+#include "mpi/scenarios/scenario.h"
+
+#include <stdlib.h>
+
+enum { UNTOUCHED = -7, SLACK = 64 };
+
+typedef struct {
+    collective_t collective;
+    int count, odd_count; /* Rank 1 has the latter, and rank 0 is the root. */
+    bool nonblocking;
+} mismatch_t;
+
+static int handled;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature.
+static void count_error(MPI_Comm *comm, int *error, ...)
+{
+    (void)comm, (void)error;
+    handled++;
+}
+
+static side_t side_of(int count, size_t capacity, int value)
+{
+    int *data = allocate(capacity, sizeof *data);
+    side_t side = {.address = data, .type = MPI_INT};
+
+    for (size_t i = 0; i < capacity; i++) {
+        data[i] = value;
+    }
+    for (int i = 0; i < ranks; i++) {
+        side.counts[i] = count;
+        side.displacements[i] = i * count;
+    }
+    return side;
+}
+
+static int error_class_of(const mismatch_t *mismatch, const arguments_t *arguments)
+{
+    MPI_Request request;
+    int class;
+
+    witness_begin_on(arguments->comm);
+    int error =
+        collective_call(mismatch->collective, arguments, mismatch->nonblocking ? &request : NULL);
+    expect_served();
+    if (mismatch->nonblocking) {
+        expect_int("the error from starting the call", error, MPI_SUCCESS);
+        error = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Error_class(error, &class);
+    return class;
+}
+
+/* A rank that only sends cannot know. The first whose result needs the odd block must. */
+static void check_error(const mismatch_t *mismatch, int class)
+{
+    const bool must_know = rank == (collective_has(mismatch->collective, TO_ROOT) ? 0 : 1);
+
+    if (class != MPI_ERR_TRUNCATE && (must_know || class != MPI_SUCCESS)) {
+        fail("%s%s of %d ints against %d gave the error class %d", mismatch->nonblocking ? "i" : "",
+             collective_name(mismatch->collective), mismatch->count, mismatch->odd_count, class);
+    }
+    expect_int("the number of calls of the error handler", handled, class != MPI_SUCCESS);
+}
+
+static void run(mismatch_t mismatch)
+{
+    const collective_t collective = mismatch.collective;
+    const int count = rank == 1 ? mismatch.odd_count : mismatch.count;
+    const size_t capacity = (size_t)(mismatch.count + mismatch.odd_count) * (size_t)ranks + SLACK;
+    const size_t own = (size_t)count * (collective_has(collective, COLLECTS) ? (size_t)ranks : 1);
+    const bool receives = rank == 0 || !collective_has(collective, TO_ROOT);
+    arguments_t arguments = {.send = side_of(count, capacity, 1),
+                             .receive = side_of(count, capacity, UNTOUCHED),
+                             .op = MPI_MAX,
+                             .comm = duplicate(MPI_COMM_WORLD)};
+    int *result = arguments.receive.address;
+    MPI_Errhandler handler;
+
+    for (int i = 0; collective == BCAST && rank == 0 && i < count; i++) {
+        result[i] = 1;
+    }
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(arguments.comm, handler);
+    MPI_Errhandler_free(&handler);
+    handled = 0;
+    const int class = error_class_of(&mismatch, &arguments);
+    check_error(&mismatch, class);
+    for (size_t i = class == MPI_SUCCESS ? 0 : own; receives && i < capacity; i++) {
+        if (result[i] != (i < own ? 1 : UNTOUCHED)) {
+            fail("%s of %d ints against %d left %d at %zu, with the error class %d",
+                 collective_name(collective), mismatch.count, mismatch.odd_count, result[i], i,
+                 class);
+        }
+    }
+    call_run(on_ints(collective, arguments.comm, mismatch.count));
+    call_run(on_ints(ALLREDUCE, arguments.comm, 1));
+    MPI_Comm_free(&arguments.comm);
+    free(arguments.send.address);
+    free(result);
+}
+
+static void truncated_bcast(void)
+{
+    int data[100] = {0}, class;
+
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    witness_begin();
+    MPI_Error_class(MPI_Bcast(data, rank == 1 ? 50 : 100, MPI_INT, 0, MPI_COMM_WORLD), &class);
+    expect_served();
+    if (rank == 1) {
+        expect_int("the error class", class, MPI_ERR_TRUNCATE);
+    }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    call_run(on_ints(BCAST, MPI_COMM_WORLD, 100));
+}
+
+static void both_ways(collective_t collective, int one_count, int other_count)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        run((mismatch_t){collective, turn < 2 ? one_count : other_count,
+                         turn < 2 ? other_count : one_count, turn % 2 != 0});
+    }
+}
+
+static void short_mismatches(void)
+{
+    for (collective_t collective = BCAST; collective < COLLECTIVES; collective++) {
+        both_ways(collective, 12, 10);
+    }
+}
+
+static void long_mismatches(void)
+{
+    static const collective_t collectives[] = {BCAST,     GATHER,   SCATTERV,
+                                               ALLGATHER, ALLTOALL, ALLREDUCE};
+
+    for (size_t i = 0; i < MV2_COUNT_OF(collectives); i++) {
+        both_ways(collectives[i], 100000, 90000);
+    }
+}
+
+/* The sizes are so far apart that the ranks would choose different paths. */
+static void far_mismatches(void)
+{
+    both_ways(BCAST, 3000, 2);
+    both_ways(BCAST, 300000, 50);
+}
+
+const scenario_t mismatch_scenarios[] = {
+    SCENARIO(truncated_bcast),
+    SCENARIO(short_mismatches),
+    SCENARIO(long_mismatches),
+    SCENARIO(far_mismatches),
+    {0},
+};

@@ -1,0 +1,89 @@
+#include "mpi/scenarios/scenario.h"
+
+#include <string.h>
+#include <time.h>
+
+int rank, ranks;
+
+const int path_counts[SIZES] = {1, 3000, 375001};
+
+call_t on_ints(collective_t collective, MPI_Comm comm, int count)
+{
+    static uint64_t seed;
+
+    return (call_t){.collective = collective,
+                    .comm = comm,
+                    .type = type_of(MPI_INT),
+                    .op = SUM,
+                    .count = count,
+                    .nonblocking = true,
+                    .seed = ++seed};
+}
+
+void expect_all_served(MPI_Comm comm)
+{
+    for (int turn = 0; turn < 2 * COLLECTIVES; turn++) {
+        call_t call = on_ints((collective_t)(turn / 2), comm, 5);
+        call.nonblocking = turn % 2 == 0;
+        call_run(call);
+    }
+}
+
+void be_late(int late_rank, long milliseconds)
+{
+    if (rank == late_rank) {
+        nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    }
+}
+
+MPI_Comm duplicate(MPI_Comm parent)
+{
+    MPI_Comm comm;
+
+    MPI_Comm_dup(parent, &comm);
+    return comm;
+}
+
+MPI_Datatype spaced_int(int stride)
+{
+    MPI_Datatype type;
+
+    NEW_TYPE(type, create_resized, MPI_INT, 0, stride * (MPI_Aint)sizeof(int));
+    return type;
+}
+
+MPI_Comm even_to_odd(void)
+{
+    MPI_Comm half, both;
+
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &both);
+    MPI_Comm_free(&half);
+    return both;
+}
+
+static void expect_server(const char *expected)
+{
+    const char *server = witness_end();
+
+    if (strcmp(server, expected) != 0) {
+        fail("served by %s, not by %s", server, expected);
+    }
+}
+
+void expect_served(void)
+{
+    expect_server(expected_server());
+}
+
+void expect_declined(void)
+{
+    expect_server(SERVED_BY_OPEN_MPI);
+}
+
+void expect_int(const char *what, long actual, long expected)
+{
+    if (actual != expected) {
+        fail("%s is %ld, not %ld", what, actual, expected);
+    }
+}

@@ -1,0 +1,57 @@
+/* A scenario is a short MPI program, on MPI_COMM_WORLD, that checks its values and who served it.
+ */
+#ifndef MV2_TEST_MPI_SCENARIOS_SCENARIO_H
+#define MV2_TEST_MPI_SCENARIOS_SCENARIO_H
+
+#include "base/numbers.h"
+#include "mpi/call.h"
+#include "mpi/check.h"
+#include "mpi/witness.h"
+
+typedef struct {
+    const char *name;
+    void (*run)(void);
+} scenario_t;
+
+// clang-format off
+#define SCENARIO(function) {#function, function}
+// clang-format on
+
+/* One list for each file, which a zeroed entry ends. */
+extern const scenario_t call_scenarios[], creation_scenarios[], datatype_scenarios[],
+    declined_scenarios[], device_scenarios[], mismatch_scenarios[], number_scenarios[],
+    request_scenarios[], service_scenarios[], thread_scenarios[];
+
+extern int rank, ranks;
+
+/* Counts of ints that take each path: a slot, a ring, and a copy between processes. */
+enum { SIZES = 3 };
+extern const int path_counts[SIZES];
+
+/* Non-blocking, with data unlike that of any earlier call. */
+call_t on_ints(collective_t collective, MPI_Comm comm, int count);
+
+/* Each collective once, blocking and not. */
+void expect_all_served(MPI_Comm comm);
+
+void be_late(int late_rank, long milliseconds);
+
+MPI_Comm duplicate(MPI_Comm parent);
+
+/* Commits the type that `constructor` leaves in its last argument. */
+#define NEW_TYPE(handle, constructor, ...) \
+    (MPI_Type_##constructor(__VA_ARGS__, &(handle)), MPI_Type_commit(&(handle)))
+
+/* An int of every `stride`. */
+MPI_Datatype spaced_int(int stride);
+
+/* Between the even and the odd ranks. */
+MPI_Comm even_to_odd(void);
+
+/* These end a witness's watch. */
+void expect_served(void);
+void expect_declined(void);
+
+void expect_int(const char *what, long actual, long expected);
+
+#endif

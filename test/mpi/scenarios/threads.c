@@ -1,0 +1,102 @@
+/* Threads that wait for calls that they did not start. Open MPI lets one waiting thread poll, and
+ * puts the others to sleep until a request of theirs is completed. */
+#include "mpi/scenarios/scenario.h"
+
+#include <pthread.h>
+
+enum { THREADS = 4, TURNS = 15 };
+
+static pthread_t start(void *(*run)(void *), void *argument)
+{
+    pthread_t thread;
+
+    if (pthread_create(&thread, NULL, run, argument) != 0) {
+        fail("cannot start a thread");
+    }
+    return thread;
+}
+
+static void *finish(void *call)
+{
+    call_finish(call);
+    return NULL;
+}
+
+static void others_wait(void)
+{
+    for (int turn = 0; turn < TURNS; turn++) {
+        pthread_t threads[THREADS];
+        call_t calls[THREADS];
+        be_late(turn % ranks, 3);
+        for (int i = 0; i < THREADS; i++) {
+            calls[i] = on_ints((collective_t)((turn + i) % COLLECTIVES), MPI_COMM_WORLD,
+                               path_counts[i % 2]);
+            call_start(&calls[i]);
+            threads[i] = start(finish, &calls[i]);
+        }
+        call_t blocking = on_ints(ALLREDUCE, MPI_COMM_WORLD, 1);
+        blocking.nonblocking = false;
+        call_run(blocking);
+        for (int i = 0; i < THREADS; i++) {
+            pthread_join(threads[i], NULL);
+        }
+    }
+}
+
+static void *receive(void *unused)
+{
+    MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    return unused;
+}
+
+/* The thread that polls began to wait before there was any call of mv2's. */
+static void another_thread_polls(void)
+{
+    const pthread_t receiver = start(receive, NULL);
+
+    be_late(rank, 5);
+    expect_all_served(MPI_COMM_WORLD);
+    MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF);
+    pthread_join(receiver, NULL);
+}
+
+static void *make_and_use(void *argument)
+{
+    call_t call = *(call_t *)argument;
+    MPI_Comm parent = call.comm;
+
+    for (int turn = 0; turn < TURNS; turn++) {
+        call.comm = duplicate(parent);
+        call.nonblocking = turn % 2 == 0;
+        call.seed += THREADS;
+        call_run(call);
+        MPI_Comm_free(&call.comm);
+    }
+    return NULL;
+}
+
+static void communicators_made_at_once(void)
+{
+    pthread_t threads[THREADS];
+    call_t calls[THREADS];
+
+    for (int i = 0; i < THREADS; i++) {
+        calls[i] = on_ints(ALLREDUCE, duplicate(MPI_COMM_WORLD), 10);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        threads[i] = start(make_and_use, &calls[(i + rank) % THREADS]);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        MPI_Comm_free(&calls[i].comm);
+    }
+}
+
+const scenario_t thread_scenarios[] = {
+    SCENARIO(others_wait),
+    SCENARIO(another_thread_polls),
+    SCENARIO(communicators_made_at_once),
+    {0},
+};

@@ -1,0 +1,85 @@
+/* MPI Sessions, in which there need be no MPI_COMM_WORLD. Usage: sessions STEP..., on 2 to 8 ranks.
+ *   open, close      a session; they nest
+ *   use              the newest session
+ *   use_without_0    the same, on a communicator without rank 0
+ *   init, finalize   the world model
+ *   world            use that */
+#include "mpi/call.h"
+#include "mpi/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SESSIONS = 4 };
+
+static MPI_Session sessions[MAX_SESSIONS];
+static int session_count;
+static uint64_t seed;
+
+static void call_everything(MPI_Comm comm)
+{
+    for (int turn = 0; turn < 2 * COLLECTIVES; turn++) {
+        call_run((call_t){.collective = (collective_t)(turn / 2),
+                          .comm = comm,
+                          .type = type_of(MPI_INT),
+                          .op = SUM,
+                          .count = turn % 4 == 0 ? 60000 : 12,
+                          .nonblocking = turn % 2 == 0,
+                          .respelled = true,
+                          .seed = seed + (uint64_t)turn});
+    }
+}
+
+static void use(MPI_Session session, int excluded)
+{
+    MPI_Group all, group;
+    MPI_Comm comm, copy;
+    char tag[32];
+    int rank;
+
+    snprintf(tag, sizeof tag, "step %d", (int)seed);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
+    MPI_Group_excl(all, excluded, (int[]){0}, &group);
+    MPI_Group_rank(group, &rank);
+    if (rank != MPI_UNDEFINED) {
+        MPI_Comm_create_from_group(group, tag, MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+        call_everything(comm);
+        MPI_Comm_dup(comm, &copy);
+        MPI_Comm_free(&comm);
+        call_everything(copy);
+        MPI_Comm_free(&copy);
+    }
+    MPI_Group_free(&group);
+    MPI_Group_free(&all);
+}
+
+static void take(const char *step)
+{
+    if (strcmp(step, "open") == 0 && session_count < MAX_SESSIONS) {
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &sessions[session_count++]);
+    } else if (strcmp(step, "close") == 0 && session_count > 0) {
+        MPI_Session_finalize(&sessions[--session_count]);
+    } else if (strcmp(step, "use") == 0 && session_count > 0) {
+        use(sessions[session_count - 1], 0);
+    } else if (strcmp(step, "use_without_0") == 0 && session_count > 0) {
+        use(sessions[session_count - 1], 1);
+    } else if (strcmp(step, "init") == 0) {
+        MPI_Init(NULL, NULL);
+    } else if (strcmp(step, "finalize") == 0) {
+        MPI_Finalize();
+    } else if (strcmp(step, "world") == 0) {
+        call_everything(MPI_COMM_WORLD);
+    } else {
+        fail("cannot take the step '%s'", step);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        seed += 100;
+        take(argv[i]);
+    }
+    return EXIT_SUCCESS;
+}
