@@ -2,14 +2,14 @@
 #ifndef MV2_SELECT_SELECT_H
 #define MV2_SELECT_SELECT_H
 
-#include "algos/registry.h"
 #include "base/error.h"
+#include "select/decision.h"
 
 /* All layers of rules that are in force. Deciding does not change it. */
 typedef struct mv2_tuning mv2_tuning_t;
 
 /* `source` is UCC_TL_MV2_TUNING: empty or "default", "stampede", or a path. `overrides` is
- * UCC_TL_MV2_TUNE, of which only the tokens that name an algorithm count here. NULL on error. */
+ * UCC_TL_MV2_TUNE. NULL on error. */
 mv2_tuning_t *mv2_tuning_load(const char *source, const char *overrides, mv2_error_t *error);
 void mv2_tuning_free(mv2_tuning_t *tuning);
 
@@ -22,21 +22,9 @@ const char *mv2_tuning_warning(const mv2_tuning_t *tuning, size_t index);
 /* Of the rules that `source` stands for: equal if they are, whatever their path and spelling. */
 uint64_t mv2_tuning_digest(const mv2_tuning_t *tuning);
 
-enum { MV2_MAX_SUBSTITUTIONS = 8 };
-
-typedef struct mv2_substitution {
-    const char *wanted, *taken;
-    const char *reason; /* what `wanted` needs and the call lacks, as a noun phrase */
-} mv2_substitution_t;
-
-/* Its strings live as long as the tuning. */
-typedef struct mv2_decision {
-    mv2_choice_t choice; /* it fits the call */
-    const char *file;    /* of the rule that matched */
-    uint32_t line;       /* in UCC_TL_MV2_TUNE, the token's number */
-    uint32_t substitution_count;
-    mv2_substitution_t substitutions[MV2_MAX_SUBSTITUTIONS];
-} mv2_decision_t;
+/* Whether UCC_TL_MV2_TUNE gives the call a score of 0, and so leaves it to others. */
+bool mv2_tuning_declines(const mv2_tuning_t *tuning, const mv2_topology_t *topology,
+                         const mv2_call_t *call);
 
 /* Every call has a decision. */
 void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, const mv2_call_t *call,
@@ -46,8 +34,8 @@ void mv2_select(const mv2_tuning_t *tuning, const mv2_topology_t *topology, cons
 void mv2_decision_make_reproducible(mv2_decision_t *decision, const mv2_tuning_t *tuning,
                                     const mv2_topology_t *topology, const mv2_call_t *call);
 
-/* A bcast, reduce or allreduce of no bytes. MVAPICH2 runs nothing for it, and UCC answers it
- * without asking a team layer, so its decision is never used. */
+/* A bcast, reduce or allreduce of no bytes. MVAPICH2 runs nothing for it, and nor does any
+ * front end, so its decision is never used. */
 bool mv2_call_is_skipped(const mv2_call_t *call);
 
 /* As the end of a rule that would make this choice, such as "knomial radix=4 intra=shmem". */
