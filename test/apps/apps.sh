@@ -20,16 +20,21 @@ app_passes() {
         env LD_PRELOAD="$MV2_PREFIX/lib/libmpi.so.40" "${@:2}"
 }
 
-# served COLLECTIVE...: by the report, mv2 served calls of each, and declined none at all.
+# served COLLECTIVE...: by the report, mv2 served calls of each.
 served() {
     [[ -f $report ]] || fail 'mv2 wrote no report'
-    "$MV2_PREFIX/bin/python" -c '
-import collections, json, sys
-report = json.load(sys.stdin)
-calls = collections.Counter()
-for row in report["served"]:
-    calls[row["collective"]] += row["calls"]
-print("mv2 served", calls.total(), "calls:", dict(calls), "and declined", report["declined"])
-sys.exit(bool(report["declined"]) or not all(calls[name] for name in sys.argv[1:]))
-' "$@" <"$report" || fail "mv2 did not serve all of $*"
+    report_rows "$report" served collective >"$work/served"
+    echo 'mv2 served:'
+    cat "$work/served"
+    for collective in "$@"; do
+        grep -qE "^[1-9][0-9]* $collective$" "$work/served" || fail "mv2 served no $collective"
+    done
+}
+
+# declined_only PATTERN: the reason for each call that went to Open MPI matches it.
+declined_only() {
+    report_rows "$report" declined reason >"$work/declined"
+    echo 'mv2 declined:'
+    cat "$work/declined"
+    ! grep -vE "$1" "$work/declined" || fail 'mv2 should have served those'
 }

@@ -17,10 +17,11 @@ simulate() {
 }
 
 layout=$1 figures='^ +[0-9]+( +-?[0-9.]+e[-+][0-9]+){6} *$'
-simulate plain OMPI_MCA_coll_ucc_enable=0
+simulate plain MV2_WAY=none
 [[ ! -e $report ]] || fail 'mv2 took part in the run that is meant to be without it'
 simulate mv2
 served allreduce barrier bcast
+declined_only 'its operation is|no algorithm|one rank'
 
 # Sums taken in another order differ in their last bits, and the motion amplifies that.
 paste plain mv2 | awk '

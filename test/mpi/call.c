@@ -104,7 +104,7 @@ static void lay_out(const call_t *call, buffer_t *buffer, bool is_sent, bool has
         manner |= has_many_blocks && has(call, VARIES) ? SCATTERED : 0;
         manner |= call->respelled ? RESPELLED : 0;
     }
-    manner |= call->on_devices && call->ranks > 1 && seed % 2 == 0 ? ON_DEVICE : 0;
+    manner |= call->on_devices && seed % 2 == 0 ? ON_DEVICE : 0;
     buffer_make(buffer, manner, seed);
 }
 
@@ -227,11 +227,14 @@ void call_start(call_t *call)
     if (call->ranks > MAX_RANKS) {
         fail("these tests take at most %d ranks", MAX_RANKS);
     }
+    /* Open MPI serves a lone rank, and gets some of these datatypes wrong. */
+    call->respelled &= call->ranks > 1;
+    call->on_devices &= call->ranks > 1;
     prepare(call);
 
     call->request = MPI_REQUEST_NULL;
-    const bool watched =
-        !through_bridge() || !is_empty(call); /* UCC answers most of those itself. */
+    /* UCC answers most empty calls itself. */
+    const bool watched = !through_bridge() || !is_empty(call);
     if (watched) {
         witness_begin_on(call->comm);
     }

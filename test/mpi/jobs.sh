@@ -7,6 +7,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 log=$work/log
 touch "$log"
+# For launch.sh. Open MPI's shared memory does not reach another job.
+# shellcheck disable=SC2034
+spawning=("OMPI_MCA_btl=self,tcp" PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
 fail() {
     cat "$log"
@@ -36,4 +39,16 @@ expect() {
     local found
     found=$(grep -cE -- "$2" "$log") || true
     [[ $found == "$1" || ($1 == + && $found != 0) ]] || fail "$found lines match '$2', not $1"
+}
+
+# report_rows FILE served|declined FIELD...: the sum of the calls, for each value of those fields.
+report_rows() {
+    "$MV2_PREFIX/bin/python" -c '
+import collections, json, sys
+calls = collections.Counter()
+for row in json.load(sys.stdin)[sys.argv[1]]:
+    calls[": ".join(row[field] for field in sys.argv[2:])] += row["calls"]
+for key in sorted(calls):
+    print(calls[key], key)
+' "${@:2}" <"$1"
 }

@@ -48,7 +48,7 @@ if [[ -v VERBS_GUEST ]]; then # In ci/verbs.sh, where no mpirun options may come
 elif [[ $layout == *+* ]]; then
     NODES_TIMEOUT=$timeout exec "$(dirname "$0")/../../ci/nodes.sh" "$MV2_PREFIX" "$layout" "$@"
 else
-    export UCX_NET_DEVICES=lo
+    export UCX_NET_DEVICES=lo OMPI_MCA_btl_tcp_if_include=lo
 fi
 # Unbound and yielding, the ranks get along with whatever else the machine is running.
 exec mpirun --allow-run-as-root --timeout "$timeout" -n $((layout)) \

@@ -9,9 +9,9 @@ scenarios=$3
 # Guards the other tests: were they to pass without mv2, they would prove nothing.
 absent() {
     job_fails 2 UCC_TLS=ucp "${random[@]}"
-    expect + 'not served by mv2, but by (TL_UCP|Open MPI)'
-    job_fails 2 OMPI_MCA_coll_ucc_enable=0 "${random[@]}"
-    expect + 'not served by mv2, but by Open MPI'
+    expect + 'FAILED .*: served by Open MPI'
+    job_fails 2 MV2_WAY=bridge UCC_TLS=ucp "${random[@]}"
+    expect + 'FAILED .*: served by (TL_UCP|Open MPI)'
 }
 
 bad_tuning() {
@@ -45,7 +45,7 @@ choices_logged_once() {
 }
 
 decline_logged() {
-    job_passes 3 UCC_TL_MV2_LOG_LEVEL=info "$scenarios" declined_reduction
+    job_passes 3 UCC_TL_MV2_LOG_LEVEL=info "$scenarios" locations
     expect 1 '^mv2: declined allreduce: .'
 }
 

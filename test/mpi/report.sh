@@ -1,18 +1,72 @@
 #!/bin/bash
-# The job report is valid JSON, and counts what UCC's trace does. Usage: report.sh RANDOM_PROGRAM
+# The job report counts each call once, as served or as declined. Usage: report.sh CASE BUILD_TREE
 # shellcheck source=test/mpi/jobs.sh
 source "$(dirname "$0")/jobs.sh"
 
-# Most of the calls are on sub-communicators, with any rank as their first.
-job_passes 3+3 UCC_TL_MV2_REPORT="$work/report.json" UCC_COLL_TRACE=info "$1" 5 40 65536
-expect 0 'mv2: '
+programs=$2/test/mpi
+report=UCC_TL_MV2_REPORT=$work/report.json
 
-grep -oP 'coll_init: \K\w+(?=.*\{TL_MV2\})' "$log" | tr '[:upper:]' '[:lower:]' | sort >"$work/traced"
-"$MV2_PREFIX/bin/python" -c '
-import json, sys
-for row in json.load(sys.stdin)["served"]:
-    print((row["collective"] + "\n") * row["calls"], end="")
-' <"$work/report.json" | sort >"$work/reported"
+# Leaves "served CALLS COLLECTIVE" and "declined CALLS COLLECTIVE: REASON" in the log.
+read_report() {
+    expect 0 'mv2: '
+    report_rows "$work/report.json" served collective | sed 's/^/served /' >"$log"
+    report_rows "$work/report.json" declined collective reason | sed 's/^/declined /' >>"$log"
+}
 
-[[ -s $work/traced ]] || fail 'the trace is empty'
-diff <(uniq -c "$work/traced") <(uniq -c "$work/reported") || fail 'the report differs from the trace'
+# rows_are: the log has the lines of the standard input, and no others.
+rows_are() {
+    diff <(sort) <(sort "$log") || fail 'the report has other rows'
+}
+
+served() {
+    job_passes 2+2 "$report" "$programs/mpi_bcasts" at_once 1000 0 1 2 3 3
+    read_report
+    rows_are <<<'served 5 bcast'
+}
+
+declined() {
+    job_passes 3 "$report" "$programs/mpi_scenarios" declined quad_precision allreduce_during_idup
+    read_report
+    while read -r row; do
+        expect 1 "^declined $row$"
+    done <<'ROWS'
+2 reduce: its operation is the program's own
+2 allreduce: its operation is MPI_MINLOC or MPI_MAXLOC
+2 allreduce: mv2 has no kernel for its datatype and operation
+2 scan: mv2 has no algorithm for it
+1 exscan: mv2 has no algorithm for it
+1 alltoallw: mv2 has no algorithm for it
+2 neighbor_allgather: mv2 has no algorithm for it
+1 neighbor_allgatherv: mv2 has no algorithm for it
+1 neighbor_alltoall: mv2 has no algorithm for it
+1 neighbor_alltoallv: mv2 has no algorithm for it
+1 neighbor_alltoallw: mv2 has no algorithm for it
+1 allgather: it is persistent
+2 alltoall: it is on an inter-communicator
+3 scatter: its team has one rank
+ROWS
+}
+
+declined_by_settings() {
+    job_passes 3 "$report" UCC_TL_MV2_TUNE=allreduce:0 "$programs/mpi_mishaps" nothing
+    expect 3 '^world: Open MPI$'
+    read_report
+    rows_are <<<'declined 1 allreduce: UCC_TL_MV2_TUNE gives it a score of 0'
+
+    job_passes 3 "$report" UCC_TL_MV2_MIN_TEAM_SIZE=3 "$programs/mpi_mishaps" nothing_in_a_pair
+    expect 3 '^world: mv2$'
+    expect 2 '^pair: Open MPI$'
+    read_report
+    expect 1 '^declined'
+    expect 1 '^declined 1 allreduce: its team is smaller than UCC_TL_MV2_MIN_TEAM_SIZE$'
+}
+
+# The children's report must not replace their parents'.
+declined_across_jobs() {
+    job_passes 2 "$report" "${spawning[@]}" "$programs/mpi_spawn" 3
+    grep -qE '"ranks": *2,' "$work/report.json" || fail "the report is not the parents'"
+    read_report
+    expect 1 '^declined [0-9]+ allreduce: its team has processes of several jobs$'
+}
+
+"$1"

@@ -1,5 +1,4 @@
-/* A scenario is a short MPI program, on MPI_COMM_WORLD, that checks its values and who served it.
- */
+/* A scenario is a short MPI program that checks its values, and who served it. */
 #ifndef MV2_TEST_MPI_SCENARIOS_SCENARIO_H
 #define MV2_TEST_MPI_SCENARIOS_SCENARIO_H
 

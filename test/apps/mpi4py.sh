@@ -1,0 +1,19 @@
+#!/bin/bash
+# mpi4py's own tests of everything that calls a collective, none left out.
+# Usage: MPI4PY_TESTS=FOLDER MPI4PY_PYTHON=PROGRAM mpi4py.sh LAYOUT, as for launch.sh.
+# shellcheck source=test/apps/apps.sh
+source "$(dirname "$0")/apps.sh"
+
+python=${MPI4PY_PYTHON:-python3} main=${MPI4PY_TESTS:-}/main.py
+if [[ ! -f $main ]]; then
+    echo "skipped: MPI4PY_TESTS does not name the folder of mpi4py's tests"
+    exit 77
+fi
+need "$python"
+
+app_passes "$1" "$python" -B "$main" --no-builddir -i 'test_(cco_|comm|msgzero|msgspec|session)'
+expect $(($1)) '^OK'
+grep -E -m 2 '^(Ran |OK)' "$log"
+served allgather allgatherv allreduce alltoall alltoallv barrier bcast gather gatherv reduce \
+    reduce_scatter reduce_scatterv scatter scatterv
+declined_only 'its operation is|no algorithm|one rank|persistent|inter-communicator|no kernel'

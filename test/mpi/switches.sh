@@ -1,0 +1,61 @@
+#!/bin/bash
+# What switches mv2 on and off. Usage: switches.sh CASE MISHAPS_PROGRAM
+# shellcheck source=test/mpi/jobs.sh
+source "$(dirname "$0")/jobs.sh"
+
+program=("$2" nothing)
+
+# served_by SERVER WAY [VARIABLE=VALUE...] [mpirun options]
+served_by() {
+    echo "$*"
+    job_passes 2 MV2_WAY="$2" "${@:3}" "${program[@]}"
+    expect 2 "^world: $1$"
+    expect 0 'mv2: '
+}
+
+on() {
+    for layers in ucp,mv2 all ^ucp; do
+        served_by mv2 none UCC_TLS=$layers
+    done
+    served_by mv2 none --mca coll_mv2_enable 1
+    echo UCC_TLS=mv2 >"$work/ucc.conf"
+    served_by mv2 none UCC_CONFIG_FILE="$work/ucc.conf"
+}
+
+off() {
+    served_by 'Open MPI' none
+    for layers in ucp ^mv2; do
+        served_by 'Open MPI' activated UCC_TLS=$layers
+    done
+    served_by 'Open MPI' activated OMPI_MCA_coll_mv2_enable=0
+    served_by 'Open MPI' activated UCC_TLS=mv2 UCC_TL_MV2_TUNE=0
+    served_by 'Open MPI' activated UCC_TLS=mv2 --mca coll ^mv2
+}
+
+bridge() {
+    served_by mv2 activated OMPI_MCA_coll_ucc_enable=1
+    served_by TL_MV2 activated --mca coll ^mv2 --mca coll_ucc_enable 1
+}
+
+# stand_aside LAYOUT PATTERN VARIABLE=VALUE: the ranks that match have that setting.
+stand_aside() {
+    echo "$*"
+    # shellcheck disable=SC2016 # Each rank's shell expands them.
+    job_passes "$1" bash -c '[[ $OMPI_COMM_WORLD_RANK != $0 ]] || export "$1"; exec "${@:2}"' \
+        "$2" "$3" "${program[@]}"
+    expect $(($1)) '^world: Open MPI$'
+    expect 1 'mv2: '
+}
+
+some_ranks() {
+    stand_aside 3 0 UCC_TLS=ucp
+    stand_aside 3 2 UCC_TL_MV2_TUNE=0
+    stand_aside 3 '[02]' OMPI_MCA_coll=^mv2
+}
+
+some_nodes() {
+    stand_aside 2+2 '[23]' UCC_TLS=ucp
+    stand_aside 2+2 '[01]' OMPI_MCA_coll=^mv2
+}
+
+"$1"
