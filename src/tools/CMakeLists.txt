@@ -14,6 +14,13 @@ add_executable(mv2_info
 target_link_libraries(mv2_info PRIVATE mv2_answer mv2_fabric)
 install(TARGETS mv2_info)
 
+# mv2_info finds it in ../libexec, in the build tree too.
+add_executable(mv2_read_settings info/read_settings.c)
+target_link_libraries(mv2_read_settings PRIVATE mv2_core)
+set_target_properties(mv2_read_settings PROPERTIES RUNTIME_OUTPUT_DIRECTORY ../libexec)
+add_dependencies(mv2_info mv2_read_settings)
+install(TARGETS mv2_read_settings DESTINATION libexec)
+
 foreach(folder harness perftest tune sim plot)
   add_subdirectory(${folder})
 endforeach()
