@@ -16,13 +16,28 @@ struct mv2_staging {
     staged_side_t sides[2];
 };
 
-static bool has_block_for_each(mv2_collective_t collective, mv2_buffer_t buffer)
+/* Of a side that has no extents. */
+static uint64_t whole_length(const mv2_member_list_t *members, const mv2_request_t *request,
+                             mv2_buffer_t buffer)
 {
-    if (buffer == MV2_SRC) {
-        return collective == MV2_ALLTOALL || collective == MV2_SCATTER ||
-               collective == MV2_REDUCE_SCATTER;
+    const uint64_t all_blocks = request->block * members->size;
+    switch (request->collective) {
+    case MV2_ALLTOALL:
+        return all_blocks;
+    case MV2_ALLGATHER:
+    case MV2_GATHER:
+        return buffer == MV2_DST ? all_blocks : request->block;
+    case MV2_SCATTER:
+    case MV2_REDUCE_SCATTER:
+        return buffer == MV2_SRC || request->in_place ? all_blocks : request->block;
+    case MV2_REDUCE_SCATTERV: {
+        const mv2_extent_t last = request->src_blocks[members->size - 1];
+        return request->in_place ? (uint64_t)last.offset + last.length
+                                 : request->src_blocks[members->rank].length;
     }
-    return collective == MV2_ALLTOALL || collective == MV2_GATHER || collective == MV2_ALLGATHER;
+    default:
+        return request->block;
+    }
 }
 
 static staged_side_t describe(const mv2_member_list_t *members, const mv2_side_t *side,
@@ -39,12 +54,7 @@ static staged_side_t describe(const mv2_member_list_t *members, const mv2_side_t
         .blocks = buffer == MV2_SRC ? request->src_blocks : request->dst_blocks,
     };
     staged.count = staged.blocks != NULL ? members->size : 1;
-    if (request->collective == MV2_REDUCE_SCATTERV && buffer == MV2_DST) {
-        staged.whole.length = request->src_blocks[members->rank].length;
-    } else {
-        staged.whole.length =
-            request->block * (has_block_for_each(request->collective, buffer) ? members->size : 1);
-    }
+    staged.whole.length = whole_length(members, request, buffer);
     return staged;
 }
 
@@ -71,11 +81,12 @@ static void close_gaps(mv2_extent_t *extents, mv2_rank_t count)
     }
 }
 
-__attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_list_t *members, mv2_side_t src, mv2_side_t dst,
-                                  mv2_request_t request, mv2_run_t *run)
+__attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_list_t *members,
+                                                            mv2_side_t src, mv2_side_t dst,
+                                                            mv2_request_t request, mv2_run_t *run)
 {
-    const mv2_staging_t described = {{describe(members, &src, &request, MV2_SRC),
-                                      describe(members, &dst, &request, MV2_DST)}};
+    const mv2_staging_t described = {
+        {describe(members, &src, &request, MV2_SRC), describe(members, &dst, &request, MV2_DST)}};
     const uint64_t blocks_bytes = members->size * sizeof(mv2_extent_t);
     char *room = mv2_scratch_take(&run->engine->scratch, sizeof described + 2 * blocks_bytes +
                                                              length_of(&described.sides[MV2_SRC]) +
@@ -124,11 +135,12 @@ static bool move_side(const staged_side_t *staged, bool fills)
 
     for (mv2_rank_t index = 0; moved && index < staged->count; index++) {
         const mv2_extent_t block = blocks_of(staged)[index];
-        moved = side->layout != NULL
-                    ? mv2_layout_visit(side->layout, side->buffer, block.offset, block.length,
-                                       move_piece, &mover)
-                    : move_piece(&mover, (char *)((uintptr_t)side->buffer + (uintptr_t)block.offset),
-                                 block.length);
+        moved =
+            side->layout != NULL
+                ? mv2_layout_visit(side->layout, side->buffer, block.offset, block.length,
+                                   move_piece, &mover)
+                : move_piece(&mover, (char *)((uintptr_t)side->buffer + (uintptr_t)block.offset),
+                             block.length);
     }
     return moved;
 }

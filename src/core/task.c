@@ -16,15 +16,20 @@ static inline mv2_task_t *take_task(mv2_context_t *context)
     return task;
 }
 
-__attribute__((noinline)) static void return_memory(mv2_task_t *task)
+void mv2_task_return_scratch(mv2_task_t *task)
 {
     mv2_run_t *run = &task->run;
-    if (run->buffers[MV2_SCRATCH] != task->small_scratch) {
+    if (__builtin_expect(run->buffers[MV2_SCRATCH] != task->small_scratch, 0)) {
         mv2_scratch_give(&run->engine->scratch, run->buffers[MV2_SCRATCH]);
         run->buffers[MV2_SCRATCH] = task->small_scratch;
     }
+}
+
+__attribute__((noinline)) static void return_memory(mv2_task_t *task)
+{
+    mv2_task_return_scratch(task);
     if (task->staging != NULL) {
-        mv2_scratch_give(&run->engine->scratch, (char *)task->staging);
+        mv2_scratch_give(&task->run.engine->scratch, (char *)task->staging);
         task->staging = NULL;
     }
 }
@@ -48,7 +53,9 @@ static inline void retire(mv2_context_t *context, mv2_task_t *task)
 static inline void number_call(mv2_team_t *team, mv2_task_t *task, const mv2_arguments_t *arguments)
 {
     task->numbered_at_start = false;
+    task->size_mark = task->cached->size_mark;
     if (arguments->flags & MV2_TAGGED) {
+        task->size_mark = 0;
         task->number = MV2_TAGGED_SERIES + arguments->tag;
     } else if (arguments->flags & MV2_PERSISTENT) {
         task->number = MV2_PERSISTENT_SERIES + team->persistent_calls++;
@@ -80,8 +87,9 @@ static inline void choose_reduction(const mv2_kernels_t *kernels, mv2_task_t *ta
     } else {
         reduction->combine = kernels->combine[arguments->type][arguments->operation];
         reduction->divide = averages ? kernels->divide[arguments->type] : NULL;
-        task->reducer = (mv2_reducer_t){
-            (uint8_t)arguments->type, (uint8_t)(averages ? MV2_OPERATION_COUNT : arguments->operation)};
+        task->reducer =
+            (mv2_reducer_t){(uint8_t)arguments->type,
+                            (uint8_t)(averages ? MV2_OPERATION_COUNT : arguments->operation)};
     }
 }
 
@@ -114,6 +122,11 @@ __attribute__((noinline)) static bool borrow_scratch(mv2_run_t *run)
     return scratch != NULL;
 }
 
+bool mv2_task_borrow_scratch(mv2_task_t *task)
+{
+    return task->run.plan->scratch_bytes <= sizeof task->small_scratch || borrow_scratch(&task->run);
+}
+
 /* Gives the task its buffers and its plan. On failure it has no plan. */
 static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *arguments,
                                  const mv2_request_t *request)
@@ -128,8 +141,8 @@ static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *argume
     run->layouts[MV2_SRC] = arguments->src.layout;
     run->layouts[MV2_DST] = arguments->dst.layout;
     if (__builtin_expect(arguments->src.stage != NULL || arguments->dst.stage != NULL, 0) &&
-        (task->staging = mv2_staging_create(members, arguments->src, arguments->dst, *request,
-                                            run)) == NULL) {
+        (task->staging =
+             mv2_staging_create(members, arguments->src, arguments->dst, *request, run)) == NULL) {
         return refuse(context, request->collective, MV2_NO_MEMORY,
                       "out of memory for a copy of its buffers");
     }
@@ -139,7 +152,7 @@ static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *argume
     run->plan = task->cached->plan;
     run->peers = members->peers;
     run->cancellable = arguments->flags & MV2_CANCELLABLE;
-    if (run->plan->scratch_bytes > sizeof task->small_scratch && !borrow_scratch(run)) {
+    if (!mv2_task_borrow_scratch(task)) {
         mv2_plan_put(task->cached);
         return refuse(context, request->collective, MV2_NO_MEMORY,
                       "out of memory for its scratch space");
@@ -156,7 +169,8 @@ mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments
     const mv2_argument_fault_t fault = mv2_read_arguments(team->members, arguments, &request);
 
     if (fault == MV2_TOO_LONG) {
-        return refuse(context, collective, MV2_INVALID, "a size or displacement exceeds 2^56 bytes");
+        return refuse(context, collective, MV2_INVALID,
+                      "a size or displacement exceeds 2^56 bytes");
     }
     if (fault == MV2_SIDES_DIFFER && !context->front_end.wrong_sizes_take_part) {
         return refuse(context, collective, MV2_INVALID, MV2_SIDES_DIFFER_TEXT);
@@ -197,7 +211,7 @@ __attribute__((cold, noinline)) static bool abandon(mv2_task_t *task)
     /* Peers may yet send for it. Only a caller's own tag can come again. */
     if (context->engine.shm != NULL && task->number < MV2_TAGGED_SERIES) {
         mv2_shm_forget(context->engine.shm, mv2_run_tag(task->team->key, task->number),
-                       MV2_MAX_LANES);
+                       MV2_TAGS_PER_CALL);
     }
     if (!is_free) {
         task->next_spare = context->abandoned_tasks;
