@@ -1,6 +1,6 @@
 find_package(MPI REQUIRED COMPONENTS C)
 
-add_library(mpi_checks OBJECT buffer.c call.c check.c collectives.c device.c spelling.c sum.c values.c
+add_library(mpi_checks OBJECT buffer.c call.c check.c collective.c device.c spelling.c sum.c values.c
             witness.c)
 target_link_libraries(mpi_checks PUBLIC MPI::MPI_C ucc::ucc Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -3,7 +3,7 @@
 #ifndef MV2_TEST_MPI_CALL_H
 #define MV2_TEST_MPI_CALL_H
 
-#include "mpi/collectives.h"
+#include "mpi/collective.h"
 #include "mpi/values.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* The fourteen MPI collectives that mv2 serves: who sends what to whom, and how each is called. */
-#ifndef MV2_TEST_MPI_COLLECTIVES_H
-#define MV2_TEST_MPI_COLLECTIVES_H
+#ifndef MV2_TEST_MPI_COLLECTIVE_H
+#define MV2_TEST_MPI_COLLECTIVE_H
 
 #include "mpi/buffer.h"
 

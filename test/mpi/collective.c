@@ -1,4 +1,4 @@
-#include "mpi/collectives.h"
+#include "mpi/collective.h"
 
 static const struct {
     const char *name;
