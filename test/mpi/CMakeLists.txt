@@ -11,11 +11,11 @@ macro(mv2_mpi_program name)
   set(${name} $<TARGET_FILE:mpi_${name}>)
 endmacro()
 
-foreach(program bcasts communicators mishaps random sessions spawn)
+foreach(program abi bcasts communicators mishaps random sessions spawn)
   mv2_mpi_program(${program} ${program}.c)
 endforeach()
-set(sources main scenario calls creation datatypes declined devices mismatches numbers requests
-    services threads)
+set(sources main scenario calls creation datatypes declined devices mismatches numbers repeats
+    requests services threads)
 list(TRANSFORM sources REPLACE ".+" "scenarios/\\0.c")
 mv2_mpi_program(scenarios ${sources})
 target_link_libraries(mpi_scenarios PRIVATE mv2_heap)
@@ -115,8 +115,8 @@ endforeach()
 mv2_random_test(full.mpi.threads checked 3 100 ${medium} 3)
 
 # The mock GPU stays once it is installed, so it comes last.
-set(groups calls creation datatypes declined numbers requests services devices)
-mv2_scenario_test(mpi.scenarios shm 3 calls devices)
+set(groups calls creation datatypes declined numbers repeats requests services devices)
+mv2_scenario_test(mpi.scenarios shm 3 calls repeats devices)
 mv2_scenario_test(mpi.scenarios ucx 3 calls datatypes mismatches)
 mv2_scenario_test(mpi.waiters shm 3 threads)
 mv2_scenario_test(full.mpi.waiters shm 2+2 threads)
@@ -136,6 +136,11 @@ foreach(way named activated)
     mv2_mpi_script(full.mpi.programs.${way}.${layout} programs.sh ${way} ${layout} ${programs})
   endforeach()
 endforeach()
+
+list(GET MPI_C_LIBRARIES 0 libmpi)
+string(REPLACE libmpi. libopen-pal. libopen_pal ${libmpi})
+target_link_libraries(mpi_abi PRIVATE ${libopen_pal})
+mv2_mpi_job(mpi.abi 2 MV2_WAY=none ${abi})
 
 mv2_mpi_job(mpi.communicators.6 6 ${communicators} 300)
 mv2_mpi_job(full.mpi.communicators.8 8 ${communicators} 5000)

@@ -13,8 +13,9 @@ static const struct {
     {"calls", call_scenarios},         {"creation", creation_scenarios},
     {"datatypes", datatype_scenarios}, {"declined", declined_scenarios},
     {"devices", device_scenarios},     {"mismatches", mismatch_scenarios},
-    {"numbers", number_scenarios},     {"requests", request_scenarios},
-    {"services", service_scenarios},   {"threads", thread_scenarios},
+    {"numbers", number_scenarios},     {"repeats", repeat_scenarios},
+    {"requests", request_scenarios},   {"services", service_scenarios},
+    {"threads", thread_scenarios},
 };
 
 static void run(const char *name)

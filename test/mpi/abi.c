@@ -1,0 +1,180 @@
+/* Holds src/mpi/open_mpi/abi.h to the Open MPI that it runs under, by objects that Open MPI has
+ * made itself. It runs without mv2. */
+#include "mpi/open_mpi/abi.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "mpi/check.h"
+#include "mpi/open_mpi/signatures.h"
+
+#define EXPECT(fact) ((fact) ? (void)0 : fail("it is not so that " #fact))
+
+static void *symbol(const char *name)
+{
+    void *address = dlsym(RTLD_DEFAULT, name);
+    if (address == NULL) {
+        fail("Open MPI has no %s", name);
+    }
+    return address;
+}
+
+static void check_classes(void)
+{
+    const mv2_ompi_class_t *module = &mca_coll_base_module_t_class;
+    const mv2_ompi_class_t *request = symbol("ompi_request_t_class");
+
+    EXPECT(opal_object_t_class.size == sizeof(mv2_ompi_object_t));
+    EXPECT(strcmp(module->name, "mca_coll_base_module_t") == 0);
+    EXPECT(module->parent == &opal_object_t_class);
+    EXPECT(module->size <= sizeof(mv2_ompi_module_t));
+    EXPECT(module->size > offsetof(mv2_ompi_module_t, unused));
+    EXPECT(request->size == offsetof(mv2_ompi_request_t, retained));
+    EXPECT(ompi_coll_base_nbc_request_t_class.size == sizeof(mv2_ompi_request_t));
+    opal_class_initialize(&mca_coll_base_module_t_class);
+    EXPECT(module->destructors[0] == module->destruct && module->destructors[1] == NULL);
+}
+
+static void check_component(void)
+{
+    const mv2_ompi_component_t *basic = symbol("mca_coll_basic_component");
+
+    EXPECT(memcmp(basic->mca_version, (int[]){2, 1, 0}, sizeof basic->mca_version) == 0);
+    EXPECT(strcmp(basic->project, "ompi") == 0 && strcmp(basic->framework, "coll") == 0);
+    EXPECT(memcmp(basic->framework_version, (int[]){2, 4, 0}, sizeof(int[3])) == 0);
+    EXPECT(strcmp(basic->name, "basic") == 0 && basic->version[0] == OMPI_MAJOR_VERSION);
+    EXPECT(basic->register_parameters != NULL && basic->query == NULL);
+    EXPECT((void *)basic->init_query == symbol("mca_coll_basic_init_query"));
+    EXPECT((void *)basic->comm_query == symbol("mca_coll_basic_comm_query"));
+}
+
+static mv2_ompi_entry_t *table_of(MPI_Comm comm)
+{
+    void **words = (void **)comm;
+    size_t word = 0;
+    while (words[word] != MPI_ERRORS_ARE_FATAL) {
+        EXPECT(++word + MV2_OMPI_HANDLER_TO_TABLE < MV2_OMPI_COMMUNICATOR_WORDS);
+    }
+    return words[word + MV2_OMPI_HANDLER_TO_TABLE];
+}
+
+/* libnbc serves all non-blocking and persistent calls, and exports its functions by their names. */
+static void check_places(const mv2_ompi_entry_t *table, const char *collective, int place)
+{
+    char name[64];
+
+    snprintf(name, sizeof name, "ompi_coll_libnbc_i%s", collective);
+    EXPECT((void *)table[MV2_NONBLOCKING(place)].function == symbol(name));
+    snprintf(name, sizeof name, "ompi_coll_libnbc_%s_init", collective);
+    EXPECT((void *)table[MV2_PERSISTENT_FORM(place)].function == symbol(name));
+    EXPECT(table[place].module->functions[place] == table[place].function);
+}
+
+static void check_communicators(void)
+{
+    const mv2_ompi_entry_t *table = table_of(MPI_COMM_WORLD);
+    mv2_ompi_name_t *names;
+    MPI_Group group;
+    size_t count;
+    int rank, size;
+
+#define CHECK_PLACES(name, place, ...) check_places(table, #name, place);
+    MV2_SERVED_COLLECTIVES(CHECK_PLACES)
+    MV2_OTHER_COLLECTIVES(CHECK_PLACES)
+    EXPECT(table_of(MPI_COMM_NULL) == NULL);
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_group(MPI_COMM_WORLD, &group);
+    EXPECT(ompi_group_to_proc_name_array(group, &names, &count) == MV2_OMPI_SUCCESS);
+    EXPECT((int)count == size && (int)names[rank].rank == rank);
+    EXPECT(memcmp(&names[rank], &opal_process_info.name, sizeof *names) == 0);
+    EXPECT((int)opal_process_info.pmix_name.rank == rank);
+    EXPECT(strcmp(opal_process_info.pmix_name.nspace, getenv("PMIX_NAMESPACE")) == 0);
+    free(names);
+    MPI_Group_free(&group);
+}
+
+static void check_requests(void)
+{
+    int rank, sum;
+    MPI_Request handle;
+
+    /* The other rank joins only when this one has looked. */
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &handle);
+    mv2_ompi_request_t *request = (mv2_ompi_request_t *)handle;
+    if (rank == 0) {
+        EXPECT(request->type == MV2_OMPI_COLLECTIVE_REQUEST && request->comm == MPI_COMM_WORLD);
+        EXPECT(request->state == MV2_OMPI_REQUEST_ACTIVE && !request->persistent);
+        EXPECT(request->completion == NULL && request->fortran_index == MPI_UNDEFINED);
+        EXPECT(MPI_Request_c2f(handle) == request->fortran_index);
+        EXPECT(request->free(&request) == MPI_ERR_REQUEST);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    }
+    while (request->completion != MV2_OMPI_COMPLETE) {
+        opal_progress();
+    }
+    MPI_Status status;
+    request->status.MPI_TAG = 77;
+    MPI_Wait(&handle, &status);
+    EXPECT(status.MPI_TAG == 77);
+}
+
+static void check_datatypes(void)
+{
+    MPI_Datatype inner, type;
+    struct iovec pieces[4];
+    uint32_t count = 4;
+    size_t bytes;
+
+    MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){24, 8}, MPI_INT, &inner);
+    MPI_Type_create_resized(inner, -4, 100, &type);
+    MPI_Type_commit(&type);
+    const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
+    const uint16_t plain = MV2_OMPI_CONTIGUOUS | MV2_OMPI_PREDEFINED;
+    EXPECT(head->size == 8 && head->true_lb == 8 && head->true_ub == 28);
+    EXPECT(head->lb == -4 && head->ub == 96 && (head->flags & plain) == 0);
+    EXPECT((((const mv2_ompi_datatype_t *)MPI_INT)->flags & plain) == plain);
+
+    mv2_ompi_object_t *convertor = opal_convertor_create(opal_local_arch, 0);
+    EXPECT(convertor->references == 1);
+    opal_convertor_prepare_for_send(convertor, type, 1, NULL);
+    EXPECT(opal_convertor_raw(convertor, pieces, &count, &bytes) == 1 && count == 2);
+    EXPECT((uintptr_t)pieces[0].iov_base == 24 && (uintptr_t)pieces[1].iov_base == 8);
+    mv2_ompi_release(convertor);
+    MPI_Type_free(&inner);
+    MPI_Type_free(&type);
+}
+
+static void check_accelerator(void)
+{
+    const mv2_ompi_accelerator_t *null = &opal_accelerator_null_module;
+    char target[4] = "";
+    uint64_t flags;
+    int device;
+
+    EXPECT(null->check_address(target, &device, &flags) == 0);
+    EXPECT(null->copy(MV2_OMPI_ANY_DEVICE, MV2_OMPI_ANY_DEVICE, target, "abc", sizeof target,
+                      MV2_OMPI_ANY_DIRECTION) == MV2_OMPI_SUCCESS);
+    EXPECT(strcmp(target, "abc") == 0);
+}
+
+int main(int argc, char **argv)
+{
+    const int32_t state_before = ompi_mpi_state;
+    MPI_Init(&argc, &argv);
+    EXPECT(state_before == 0 && ompi_mpi_state != 0);
+    check_classes();
+    check_component();
+    check_communicators();
+    check_requests();
+    check_datatypes();
+    check_accelerator();
+    MPI_Finalize();
+    return EXIT_SUCCESS;
+}

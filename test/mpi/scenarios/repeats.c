@@ -1,0 +1,105 @@
+/* Blocking calls that repeat, or nearly do. mv2 starts the former from the task of the last one. */
+#include "mpi/scenarios/scenario.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Drawn from so few values that most calls differ from a recent one in one argument or none. */
+static void near_repeats(void)
+{
+    MPI_Comm comms[2] = {MPI_COMM_WORLD, MPI_COMM_NULL};
+    uint64_t state = 14;
+
+    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+        for (int turn = 0; turn < 200; turn++) {
+            if (turn % 50 == 0) {
+                /* The new one may get the old one's address, with its ranks in another order. */
+                if (comms[1] != MPI_COMM_NULL) {
+                    MPI_Comm_free(&comms[1]);
+                }
+                MPI_Comm_split(MPI_COMM_WORLD, 0, turn % 100 == 0 ? rank : -rank, &comms[1]);
+            }
+            call_t call = on_ints(collective, comms[draw(&state, 2)], draw(&state, 2) ? 2 : 700);
+            call.type = draw(&state, 2) ? call.type : type_of(MPI_FLOAT);
+            call.op = draw(&state, 2) ? SUM : MAX;
+            call.root = draw_int(&state, 2);
+            call.in_place = draw(&state, 2) && is_served_in_place(collective);
+            call.nonblocking = draw(&state, 8) == 0;
+            call_run(call);
+        }
+    }
+    MPI_Comm_free(&comms[1]);
+}
+
+static void handle_used_again(void)
+{
+    for (int length = 1; length <= 8; length++) {
+        int numbers[8];
+        MPI_Datatype type;
+
+        NEW_TYPE(type, contiguous, length, MPI_INT);
+        for (int i = 0; i < 8; i++) {
+            numbers[i] = rank == 0 ? length : 0;
+        }
+        witness_begin();
+        MPI_Bcast(numbers, 1, type, 0, MPI_COMM_WORLD);
+        expect_served();
+        MPI_Type_free(&type);
+        for (int i = 0; i < 8; i++) {
+            expect_int("a number", numbers[i], rank == 0 || i < length ? length : 0);
+        }
+    }
+}
+
+/* Open MPI allows that for one element. */
+static void result_on_its_input(void)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        int own = rank + turn, apart = 0;
+        int *sum = turn % 2 == 0 ? &apart : &own;
+
+        witness_begin();
+        MPI_Allreduce(&own, sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        expect_served();
+        expect_int("the sum", *sum, ranks * (ranks - 1) / 2 + ranks * turn);
+    }
+}
+
+/* A message with gaps moves only while its sender makes progress. That rank is in no other call
+ * than a bcast, for which it never has to wait. */
+static void send_moves_between_short_calls(void)
+{
+    enum { COUNT = 20000 };
+    int *numbers = allocate(2 * (size_t)COUNT, sizeof(int));
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Datatype spaced = spaced_int(2);
+
+    if (rank == 0) {
+        numbers[2 * COUNT - 2] = 7;
+        MPI_Isend(numbers, COUNT, spaced, 1, 0, MPI_COMM_WORLD, &request);
+    } else if (rank == 1) {
+        MPI_Irecv(numbers, COUNT, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+    }
+    for (int arrived = false; !arrived;) {
+        if (rank == 0) {
+            usleep(50);
+        } else if (rank == 1) {
+            MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
+        }
+        witness_begin();
+        MPI_Bcast(&arrived, 1, MPI_INT, 1, MPI_COMM_WORLD);
+        expect_served();
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    expect_int("the last number", numbers[COUNT - 1], rank == 1 ? 7 : 0);
+    MPI_Type_free(&spaced);
+    free(numbers);
+}
+
+const scenario_t repeat_scenarios[] = {
+    SCENARIO(near_repeats),
+    SCENARIO(handle_used_again),
+    SCENARIO(result_on_its_input),
+    SCENARIO(send_moves_between_short_calls),
+    {0},
+};
