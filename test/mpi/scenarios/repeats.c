@@ -2,7 +2,6 @@
 #include "mpi/scenarios/scenario.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Drawn from so few values that most calls differ from a recent one in one argument or none. */
 static void near_repeats(void)
@@ -69,7 +68,7 @@ static void result_on_its_input(void)
  * than a bcast, for which it never has to wait. */
 static void send_moves_between_short_calls(void)
 {
-    enum { COUNT = 20000 };
+    enum { COUNT = 1 << 20 };
     int *numbers = allocate(2 * (size_t)COUNT, sizeof(int));
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Datatype spaced = spaced_int(2);
@@ -82,7 +81,8 @@ static void send_moves_between_short_calls(void)
     }
     for (int arrived = false; !arrived;) {
         if (rank == 0) {
-            usleep(50);
+            for (const double start = MPI_Wtime(); MPI_Wtime() < start + 5e-6;) {
+            }
         } else if (rank == 1) {
             MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
         }
