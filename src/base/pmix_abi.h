@@ -14,12 +14,15 @@
 #define PMIX_SUCCESS 0
 #define PMIX_OPERATION_SUCCEEDED (-157)
 #define PMIX_BOOL 1
+#define PMIX_INT 6
 #define PMIX_BYTE_OBJECT 27
 #define PMIX_GLOBAL 3
 #define PMIX_RANK_WILDCARD (UINT32_MAX - 1)
 #define PMIX_JOB_SIZE "pmix.job.size"
 #define PMIX_COLLECT_DATA "pmix.collect"
 #define PMIX_IMMEDIATE "pmix.immediate"
+#define PMIX_GET_REFRESH_CACHE "pmix.get.refresh"
+#define PMIX_TIMEOUT "pmix.timeout"
 
 typedef int pmix_status_t;
 typedef uint8_t pmix_scope_t;
@@ -35,6 +38,7 @@ typedef struct pmix_value {
     uint16_t type;
     union {
         bool flag;
+        int integer;
         uint32_t uint32;
         struct {
             char *bytes;

@@ -132,6 +132,9 @@ extern int32_t ompi_mpi_state; /* 0 until MPI_Init is called */
 extern bool opal_pmix_base_async_modex, opal_pmix_collect_all_data;
 extern bool ompi_ftmpi_enabled __attribute__((weak)); /* absent from some builds */
 
+/* Rank 0 always leaves it with PMIx, and all ranks do unless the fence collects the values. */
+#define MV2_OMPI_PML_KEY "pml.base.2.0"
+
 int opal_progress(void);
 int opal_progress_register(int (*callback)(void));
 int opal_progress_register_lp(int (*callback)(void)); /* called one time in eight */

@@ -116,7 +116,8 @@ static int init_query(bool progress_threads, bool mpi_threads)
 
 static mv2_ompi_module_t *comm_query(MPI_Comm comm, int *module_priority)
 {
-    if (comm == MPI_COMM_WORLD && state.awaits_verdict && mv2_vote_verdict()) {
+    if (comm == MPI_COMM_WORLD && state.awaits_verdict &&
+        mv2_vote_verdict(opal_process_info.name.rank, state.job_size)) {
         connect_job(true);
     }
     *module_priority = priority;

@@ -5,6 +5,11 @@
 
 #include "mpi/open_mpi/abi.h"
 
+/* PMIx would give up on a rank of this node after two seconds. */
+static const pmix_info_t patiently = {PMIX_TIMEOUT, .value = {PMIX_INT, .data.integer = 86400}};
+static const pmix_info_t at_once = {PMIX_IMMEDIATE, .value = {PMIX_BOOL, .data.flag = true}};
+static const pmix_info_t afresh = {PMIX_GET_REFRESH_CACHE, .value = {PMIX_BOOL, .data.flag = true}};
+
 static unsigned starts, rounds;
 
 void mv2_exchange_begin(void)
@@ -45,25 +50,45 @@ bool mv2_exchange_put(const char *topic, const void *value, size_t bytes)
     return PMIx_Put(PMIX_GLOBAL, key, &object) == PMIX_SUCCESS && PMIx_Commit() == PMIX_SUCCESS;
 }
 
-bool mv2_exchange_get(uint32_t rank, const char *topic, void *value, size_t bytes)
+/* False if there is none, or it has another length. */
+static bool take(pmix_value_t *object, void *value, size_t bytes)
 {
-    /* If the fence has brought all values, one that is not here will never come. */
-    const bool all_here = opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
-    const pmix_info_t immediate = {PMIX_IMMEDIATE, .value = {PMIX_BOOL, .data.flag = true}};
-    pmix_key_t key;
-
-    name_key(key, topic);
-    pmix_value_t *object = get(rank, key, all_here ? &immediate : NULL);
     if (object == NULL) {
         return false;
     }
     const bool fits = object->data.bo.size == bytes;
-    if (fits) {
+    if (fits && bytes > 0) {
         memcpy(value, object->data.bo.bytes, bytes);
     }
     free(object->data.bo.bytes);
     free(object);
     return fits;
+}
+
+bool mv2_exchange_await(uint32_t rank, const char *topic, void *value, size_t bytes)
+{
+    pmix_key_t key;
+    name_key(key, topic);
+    return take(get(rank, key, &patiently), value, bytes);
+}
+
+bool mv2_exchange_find(uint32_t rank, const char *topic, void *value, size_t bytes)
+{
+    /* Without a fence, only a value that Open MPI leaves after ours shows that the rank is ready. */
+    if (opal_pmix_base_async_modex && (rank == 0 || !opal_pmix_collect_all_data)) {
+        take(get(rank, MV2_OMPI_PML_KEY, &patiently), NULL, 0);
+    }
+    pmix_key_t key;
+    name_key(key, topic);
+    /* PMIx may not have kept what a fence brought from other nodes. Unlike a plain request to such
+     * a node, a refresh does not wait for ever for a value that is not there. */
+    return take(get(rank, key, &at_once), value, bytes) ||
+           take(get(rank, key, &afresh), value, bytes);
+}
+
+bool mv2_exchange_finds_early(void)
+{
+    return !opal_pmix_collect_all_data || !opal_pmix_base_async_modex;
 }
 
 bool mv2_exchange_allgather(void *argument, const void *own, void *all, size_t bytes)
@@ -77,7 +102,7 @@ bool mv2_exchange_allgather(void *argument, const void *own, void *all, size_t b
     bool done =
         mv2_exchange_put(topic, own, bytes) && PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
     for (uint32_t rank = 0; done && rank < size; rank++) {
-        done = mv2_exchange_get(rank, topic, (char *)all + rank * bytes, bytes);
+        done = mv2_exchange_await(rank, topic, (char *)all + rank * bytes, bytes);
     }
     return done;
 }

@@ -14,8 +14,15 @@ uint32_t mv2_exchange_job_size(void);
 /* Others can read it after the job's next fence. */
 bool mv2_exchange_put(const char *topic, const void *value, size_t bytes);
 
-/* False if that rank has left nothing. */
-bool mv2_exchange_get(uint32_t rank, const char *topic, void *value, size_t bytes);
+/* For a value that the rank is sure to leave. False only if PMIx fails. */
+bool mv2_exchange_await(uint32_t rank, const char *topic, void *value, size_t bytes);
+
+/* For one that it has left before Open MPI's first fence, or never will. False in that case. */
+bool mv2_exchange_find(uint32_t rank, const char *topic, void *value, size_t bytes);
+
+/* Whether that works for all ranks as soon as components are queried, and not only for rank 0. It
+ * does once MPI_COMM_WORLD is made. */
+bool mv2_exchange_finds_early(void);
 
 /* A front end's `allgather`, with a fence of its own. */
 bool mv2_exchange_allgather(void *argument, const void *own, void *all, size_t bytes);

@@ -21,7 +21,7 @@ void mv2_vote_cast(mv2_switch_t wish)
 static ballot_t ballot_of(uint32_t rank)
 {
     ballot_t ballot = {MV2_SWITCH_OFF, false};
-    mv2_exchange_get(rank, "ballot", &ballot, sizeof ballot);
+    mv2_exchange_find(rank, "ballot", &ballot, sizeof ballot);
     return ballot;
 }
 
@@ -33,7 +33,7 @@ static void tell_of_difference(uint32_t on, uint32_t off)
 
 static bool is_first_in_favour(uint32_t rank)
 {
-    while (--rank > 0) {
+    while (mv2_exchange_finds_early() && --rank > 0) {
         if (ballot_of(rank).wish == MV2_SWITCH_ON) {
             return false;
         }
@@ -57,6 +57,14 @@ static mv2_outcome_t count_all(uint32_t rank, uint32_t size)
     return all_began_with_session ? MV2_CONNECT_NOW : MV2_AWAIT_VERDICT;
 }
 
+static mv2_outcome_t give_verdict(uint32_t size)
+{
+    const mv2_outcome_t outcome = count_all(0, size);
+    const bool verdict = outcome != MV2_STAND_ASIDE;
+    mv2_exchange_put("verdict", &verdict, sizeof verdict);
+    return outcome;
+}
+
 mv2_outcome_t mv2_vote_count(uint32_t rank, uint32_t size)
 {
     if (size == 1) {
@@ -71,22 +79,20 @@ mv2_outcome_t mv2_vote_count(uint32_t rank, uint32_t size)
     if (own.wish == MV2_SWITCH_OFF) {
         return MV2_STAND_ASIDE;
     }
-    /* Under MPI_Init only rank 0 reads every ballot, so a large job starts as fast as before. */
-    if (rank > 0 && !own.began_with_session) {
-        return MV2_AWAIT_VERDICT;
-    }
-    const mv2_outcome_t outcome = count_all(rank, size);
-    const bool verdict = outcome != MV2_STAND_ASIDE;
+    /* Under MPI_Init only rank 0 reads every ballot, to keep the start of a large job short. */
     if (rank == 0) {
-        mv2_exchange_put("verdict", &verdict, sizeof verdict);
+        return mv2_exchange_finds_early() ? give_verdict(size) : MV2_AWAIT_VERDICT;
     }
-    return outcome;
+    return own.began_with_session ? count_all(rank, size) : MV2_AWAIT_VERDICT;
 }
 
-bool mv2_vote_verdict(void)
+bool mv2_vote_verdict(uint32_t rank, uint32_t size)
 {
     bool verdict;
-    if (!mv2_exchange_get(0, "verdict", &verdict, sizeof verdict)) {
+    if (rank == 0 && !mv2_exchange_finds_early()) {
+        give_verdict(size);
+    }
+    if (!mv2_exchange_await(0, "verdict", &verdict, sizeof verdict)) {
         mv2_say("start-up failed: PMIx does not tell whether rank 0 uses mv2");
         mv2_end_job();
     }

@@ -21,6 +21,6 @@ void mv2_vote_cast(mv2_switch_t wish);
 mv2_outcome_t mv2_vote_count(uint32_t rank, uint32_t size);
 
 /* After MPI_Init's own fence. */
-bool mv2_vote_verdict(void);
+bool mv2_vote_verdict(uint32_t rank, uint32_t size);
 
 #endif
