@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <link.h>
 #include <malloc.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,10 @@
 #include "base/numbers.h"
 
 static int64_t held;
+
+/* Open MPI frees the component's modules, which come from calloc. */
+static bool has_component;
+static void *zeroed_blocks;
 
 static struct {
     unsigned countdown, site_count;
@@ -58,6 +63,17 @@ static void *counted(void *block)
     return block;
 }
 
+static int by_address(const void *one, const void *other)
+{
+    return ((uintptr_t)one > (uintptr_t)other) - ((uintptr_t)one < (uintptr_t)other);
+}
+
+static void uncount(void *block)
+{
+    held -= (int64_t)malloc_usable_size(block);
+    tdelete(block, &zeroed_blocks, by_address);
+}
+
 static void *watched_malloc(size_t bytes)
 {
     return FAILS() ? NULL : counted(malloc(bytes));
@@ -65,7 +81,12 @@ static void *watched_malloc(size_t bytes)
 
 static void *watched_calloc(size_t count, size_t bytes)
 {
-    return FAILS() ? NULL : counted(calloc(count, bytes));
+    void *block = FAILS() ? NULL : counted(calloc(count, bytes));
+
+    if (has_component) {
+        tsearch(block, &zeroed_blocks, by_address);
+    }
+    return block;
 }
 
 static void *watched_aligned_alloc(size_t alignment, size_t bytes)
@@ -78,7 +99,7 @@ static void *watched_realloc(void *block, size_t bytes)
     if (FAILS()) {
         return NULL;
     }
-    held -= (int64_t)malloc_usable_size(block);
+    uncount(block);
     return counted(realloc(block, bytes));
 }
 
@@ -105,14 +126,26 @@ static FILE *watched_open_memstream(char **text, size_t *length)
 
 static void watched_free(void *block)
 {
-    held -= (int64_t)malloc_usable_size(block);
+    uncount(block);
     free(block);
 }
 
-static const struct {
+static void free_of_open_mpi(void *block)
+{
+    if (tfind(block, &zeroed_blocks, by_address) != NULL) {
+        uncount(block);
+    }
+    free(block);
+}
+
+typedef struct {
     const char *name;
     void *function;
-} stand_ins[] = {
+} stand_in_t;
+
+static const stand_in_t for_open_mpi[] = {{"free", free_of_open_mpi}, {0}};
+
+static const stand_in_t for_mv2[] = {
     {"malloc", watched_malloc},
     {"calloc", watched_calloc},
     {"aligned_alloc", watched_aligned_alloc},
@@ -121,15 +154,16 @@ static const struct {
     {"asprintf", watched_asprintf},
     {"open_memstream", watched_open_memstream},
     {"free", watched_free},
+    {0},
 };
 
-static void redirect(void **slot, const char *name)
+static void redirect(void **slot, const char *name, const stand_in_t *stand_ins)
 {
     const uintptr_t page = (uintptr_t)slot & -(uintptr_t)getpagesize();
-    for (size_t index = 0; index < MV2_COUNT_OF(stand_ins); index++) {
-        if (strcmp(name, stand_ins[index].name) == 0) {
+    for (const stand_in_t *stand_in = stand_ins; stand_in->name != NULL; stand_in++) {
+        if (strcmp(name, stand_in->name) == 0) {
             mprotect((void *)page, 1, PROT_READ | PROT_WRITE);
-            *slot = stand_ins[index].function;
+            *slot = stand_in->function;
         }
     }
 }
@@ -143,7 +177,8 @@ static uintptr_t dynamic_entry(const struct link_map *library, Elf64_Sxword tag)
     return entry->d_un.d_val;
 }
 
-static void redirect_table(const struct link_map *library, Elf64_Sxword start, Elf64_Sxword size)
+static void redirect_table(const struct link_map *library, Elf64_Sxword start, Elf64_Sxword size,
+                           const stand_in_t *stand_ins)
 {
     const Elf64_Rela *table = (const Elf64_Rela *)dynamic_entry(library, start);
     const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_entry(library, DT_SYMTAB);
@@ -151,25 +186,30 @@ static void redirect_table(const struct link_map *library, Elf64_Sxword start, E
 
     for (size_t index = 0; index < dynamic_entry(library, size) / sizeof *table; index++) {
         redirect((void **)(library->l_addr + table[index].r_offset),
-                 names + symbols[ELF64_R_SYM(table[index].r_info)].st_name);
+                 names + symbols[ELF64_R_SYM(table[index].r_info)].st_name, stand_ins);
     }
 }
 
-/* To rewrite the plug-ins' own tables of imports leaves MPI, UCC, UCX and the sanitizers alone. */
-bool heap_watch(void)
+/* False if no library with such a name is loaded. */
+static bool redirect_library(const char *name, const stand_in_t *stand_ins)
 {
-    bool found = false;
-
     for (const struct link_map *library = _r_debug.r_map; library != NULL;
          library = library->l_next) {
-        if (strstr(library->l_name, "/libucc_tl_mv2.so") != NULL ||
-            strstr(library->l_name, "/mca_coll_mv2.so") != NULL) {
-            redirect_table(library, DT_JMPREL, DT_PLTRELSZ);
-            redirect_table(library, DT_RELA, DT_RELASZ);
-            found = true;
+        if (strstr(library->l_name, name) != NULL) {
+            redirect_table(library, DT_JMPREL, DT_PLTRELSZ, stand_ins);
+            redirect_table(library, DT_RELA, DT_RELASZ, stand_ins);
+            return true;
         }
     }
-    return found;
+    return false;
+}
+
+/* To rewrite the plug-ins' own tables of imports leaves UCC, UCX and the sanitizers alone. */
+bool heap_watch(void)
+{
+    has_component = redirect_library("/mca_coll_mv2.so", for_mv2) &&
+                    redirect_library("/libmpi.so", for_open_mpi);
+    return redirect_library("/libucc_tl_mv2.so", for_mv2) || has_component;
 }
 
 int64_t heap_of_mv2(void)

@@ -41,7 +41,8 @@ none) export MV2_SERVER='Open MPI' ;;
     ;;
 esac
 export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # Open MPI leaks, in code that it has unloaded.
-export OMPI_MCA_pml=ob1 "${variables[@]}"
+# Open MPI's own use of UCX is left out, since it prints errors where there is no fabric.
+export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx "${variables[@]}"
 
 if [[ -v VERBS_GUEST ]]; then # In ci/verbs.sh, where no mpirun options may come first.
     set -- "$(dirname "$0")/../../ci/split.sh" "$layout" "$@"

@@ -37,11 +37,9 @@ check_returns_errors() {
     expect 2 '^world: mv2$'
 }
 
-# Open MPI's default handler exits with the error's class, and MPI_ERR_TRUNCATE is 15.
+# Open MPI's own message is not checked, as mpirun may end before it has printed that.
 truncation_ends_the_job() {
-    local status=0
-    "$here/launch.sh" 2 "$program" truncation >"$log" 2>&1 || status=$?
-    ((status == 15)) || fail "the job ended with status $status"
+    job_fails 2 "$program" truncation
     expect 1 '^mv2: bcast failed: '
 }
 

@@ -8,10 +8,7 @@ layout=$2 scenarios=$3 sessions=$4 spawn=$5
 job=("$layout" MV2_WAY="$1")
 ranks=$((layout))
 
-# Open MPI chooses han where a node has several ranks, and another node has some too.
-job_passes "${job[@]}" OMPI_MCA_coll_base_verbose=10 "$scenarios" \
-    services creation datatypes declined numbers requests mismatches
-[[ $layout != *[2-9]+* ]] || expect + 'selecting +han, priority +[0-9]+, Enabled'
+job_passes "${job[@]}" "$scenarios" services creation datatypes declined numbers requests mismatches
 expect "$(grep -c "^mv2: .* failed: .*size" "$log")" 'mv2: '
 
 # Over TCP, Open MPI itself may not survive a second start.

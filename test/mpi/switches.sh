@@ -38,6 +38,13 @@ bridge() {
     served_by TL_MV2 activated --mca coll ^mv2 --mca coll_ucc_enable 1
 }
 
+# The tests on two nodes of two ranks rely on this: what mv2 declines there goes to Open MPI's han.
+han_is_beneath() {
+    job_passes 2+2 OMPI_MCA_coll_base_verbose=10 "${program[@]}"
+    expect + 'selecting +han, priority +[0-9]+, Enabled'
+    expect + 'world: mv2'
+}
+
 # stand_aside LAYOUT PATTERN VARIABLE=VALUE: the ranks that match have that setting.
 stand_aside() {
     echo "$*"
