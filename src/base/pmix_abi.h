@@ -20,6 +20,7 @@
 #define PMIX_JOB_SIZE "pmix.job.size"
 #define PMIX_COLLECT_DATA "pmix.collect"
 #define PMIX_IMMEDIATE "pmix.immediate"
+#define PMIX_GET_REFRESH_CACHE "pmix.get.refresh"
 
 typedef int pmix_status_t;
 typedef uint8_t pmix_scope_t;

@@ -47,13 +47,19 @@ bool mv2_exchange_put(const char *topic, const void *value, size_t bytes)
 
 bool mv2_exchange_get(uint32_t rank, const char *topic, void *value, size_t bytes)
 {
-    /* If the fence has brought all values, one that is not here will never come. */
-    const bool all_here = opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
+    /* After a fence, a value that its owner has not put will never come. */
+    const bool is_fenced = opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
     const pmix_info_t immediate = {PMIX_IMMEDIATE, .value = {PMIX_BOOL, .data.flag = true}};
+    const pmix_info_t refresh = {PMIX_GET_REFRESH_CACHE, .value = {PMIX_BOOL, .data.flag = true}};
     pmix_key_t key;
 
     name_key(key, topic);
-    pmix_value_t *object = get(rank, key, all_here ? &immediate : NULL);
+    pmix_value_t *object = get(rank, key, is_fenced ? &immediate : NULL);
+    if (object == NULL && is_fenced) {
+        /* PMIx may not have kept what the fence brought from other nodes. Unlike a plain request,
+         * this one does not wait for the key. */
+        object = get(rank, key, &refresh);
+    }
     if (object == NULL) {
         return false;
     }
