@@ -27,10 +27,10 @@ expect_route() {
 
 # The nodes are ranks 0-1, 2, 3-4 and 5. Leaders 0 and 3 are never the root, and each forwards once.
 puts_carry_each_byte_once() {
-    local announcement='(0|40|80)' twice=$((2 * bytes)) thrice=$((3 * bytes))
+    local twice=$((2 * bytes)) thrice=$((3 * bytes))
     job_passes 2+1+2+1 "${zcpy[@]}" "$bcasts" in_turn $bytes 1 2 4
     expect_route
-    expect 6 "^mv2: rank .: .* sent=$announcement received=$announcement "
+    expect 6 "^mv2: rank .: .* sent=0 received=0 "
     # A leader's one copy is into its own buffer. Its node reads the slots where they lie.
     expect 2 "^mv2: rank [03]: .* put_out=$bytes put_in=$twice staged=0 copied=$twice$"
     expect 1 "^mv2: rank 2: .* put_in=$twice staged=0 copied=$twice$"
@@ -57,7 +57,7 @@ one_rank_refuses_puts() {
 bcasts_at_once() {
     job_passes 2+1+2 "${zcpy[@]}" "$bcasts" at_once $bytes 0 1 2 3 4 0 0 2
     (($(total put_in) >= 2 * bytes && $(total received) >= bytes)) || fail 'one way went unused'
-    (($(total put_in) + $(total received) == 8 * 2 * bytes + 2 * 40)) || fail 'bytes came twice'
+    (($(total put_in) + $(total received) == 8 * 2 * bytes)) || fail 'bytes came twice'
 }
 
 # Each rule matches only if mv2 counts three nodes: ranks 0-1, rank 2, and rank 3.
