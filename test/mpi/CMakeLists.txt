@@ -85,6 +85,13 @@ function(mv2_scenario_test prefix setting layout)
   mv2_mpi_job(${name} ${layout} ${way} ${${setting}} ${scenarios} ${ARGN})
 endfunction()
 
+# Here mv2 has something to say.
+function(mv2_mismatch_test prefix setting layout)
+  mv2_scenario_test(${prefix} ${setting} ${layout} mismatches)
+  set_tests_properties(${prefix}.${setting}.${layout} PROPERTIES
+    FAIL_REGULAR_EXPRESSION " ERROR ; WARN ; Error: ")
+endfunction()
+
 foreach(ranks RANGE 1 8)
   math(EXPR rounds "300 / ${ranks}")
   mv2_random_test(mpi.random shm ${ranks} ${rounds} ${large})
@@ -117,12 +124,14 @@ mv2_random_test(full.mpi.threads checked 3 100 ${medium} 3)
 # The mock GPU stays once it is installed, so it comes last.
 set(groups calls creation datatypes declined numbers repeats requests services devices)
 mv2_scenario_test(mpi.scenarios shm 3 calls repeats devices)
-mv2_scenario_test(mpi.scenarios ucx 3 calls datatypes mismatches)
+mv2_scenario_test(mpi.scenarios ucx 3 calls datatypes)
 mv2_scenario_test(mpi.waiters shm 3 threads)
 mv2_scenario_test(full.mpi.waiters shm 2+2 threads)
+mv2_mismatch_test(mpi.mismatches ucx 3)
 foreach(case shm.2 shm.5 ucx.5 no_cma.3 stampede.4 shm.2+2 shm.1+3+2)
   string(REPLACE . ";" words ${case})
-  mv2_scenario_test(full.mpi.scenarios ${words} mismatches ${groups})
+  mv2_scenario_test(full.mpi.scenarios ${words} ${groups})
+  mv2_mismatch_test(full.mpi.mismatches ${words})
 endforeach()
 mv2_scenario_test(full.mpi.scenarios checked 2+2 ${groups})
 
@@ -191,10 +200,12 @@ foreach(case bad_tuning_ends_the_job check_ends_the_job)
   mv2_mpi_script(full.mpi.bridge.${case} bridge.sh ${case} ${PROJECT_BINARY_DIR})
 endforeach()
 
-foreach(case on off some_ranks bridge)
+foreach(case on off some_ranks bridge han_is_beneath)
   mv2_mpi_script(mpi.switches.${case} switches.sh ${case} ${mishaps})
 endforeach()
-mv2_mpi_script(full.mpi.switches.some_nodes switches.sh some_nodes ${mishaps})
+foreach(case some_nodes without_a_fence)
+  mv2_mpi_script(full.mpi.switches.${case} switches.sh ${case} ${mishaps})
+endforeach()
 
 foreach(case absent bad_tuning missing_tuning different_tuning choices_logged_once decline_logged
              ucc_info)

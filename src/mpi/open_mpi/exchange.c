@@ -74,7 +74,8 @@ bool mv2_exchange_await(uint32_t rank, const char *topic, void *value, size_t by
 
 bool mv2_exchange_find(uint32_t rank, const char *topic, void *value, size_t bytes)
 {
-    /* Without a fence, only a value that Open MPI leaves after ours shows that the rank is ready. */
+    /* Without a fence, only a value that Open MPI leaves after ours shows that the rank is ready.
+     */
     if (opal_pmix_base_async_modex && (rank == 0 || !opal_pmix_collect_all_data)) {
         take(get(rank, MV2_OMPI_PML_KEY, &patiently), NULL, 0);
     }
