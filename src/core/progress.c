@@ -399,6 +399,10 @@ void mv2_team_destroy(mv2_team_t *team)
             mv2_task_release(task);
         }
     }
+    if (context->engine.shm != NULL) {
+        /* A later team may have this key, and calls of other sizes under the same numbers. */
+        mv2_shm_show_stalled(context->engine.shm, 0);
+    }
     mv2_recent_forget(team);
     mv2_team_free(team);
     mv2_unlock(context);

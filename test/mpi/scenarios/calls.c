@@ -238,6 +238,17 @@ static void short_lived_communicators(void)
     }
 }
 
+/* Each communicator gets the last one's id. What a rank waited for there must be forgotten. */
+static void id_used_again_after_a_stall(void)
+{
+    for (int turn = 0; turn < 3; turn++) {
+        MPI_Comm comm = duplicate(MPI_COMM_WORLD);
+        be_late(turn % 2, 100);
+        call_run(on_ints(ALLREDUCE, comm, 1 + turn));
+        MPI_Comm_free(&comm);
+    }
+}
+
 static void never_freed(void)
 {
     for (int i = 0; i < 5; i++) {
@@ -260,6 +271,7 @@ const scenario_t call_scenarios[] = {
     SCENARIO(ten_idups_at_once),
     SCENARIO(ids_differ_between_ranks),
     SCENARIO(short_lived_communicators),
+    SCENARIO(id_used_again_after_a_stall),
     SCENARIO(never_freed),
     {0},
 };
