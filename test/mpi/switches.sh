@@ -72,7 +72,7 @@ without_a_fence() {
     for collects in 0 1; do
         export OMPI_MCA_pmix_base_collect_data=$collects
         # shellcheck disable=SC2016 # Each rank's shell expands them.
-        job_passes 2+2 bash -c 'sleep $((OMPI_COMM_WORLD_RANK == 1 ? 3 : 0)); exec "$@"' - \
+        job_passes 2+2 bash -c 'sleep $((OMPI_COMM_WORLD_RANK == 1)); exec "$@"' - \
             "${program[@]}"
         expect 4 '^world: mv2$'
         stand_aside 2+2 2 OMPI_MCA_coll=^mv2
