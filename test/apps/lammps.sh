@@ -17,7 +17,7 @@ simulate() {
 }
 
 layout=$1 figures='^ +[0-9]+( +-?[0-9.]+e[-+][0-9]+){6} *$'
-simulate plain MV2_WAY=none
+simulate plain OMPI_MCA_coll_mv2_enable=0
 [[ ! -e $report ]] || fail 'mv2 took part in the run that is meant to be without it'
 simulate mv2
 served allreduce barrier bcast
