@@ -13,7 +13,7 @@ trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/lib/cmake"
 ln -s "$prefix/include" "$work"
 cp -r "$prefix"/lib/cmake/{ucc,ucx} "$work/lib/cmake"
-for library in ibverbs mpi open-pal pmix ucc ucm ucp ucs; do
+for library in ibverbs mpi pmix ucc ucm ucp ucs; do
     "$compiler" -shared -x c /dev/null -o "$work/lib/lib$library.so"
 done
 
@@ -23,6 +23,6 @@ cmake -S . -B "$work/tree" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aa
     -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_C_HEADER_DIR="$work/include" -DMPI_C_LIB_NAMES=mpi \
     -DMPI_mpi_LIBRARY="$work/lib/libmpi.so" -DBUILD_TESTING=OFF
 cmake --build "$work/tree" --parallel "${JOBS:-$(nproc)}"
-for module in mpi/mca_coll_mv2.so ucc_tl/libucc_tl_mv2.so; do
+for module in mpi/open_mpi/mca_coll_mv2.so ucc_tl/libucc_tl_mv2.so; do
     readelf --file-header "$work/tree/src/$module" | grep AArch64
 done

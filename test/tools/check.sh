@@ -30,9 +30,9 @@ job_takes() {
 
 # agree WAY PLAIN_WAY SET_UP: the ways with UCC_TLS=mv2 in front of mpirun, and without.
 agree() {
-    local status=0 expected=0 plain=1
+    local status=0 expected=0 plain=0
     [[ $1 != none ]] || expected=1
-    [[ $2 != none ]] || plain=0
+    [[ $2 == none || $2 != "$1" ]] || plain=1
     echo "$*"
     in_fresh_shell "$3 mv2_info check --json" || status=$?
     ((status == expected)) || fail "check ended with status $status"
@@ -52,11 +52,11 @@ switches() {
     echo UCC_TL_MV2_TUNE=0 >"$work/off.conf"
     agree component component mv2_run
     agree component component "UCC_CONFIG_FILE='$work/on.conf'"
-    agree component component "$activate UCC_TLS=^ucp"
+    agree component component UCC_TLS=^ucp
     agree component component "$activate OMPI_MCA_coll_ucc_enable=0"
     agree component none "$activate UCC_TLS=ucp"
-    agree component none UCC_TLS=all
-    agree component none "export OMPI_MCA_coll_mv2_enable=0; $activate"
+    agree component component UCC_TLS=all
+    agree none none "export OMPI_MCA_coll_mv2_enable=0; $activate"
     agree none none "$activate UCC_TL_MV2_TUNE=0"
     agree none none "$activate UCC_CONFIG_FILE='$work/off.conf'"
     agree none none "$activate OMPI_MCA_coll=^mv2"
@@ -70,6 +70,9 @@ beside_the_bridge() {
     agree component bridge "$bridge"
     agree bridge bridge "$bridge OMPI_MCA_coll=^mv2"
     agree bridge bridge "$bridge OMPI_MCA_mca_base_component_path='$work'"
+    agree bridge bridge "$bridge OMPI_MCA_coll_mv2_enable=0"
+    agree bridge bridge "$bridge OMPI_MCA_coll_mv2_priority=-1"
+    agree none none "$bridge OMPI_MCA_coll_mv2_priority=1"
     agree none none "$bridge UCC_TL_MV2_TUNE=0"
 }
 

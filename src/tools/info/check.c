@@ -49,22 +49,26 @@ static void check_tuning(mv2_findings_t *findings, const char *source, const cha
 }
 
 /* The question has UCC_TLS=mv2 on the command line. This tells what happens without it. */
-static void check_plain_mpirun(mv2_findings_t *findings, const char *chosen, bool is_default)
+static void check_plain_mpirun(mv2_findings_t *findings, const char *chosen,
+                               const mv2_open_mpi_t *open_mpi)
 {
     if (strcmp(chosen, "off") == 0) {
         mv2_add_finding(findings, MV2_DOUBTFUL, "layers", "export UCC_TLS=mv2",
                         "UCC_TLS leaves mv2 out now, so a plain mpirun will not use mv2");
-    } else if (strcmp(chosen, "unset") == 0 && !is_default) {
+    } else if (strcmp(chosen, "unset") == 0 && !open_mpi->is_default) {
         mv2_add_finding(findings, MV2_DOUBTFUL, "layers",
                         "export UCC_TLS=mv2, or activate the environment that mv2 is installed in",
-                        "nothing switches mv2 on, so a plain mpirun will not use mv2");
+                        "nothing switches the component on, so a plain mpirun will %s",
+                        open_mpi->bridge_is_enabled ? "reach mv2 only over the bridge to UCC"
+                                                    : "not use mv2");
     } else {
         mv2_add_finding(findings, MV2_FINE, "layers", NULL, "a plain mpirun will use mv2 too");
     }
 }
 
 /* `listed` has the settings as UCC reads them, if UCC is to read them. */
-static void check_settings(mv2_findings_t *findings, const char *listed, bool is_default)
+static void check_settings(mv2_findings_t *findings, const char *listed,
+                           const mv2_open_mpi_t *open_mpi)
 {
     const mv2_text_t reader =
         mv2_path_beside(mv2_real_path("/proc/self/exe").text, "../libexec/mv2_read_settings");
@@ -90,7 +94,7 @@ static void check_settings(mv2_findings_t *findings, const char *listed, bool is
         check_tuning(findings, mv2_value_after(own, "tuning=").text, mv2_line_after(own, "tune="));
     }
     if (findings->problems == 0) {
-        check_plain_mpirun(findings, mv2_value_after(own, "switch=").text, is_default);
+        check_plain_mpirun(findings, mv2_value_after(own, "switch=").text, open_mpi);
     }
     free(own);
 }
@@ -107,7 +111,7 @@ mv2_exit_t mv2_info_check(const mv2_options_t *options, mv2_json_t *json, mv2_er
     const mv2_open_mpi_t open_mpi = mv2_check_open_mpi(&findings);
     const bool by_bridge = open_mpi.way == MV2_BY_BRIDGE;
     char *listed = mv2_check_ucc(&findings, open_mpi.libucc.text, by_bridge);
-    check_settings(&findings, by_bridge ? listed : NULL, open_mpi.is_default);
+    check_settings(&findings, by_bridge ? listed : NULL, &open_mpi);
     free(listed);
 
     const bool ready = findings.problems == 0;

@@ -99,6 +99,23 @@ static bool check_component(mv2_findings_t *findings, const char *report)
             "start programs with mv2_run, or install mv2 in the prefix of an Open MPI 5.0",
             "Open MPI finds no mca_coll_mv2.so along mca_base_component_path");
     }
+    const bool enable_is_set =
+        mv2_line_after(report, "mca:coll:mv2:param:coll_mv2_enable:source:default") == NULL;
+    if (enable_is_set && !is_true(parameter(report, "mv2", "enable"))) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2",
+                               "export OMPI_MCA_coll_mv2_enable=1",
+                               "coll_mv2_enable is set to 0, which switches it off");
+    }
+    if (number_in(parameter(report, "mv2", "priority")) < 0) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2",
+                               "export OMPI_MCA_coll_mv2_priority=100",
+                               "coll_mv2_priority is negative, which switches it off");
+    }
+    if (mv2_line_after(report, "option:debug:yes") != NULL) {
+        return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2",
+                               "use an Open MPI that was configured without --enable-debug",
+                               "it does not know the layouts of a build for debugging");
+    }
     if (is_true(mv2_value_after(report, "mca:mpi:ft:param:mpi_ft_enable:value:"))) {
         return mv2_add_finding(findings, MV2_PROBLEM, "coll/mv2", "export OMPI_MCA_mpi_ft_enable=0",
                                "it stays off while Open MPI's fault tolerance (ULFM) is on");
@@ -127,9 +144,8 @@ static bool check_bridge(mv2_findings_t *findings, const char *report)
 }
 
 /* A component that is on switches the bridge off, whatever their priorities. */
-static mv2_way_t check_ways(mv2_findings_t *findings, const char *report)
+static mv2_way_t check_ways(mv2_findings_t *findings, const char *report, bool bridge_is_enabled)
 {
-    const bool bridge_is_enabled = is_true(parameter(report, "ucc", "enable"));
     findings->lenient = bridge_is_enabled;
     const bool component_is_on = check_component(findings, report);
     findings->lenient = false;
@@ -173,7 +189,8 @@ mv2_open_mpi_t mv2_check_open_mpi(mv2_findings_t *findings)
     } else {
         mv2_add_finding(findings, MV2_FINE, "mpirun", NULL, "%s is Open MPI %s", mpirun.text,
                         version.text);
-        found.way = check_ways(findings, report);
+        found.bridge_is_enabled = is_true(parameter(report, "ucc", "enable"));
+        found.way = check_ways(findings, report, found.bridge_is_enabled);
         found.is_default =
             found.way == MV2_BY_BRIDGE || is_true(parameter(report, "mv2", "enable"));
         found.libucc = find_libucc(ompi_info.text, report);

@@ -32,8 +32,9 @@ bool mv2_list_admits(const char *list, const char *name);
 typedef enum mv2_way { MV2_NO_WAY, MV2_BY_COMPONENT, MV2_BY_BRIDGE } mv2_way_t;
 
 typedef struct mv2_open_mpi {
-    mv2_way_t way;     /* that calls would take under UCC_TLS=mv2, if no problem is found */
-    bool is_default;   /* they would take it with UCC_TLS unset too */
+    mv2_way_t way;   /* that calls would take under UCC_TLS=mv2, if no problem is found */
+    bool is_default; /* they would take it with UCC_TLS unset too */
+    bool bridge_is_enabled;
     mv2_text_t libucc; /* the one that it loads, if any */
 } mv2_open_mpi_t;
 

@@ -10,6 +10,7 @@
 static const char ompi_info[] =
     "#!/bin/sh\n"
     "echo ompi:version:full:5.0.11\n"
+    "echo option:debug:${DEBUG:-no}\n"
     "echo path:libdir:lib\n"
     "echo path:pkglibdir:lib/openmpi\n"
     "echo \"mca:mca:base:param:mca_base_component_path:value:\\\"${SEARCH:-lib/openmpi}\\\"\"\n"
@@ -20,6 +21,7 @@ static const char ompi_info[] =
     "echo mca:coll:self:param:coll_self_priority:value:175\n"
     "if [ -z \"$WITHOUT_COMPONENT\" ]; then\n"
     "    echo mca:coll:mv2:param:coll_mv2_enable:value:${ENABLE:-1}\n"
+    "    echo mca:coll:mv2:param:coll_mv2_enable:source:${SOURCE:-default}\n"
     "    echo mca:coll:mv2:param:coll_mv2_priority:value:${PRIORITY:-100}\n"
     "fi\n"
     "[ -z \"$WITHOUT_UCC\" ] || exit 0\n"
@@ -93,6 +95,9 @@ static void each_obstacle_to_the_component_comes_with_its_remedy(void **state)
     assert_finds("OMPI_MCA_coll=^han,mv2", 1, "-> unset OMPI_MCA_coll, or let it include mv2\n");
     assert_finds("PRIORITY=35", 1, "-> export OMPI_MCA_coll_mv2_priority=100\n");
     assert_finds("TUNED=150 BRIDGE=1", 1, "-> export OMPI_MCA_coll_mv2_priority=151\n");
+    assert_finds("PRIORITY=-1", 1, "coll_mv2_priority is negative");
+    assert_finds("ENABLE=0 SOURCE=file", 1, "-> export OMPI_MCA_coll_mv2_enable=1\n");
+    assert_finds("DEBUG=yes", 1, "without --enable-debug\n");
     assert_finds("ULFM=true", 1, "-> export OMPI_MCA_mpi_ft_enable=0\n");
     assert_finds("UCC_TL_MV2_TUNE=0", 1, "switches mv2 off");
     assert_finds("UCC_TL_MV2_TUNE=inf OMPI_UCC_TL_MV2_TUNE=0", 1, "switches mv2 off");
@@ -159,9 +164,10 @@ static void it_tells_what_a_plain_mpirun_would_do(void **state)
     assert_finds("", 0, "a plain mpirun will use mv2 too");
     assert_finds("UCC_TLS=^ucp", 0, "a plain mpirun will use mv2 too");
     assert_finds("ENABLE=0 UCC_TLS=ucp,mv2", 0, "a plain mpirun will use mv2 too");
-    assert_finds("ENABLE=0 UCC_TLS=all", 0, "nothing switches mv2 on");
+    assert_finds("ENABLE=0 UCC_TLS=all", 0, "a plain mpirun will use mv2 too");
     assert_finds(BY_BRIDGE "ENABLE=0", 0, "a plain mpirun will use mv2 too");
-    assert_finds("ENABLE=0", 0, "nothing switches mv2 on, so a plain mpirun will not use mv2");
+    assert_finds("ENABLE=0", 0, "so a plain mpirun will not use mv2");
+    assert_finds("ENABLE=0 BRIDGE=1", 0, "a plain mpirun will reach mv2 only over the bridge");
     assert_finds("UCC_TLS=ucp", 0, "UCC_TLS leaves mv2 out now, so a plain mpirun will not");
 }
 
