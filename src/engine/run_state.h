@@ -29,8 +29,8 @@ typedef struct mv2_run {
      * buffer with a layout is given by its origin, and its spans are positions in its stream. */
     const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
     /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result;
-     * see mismatch.h. Its owner clears it before the next start, or sets it for a call that it knows
-     * is wrong, which then touches no buffer. */
+     * see mismatch.h. Its owner clears it before the next start, or sets it for a call that it
+     * knows is wrong, which then touches no buffer. */
     bool mismatched;
 
     uint32_t running;        /* one bit for each lane that has not ended */

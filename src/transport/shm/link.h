@@ -21,9 +21,9 @@ typedef enum mv2_cell_kind {
     MV2_CELL_EAGER, /* a piece of a message */
     MV2_CELL_OFFER, /* a message is ready */
     /* Addressed to a transfer. */
-    MV2_CELL_ACCEPT,  /* the sender is to move the message from `extent` on */
-    MV2_CELL_STREAM,  /* a piece of an accepted message */
-    MV2_CELL_COPIED,  /* the peer's direct copy is over */
+    MV2_CELL_ACCEPT, /* the sender is to move the message from `extent` on */
+    MV2_CELL_STREAM, /* a piece of an accepted message */
+    MV2_CELL_COPIED, /* the peer's direct copy is over */
 } mv2_cell_kind_t;
 
 typedef struct mv2_handshake {

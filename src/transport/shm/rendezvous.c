@@ -3,9 +3,9 @@
  * The sender offers, and the receiver decides how the bytes move. Either it accepts a stream of
  * pieces, or it splits the message: it reads the first part from the sender's memory while the
  * sender writes the rest into its own, and each reports when its part is over. If the kernel
- * refuses either part, or an address is revoked, the message is streamed after all. A message in the sender's window the
- * receiver simply reads. One with a layout at either end is streamed, as the kernel would take its
- * pieces one by one. */
+ * refuses either part, or an address is revoked, the message is streamed after all. A message in
+ * the sender's window the receiver simply reads. One with a layout at either end is streamed, as
+ * the kernel would take its pieces one by one. */
 
 #include "base/bytes.h"
 #include "base/numbers.h"

@@ -67,12 +67,12 @@ void mv2_net_drop(mv2_net_t *net, uint64_t bits, uint64_t mask)
     ucp_tag_recv_info_t info;
     ucp_tag_message_h message;
 
+    net->used = true; /* More may be on their way, so this rank must go on serving its peers. */
     while ((message = ucp_tag_probe_nb(net->worker, bits, mask, true, &info)) != NULL) {
         /* UCX moves nothing of a message that is too long for its receive. */
         ucs_status_ptr_t request = ucp_tag_msg_recv_nbx(net->worker, NULL, 0, message, &params);
         if (UCS_PTR_IS_PTR(request)) {
             ucp_request_free(request);
         }
-        net->used = true;
     }
 }

@@ -176,8 +176,8 @@ static void every_collective(job_t *job)
 /* In these, some message always reaches a rank with the other size while that one waits. */
 static void different_algorithms(job_t *job)
 {
-    static const mv2_collective_t collectives[] = {
-        MV2_BCAST, MV2_SCATTER, MV2_ALLREDUCE, MV2_ALLGATHER, MV2_ALLTOALL, MV2_REDUCE_SCATTER};
+    static const mv2_collective_t collectives[] = {MV2_BCAST,     MV2_SCATTER,  MV2_ALLREDUCE,
+                                                   MV2_ALLGATHER, MV2_ALLTOALL, MV2_REDUCE_SCATTER};
     for (unsigned call = 0; call < 6 * MV2_COUNT_OF(collectives); call++) {
         disagree(job, collectives[call % MV2_COUNT_OF(collectives)], NULL, false);
     }
