@@ -54,7 +54,7 @@ mv2_trial_t job_draw_trial(job_t *job, mv2_collective_t collective, const char *
 
 /* Gives the rank a run of the job's current call, whose buffers' streams depend only on the rank.
  * Each has a random layout, or none, if it `may_have_layouts`. */
-void job_prepare(job_t *job, mv2_rank_t rank, mv2_trial_t *trial, bool may_have_layouts);
+void job_prepare(job_t *job, mv2_rank_t index, mv2_trial_t *trial, bool may_have_layouts);
 
 /* Starts and runs the ranks in a random order until all have ended. */
 void job_run(job_t *job);
