@@ -71,9 +71,7 @@ without_a_fence() {
     export OMPI_MCA_pmix_base_async_modex=1
     for collects in 0 1; do
         export OMPI_MCA_pmix_base_collect_data=$collects
-        # shellcheck disable=SC2016 # Each rank's shell expands them.
-        job_passes 2+2 bash -c 'sleep $((OMPI_COMM_WORLD_RANK == 1)); exec "$@"' - \
-            "${program[@]}"
+        job_passes 2+2 "${program[@]}"
         expect 4 '^world: mv2$'
         stand_aside 2+2 2 OMPI_MCA_coll=^mv2
     done
