@@ -14,9 +14,9 @@ served_by() {
 }
 
 on() {
-    served_by mv2 none UCC_TLS=ucp,mv2
-    served_by mv2 activated UCC_TLS=all
-    served_by mv2 activated UCC_TLS=^ucp
+    for layers in ucp,mv2 all ^ucp; do
+        served_by mv2 none UCC_TLS=$layers
+    done
     served_by mv2 none --mca coll_mv2_enable 1
     echo UCC_TLS=mv2 >"$work/ucc.conf"
     served_by mv2 none UCC_CONFIG_FILE="$work/ucc.conf"
@@ -24,7 +24,6 @@ on() {
 
 off() {
     served_by 'Open MPI' none
-    served_by 'Open MPI' none UCC_TLS=all
     for layers in ucp ^mv2; do
         served_by 'Open MPI' activated UCC_TLS=$layers
     done
@@ -36,6 +35,13 @@ off() {
 bridge() {
     served_by mv2 activated OMPI_MCA_coll_ucc_enable=1
     served_by TL_MV2 activated --mca coll ^mv2 --mca coll_ucc_enable 1
+}
+
+# The tests on two nodes of two ranks rely on this: what mv2 declines there goes to Open MPI's han.
+han_is_beneath() {
+    job_passes 2+2 OMPI_MCA_coll_base_verbose=10 "${program[@]}"
+    expect + 'selecting +han, priority +[0-9]+, Enabled'
+    expect + 'world: mv2'
 }
 
 # stand_aside LAYOUT PATTERN VARIABLE=VALUE: the ranks that match have that setting.
@@ -57,6 +63,18 @@ some_ranks() {
 some_nodes() {
     stand_aside 2+2 '[23]' UCC_TLS=ucp
     stand_aside 2+2 '[01]' OMPI_MCA_coll=^mv2
+}
+
+# Large sites have Open MPI fetch addresses on demand, so that no fence brings the ballots.
+without_a_fence() {
+    local collects
+    export OMPI_MCA_pmix_base_async_modex=1
+    for collects in 0 1; do
+        export OMPI_MCA_pmix_base_collect_data=$collects
+        job_passes 2+2 "${program[@]}"
+        expect 4 '^world: mv2$'
+        stand_aside 2+2 2 OMPI_MCA_coll=^mv2
+    done
 }
 
 "$1"
