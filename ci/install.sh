@@ -107,9 +107,9 @@ from_git() {
     run diff "$work/pristine" <(files_of "$site")
     serves "$own:$site" 'export OMPI_CC=cc' mv2_run
     switched_on_by "$own" "$own:$site"
-    as_user "$own:$site" 'mv2_run ompi_info'
+    as_user "$own:$site" 'OMPI_MCA_mca_base_component_show_load_errors=all mv2_run ompi_info'
     expect 1 'MCA coll: mv2 '
-    expect 1 'MCA btl: smcuda ' # It lies in Open MPI's own folder.
+    expect + 'btl.*smcuda' # It lies in Open MPI's own folder, and loads only where CUDA is.
     echo "install.sh: it serves from a user's own prefix, with the site's untouched"
 }
 
