@@ -107,7 +107,7 @@ static void deadlock(team_t *world)
 {
     static const members_t pair = {2, {0, 3}};
     const spec_t gather = {UCC_COLL_TYPE_GATHER, .count = 1};
-    const spec_t bcast = {UCC_COLL_TYPE_BCAST, .count = 3};
+    const spec_t bcast = {UCC_COLL_TYPE_BCAST, .count = 1}; /* Another size would fail at once. */
     team_t other = {0};
 
     if (world->rank % 3 == 0) {
@@ -134,8 +134,7 @@ static const char *each_call_is_named(const char *output)
     static const char *const lines[] = {
         REPORT ".* which has 4 ranks",
         "^mv2:   done, or not arrived: rank 1 ",
-        "^mv2:   in a different call \\((bcast of 12|gather of 4) bytes with root 0; call 2 of "
-        "this "
+        "^mv2:   in a different call \\((bcast|gather) of 4 bytes with root 0; call 2 of this "
         "team\\): rank [02] ",
         "^mv2:   in a different call \\(bcast .*; call 1 of another team, 9\\): rank 3 ",
     };
