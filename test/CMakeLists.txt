@@ -12,7 +12,7 @@ endfunction()
 include_directories(.)
 add_library(mv2_heap STATIC heap.c)
 
-foreach(module plan prover algos select transport engine core ucc_tl tools)
+foreach(module plan prover algos select transport engine core tools)
   add_subdirectory(unit/${module})
 endforeach()
 add_subdirectory(model)

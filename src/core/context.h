@@ -9,7 +9,7 @@
 #include "core/mv2.h"
 #include "transport/shm/arena.h"
 
-enum { MV2_NOTICES_KEPT = 8, MV2_RECENT_BITS = 7 };
+enum { MV2_NOTICES_KEPT = 8, MV2_KEY_CHANNEL_BUCKETS = 1024, MV2_RECENT_BITS = 7 };
 
 /* See diagnostics/watchdog.h and diagnostics/peer_failure.h. */
 typedef struct mv2_watch {
@@ -51,6 +51,7 @@ struct mv2_context {
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
     uint64_t keys_made;
+    struct mv2_key_channel *key_channels[MV2_KEY_CHANNEL_BUCKETS]; /* see keys/team_key.h */
     mv2_watch_t watch;
 };
 

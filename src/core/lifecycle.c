@@ -7,6 +7,7 @@
 #include "core/bootstrap/bootstrap.h"
 #include "core/bootstrap/route.h"
 #include "core/diagnostics/peer_failure.h"
+#include "core/keys/team_key.h"
 #include "core/report/report.h"
 #include "core/task.h"
 #include "transport/machine/numa.h"
@@ -153,6 +154,7 @@ void mv2_context_close(mv2_context_t *context)
     }
     mv2_announce_finish(context);
     withdraw_arena(context);
+    mv2_key_channels_release(context);
     mv2_member_lists_release(&context->lists);
     mv2_engine_drop_leftovers(&context->engine);
     mv2_net_close(&context->engine.net);

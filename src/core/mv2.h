@@ -13,7 +13,6 @@
 typedef struct mv2_context mv2_context_t; /* a process's transports, rules and caches */
 typedef struct mv2_team mv2_team_t;       /* an ordered list of processes that make calls */
 typedef struct mv2_task mv2_task_t;       /* a call that need not end before its caller goes on */
-typedef struct mv2_relay mv2_relay_t;
 
 typedef enum mv2_status {
     MV2_OK,
@@ -230,18 +229,12 @@ uint64_t mv2_team_digest(const mv2_team_t *team);
 /* One that no other call of this function in the job returns. */
 uint64_t mv2_team_new_key(mv2_team_t *team);
 
-/* What the watchdog knows the team by until it has its key. */
-void mv2_team_set_name(mv2_team_t *team, uint64_t name);
+typedef struct mv2_team_id {
+    uint64_t value;
+    bool agreed; /* it is known to be the same on all ranks */
+} mv2_team_id_t;
 
-/* Receives a message from the rank above this one in a tree from rank 0, or sends it to those
- * below. Teams with the same members share the tree. NULL, with the context broken, if memory is
- * short. */
-mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64_t bytes);
-bool mv2_relay_test(mv2_relay_t *relay);
-void mv2_relay_free(mv2_relay_t *relay);
-
-/* Lets the watchdog see that a task waits for `relay`, which may be NULL. If the key
- * `may_have_come` already, its sender is free to finish. */
-void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come);
+/* Has its rank 0 announce a key at its first call. The id tells it from others with its members. */
+mv2_status_t mv2_team_expect_key(mv2_team_t *team, mv2_team_id_t id);
 
 #endif

@@ -1,8 +1,8 @@
 /* A task from its start to its end. */
 #include "base/clock.h"
 #include "core/diagnostics/peer_failure.h"
+#include "core/keys/team_key.h"
 #include "core/recent.h"
-#include "core/relay.h"
 #include "engine/mismatch.h"
 
 /* A task moves this much at most in one turn, so that others get theirs. */
@@ -35,9 +35,9 @@ static const char *name_of(const mv2_task_t *task)
 /* What may come before the run: the team's key, and the check. True if anything moved. */
 __attribute__((noinline)) static bool step_towards_start(mv2_task_t *task)
 {
-    const mv2_team_t *team = task->team;
+    mv2_team_t *team = task->team;
     if (team->key == 0) {
-        return false;
+        return team->key_search != NULL && mv2_team_key_seek(team);
     }
     if (!team->starts_at_once && task->check == NULL) {
         task->check = mv2_check_begin(team, &task->cached->request, task->reducer, task->number);
@@ -148,33 +148,21 @@ static mv2_stall_t stall_of(const mv2_task_t *task)
                          .peers_may_finish = task->run.cancellable};
 }
 
-/* One that waits for its team's key is left to mv2_task_watch_relay(). */
 static void show_to_watchdog(mv2_task_t *task)
 {
     if (task->started) {
         mv2_run_watch(&task->run, task->team->members->size);
     }
-    if (task->team->key != 0 && mv2_watchdog_is_due(&task->timer)) {
+    if (mv2_watchdog_is_due(&task->timer)) {
         mv2_stall_t stall = stall_of(task);
         if (task->check != NULL) {
             stall.run = mv2_check_run(task->check);
             stall.prelude = "the check";
+        } else if (task->team->key == 0 && task->team->key_search != NULL) {
+            mv2_team_key_describe(task->team, &stall);
         }
         mv2_watchdog_look(&task->timer, &stall);
     }
-}
-
-void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come)
-{
-    mv2_lock(task->team->context);
-    if (mv2_watchdog_is_due(&task->timer)) {
-        mv2_stall_t stall = stall_of(task);
-        stall.run = relay != NULL ? &relay->run : NULL;
-        stall.prelude = "the team's key has come from its rank 0";
-        stall.peers_may_finish |= may_have_come;
-        mv2_watchdog_look(&task->timer, &stall);
-    }
-    mv2_unlock(task->team->context);
 }
 
 /* After a poll that moved nothing: lets other threads in, and perhaps other processes. True once it
@@ -302,7 +290,7 @@ __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start
 
     mv2_lock(context);
     mv2_status_t status = begin(task, how == MV2_WAITS_A_LITTLE);
-    if (status == MV2_IN_PROGRESS && task->team->key != 0) {
+    if (status == MV2_IN_PROGRESS) {
         status = how == MV2_WAITS_A_LITTLE ? wait_a_little(task) : take_first_turn(task);
     }
     if (status == MV2_IN_PROGRESS && how == MV2_IN_BACKGROUND) {
@@ -400,6 +388,7 @@ void mv2_team_destroy(mv2_team_t *team)
         }
     }
     mv2_recent_forget(team);
+    mv2_team_key_release(team);
     mv2_team_free(team);
     mv2_unlock(context);
 }

@@ -124,7 +124,8 @@ __attribute__((noinline)) static bool borrow_scratch(mv2_run_t *run)
 
 bool mv2_task_borrow_scratch(mv2_task_t *task)
 {
-    return task->run.plan->scratch_bytes <= sizeof task->small_scratch || borrow_scratch(&task->run);
+    return task->run.plan->scratch_bytes <= sizeof task->small_scratch ||
+           borrow_scratch(&task->run);
 }
 
 /* Gives the task its buffers and its plan. On failure it has no plan. */

@@ -96,17 +96,17 @@ mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *pa
     return status;
 }
 
+void mv2_team_take_key(mv2_team_t *team, uint64_t key)
+{
+    team->key = mv2_max(mv2_hash(team->members->digest, key), 1);
+    team->starts_at_once = !team->context->checks;
+}
+
 void mv2_team_set_key(mv2_team_t *team, uint64_t key)
 {
     mv2_lock(team->context);
-    team->key = mv2_max(mv2_hash(team->members->digest, key), 1);
-    team->starts_at_once = !team->context->checks;
+    mv2_team_take_key(team, key);
     mv2_unlock(team->context);
-}
-
-void mv2_team_set_name(mv2_team_t *team, uint64_t name)
-{
-    team->name = name;
 }
 
 uint64_t mv2_team_calls(const mv2_team_t *team)
@@ -119,11 +119,16 @@ uint64_t mv2_team_digest(const mv2_team_t *team)
     return team->members->digest;
 }
 
+uint64_t mv2_make_key(mv2_context_t *context)
+{
+    return mv2_hash(context->engine.nonce, context->keys_made++);
+}
+
 uint64_t mv2_team_new_key(mv2_team_t *team)
 {
     mv2_context_t *context = team->context;
     mv2_lock(context);
-    const uint64_t key = mv2_hash(context->engine.nonce, context->keys_made++);
+    const uint64_t key = mv2_make_key(context);
     mv2_unlock(context);
     return key;
 }

@@ -17,8 +17,13 @@ struct mv2_team {
     bool numbers_at_start;
     bool starts_at_once; /* it has its key, and its calls are not checked */
     uint32_t id;
-    uint64_t name;
+    uint64_t name;                     /* what the watchdog knows it by until it has its key */
+    struct mv2_key_search *key_search; /* NULL unless its key is announced */
 };
+
+/* These two are mv2_team_set_key() and mv2_team_new_key(), with the context locked. */
+void mv2_team_take_key(mv2_team_t *team, uint64_t key);
+uint64_t mv2_make_key(mv2_context_t *context);
 
 /* With the context locked, once none of its tasks is left. */
 void mv2_team_free(mv2_team_t *team);

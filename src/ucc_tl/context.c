@@ -150,7 +150,6 @@ void mv2_tl_context_destroy(mv2_tl_context_t *context)
         ucc_context_progress_deregister(context->super.super.ucc_context, serve_peers,
                                         context->core);
     }
-    mv2_key_channels_release(&context->channels);
     mv2_context_close(context->core);
     pthread_mutex_destroy(&context->lock);
     free(context->said.topics);

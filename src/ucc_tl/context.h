@@ -1,4 +1,4 @@
-/* A UCC context: the core's, and what it takes to pair teams. */
+/* A UCC context: the core's, and what is known of UCC's caller. */
 #ifndef MV2_UCC_TL_CONTEXT_H
 #define MV2_UCC_TL_CONTEXT_H
 
@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "ucc_tl/open_mpi.h"
-#include "ucc_tl/team_key.h"
 
 typedef struct mv2_tl_context_config {
     struct mv2_abi_tl_context_config super;
@@ -26,7 +25,6 @@ typedef struct mv2_tl_context {
     pthread_mutex_t lock;        /* for the rest, and for teams; taken before the core's */
     mv2_said_t said;
     mv2_open_mpi_t open_mpi;
-    mv2_key_channels_t channels;
 } mv2_tl_context_t;
 
 /* `task_room` is as in core/mv2.h. */

@@ -6,8 +6,8 @@
 #ifndef MV2_UCC_TL_OPEN_MPI_H
 #define MV2_UCC_TL_OPEN_MPI_H
 
+#include "core/mv2.h"
 #include "ucc_tl/abi.h"
-#include "ucc_tl/pairing.h"
 
 /* Starts out zeroed. */
 typedef struct mv2_open_mpi {

@@ -87,7 +87,6 @@ static ucc_status_t set_key(mv2_service_t *service, mv2_tl_team_t *team)
     series_t *series = find_series(service, mv2_team_digest(team->core));
     if (series != NULL) {
         mv2_team_set_key(team->core, series->calls++);
-        team->key.is_set = true;
     }
     mv2_tl_unlock(context);
     return series != NULL ? UCC_OK : lack_memory(context);

@@ -2,33 +2,10 @@
 
 #include "ucc_tl/arguments.h"
 
-static inline mv2_tl_team_t *team_of(const mv2_tl_task_t *task)
-{
-    return (mv2_tl_team_t *)task->super.team;
-}
-
-__attribute__((noinline)) static void seek_key(const mv2_tl_task_t *task, bool has_started)
-{
-    mv2_tl_team_t *team = team_of(task);
-    mv2_tl_context_t *context = mv2_context_of(team);
-
-    mv2_tl_lock(context);
-    if (!team->key.is_set) {
-        mv2_team_key_seek(&team->key, context->core, team->super.params.rank);
-    }
-    if (!team->key.is_set && has_started) {
-        mv2_team_key_watch(&team->key, task->core);
-    }
-    mv2_tl_unlock(context);
-}
-
 static void progress(struct mv2_abi_coll_task *base)
 {
     mv2_tl_task_t *task = (mv2_tl_task_t *)base;
     if (task->status == MV2_IN_PROGRESS) {
-        if (!team_of(task)->key.is_set) {
-            seek_key(task, true);
-        }
         task->status = mv2_task_test(task->core);
     }
     base->status = mv2_ucc_status(task->status);
@@ -47,9 +24,6 @@ static ucc_status_t post(struct mv2_abi_coll_task *base)
     /* Open MPI sets the hint on blocking calls, which have nothing better to do than wait. */
     const bool waits = base->bargs.args.flags & UCC_COLL_ARGS_HINT_OPTIMIZE_LATENCY;
 
-    if (!team_of(task)->key.is_set) {
-        seek_key(task, false);
-    }
     task->status = mv2_task_start(task->core, waits ? MV2_WAITS_A_LITTLE : MV2_CALLER_TESTS);
     if (task->status == MV2_OK && completes_simply(base)) {
         /* Once the status is out, or the callback runs, the task may be finalized. */
@@ -71,7 +45,7 @@ static ucc_status_t post(struct mv2_abi_coll_task *base)
 __attribute__((flatten)) static ucc_status_t finalize(struct mv2_abi_coll_task *base)
 {
     mv2_tl_task_t *task = (mv2_tl_task_t *)base;
-    mv2_tl_team_t *team = team_of(task);
+    mv2_tl_team_t *team = (mv2_tl_team_t *)base->team;
 
     ucc_coll_task_destruct(base);
     mv2_task_free(task->core);

@@ -63,31 +63,9 @@ static bool has_only_a_channel(const struct mv2_abi_base_team_params *params)
            params->params.oob.n_oob_eps == params->size;
 }
 
-static mv2_team_id_t id_of(mv2_tl_context_t *context, const struct mv2_abi_base_team_params *params)
-{
-    if (has_only_a_channel(params)) {
-        return (mv2_team_id_t){.agreed = true};
-    }
-    return context->under_open_mpi ? mv2_open_mpi_team_id(&context->open_mpi, params)
-                                   : (mv2_team_id_t){.value = params->id};
-}
-
 static ucc_status_t lack_memory(mv2_tl_context_t *context)
 {
     return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "creating a team", "out of memory");
-}
-
-static ucc_status_t enrol(mv2_tl_context_t *context, mv2_tl_team_t *team)
-{
-    const ucc_status_t status = mv2_tl_team_find_members(team);
-    if (status != UCC_OK) {
-        return status;
-    }
-    mv2_tl_lock(context);
-    const bool enrolled = mv2_team_key_init(&team->key, &context->channels, team->core,
-                                            id_of(context, &team->super.params));
-    mv2_tl_unlock(context);
-    return enrolled ? UCC_OK : lack_memory(context);
 }
 
 /* A team with no id but a channel of its own needs no pairing: rank 0 sends the key over that. */
@@ -104,6 +82,29 @@ static ucc_status_t propose_key(mv2_tl_team_t *team)
     *own = mv2_team_new_key(team->core);
     return oob->allgather(own, team->proposed_keys, sizeof *own, oob->coll_info,
                           &team->oob_request);
+}
+
+/* Leaves it without a `core` if it has processes of other jobs. */
+static ucc_status_t enrol(mv2_tl_context_t *context, mv2_tl_team_t *team)
+{
+    const struct mv2_abi_base_team_params *params = &team->super.params;
+    mv2_team_id_t id = {.value = params->id};
+
+    if (context->under_open_mpi) {
+        mv2_tl_lock(context);
+        const bool foreign = mv2_open_mpi_team_spans_jobs(&context->open_mpi, params);
+        id = mv2_open_mpi_team_id(&context->open_mpi, params);
+        mv2_tl_unlock(context);
+        if (foreign) {
+            return UCC_OK;
+        }
+    }
+    const ucc_status_t status = mv2_tl_team_find_members(team);
+    if (status != UCC_OK) {
+        return status;
+    }
+    return has_only_a_channel(params) ? propose_key(team)
+                                      : mv2_ucc_status(mv2_team_expect_key(team->core, id));
 }
 
 /* UCC puts a channel over the service team in the place of the caller's. That one is shared by all
@@ -133,15 +134,7 @@ ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
     if (context->service != NULL) {
         restore_own_channel(&team->super.params);
     }
-    mv2_tl_lock(context);
-    const bool foreign =
-        context->under_open_mpi && mv2_open_mpi_team_spans_jobs(&context->open_mpi, params);
-    mv2_tl_unlock(context);
-
-    ucc_status_t status = foreign ? UCC_OK : enrol(context, team);
-    if (status == UCC_OK && !foreign && has_only_a_channel(&team->super.params)) {
-        status = propose_key(team);
-    }
+    const ucc_status_t status = enrol(context, team);
     if (status != UCC_OK) {
         mv2_tl_team_put(team);
         return status;
@@ -160,9 +153,7 @@ ucc_status_t mv2_tl_team_test_creation(struct mv2_abi_base_team *base)
     const ucc_status_t status = oob->req_test(team->oob_request);
     if (status != UCC_INPROGRESS) {
         oob->req_free(team->oob_request);
-        mv2_tl_lock(mv2_context_of(team));
-        mv2_team_key_settle(&team->key, team->proposed_keys[0]);
-        mv2_tl_unlock(mv2_context_of(team));
+        mv2_team_set_key(team->core, team->proposed_keys[0]);
         free(team->proposed_keys);
         team->proposed_keys = NULL;
     }
@@ -171,7 +162,6 @@ ucc_status_t mv2_tl_team_test_creation(struct mv2_abi_base_team *base)
 
 __attribute__((noinline)) static void free_team(mv2_tl_team_t *team)
 {
-    mv2_team_key_release(&team->key, &mv2_context_of(team)->channels);
     if (team->core != NULL) {
         mv2_team_destroy(team->core);
     }

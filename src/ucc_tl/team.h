@@ -8,7 +8,6 @@ typedef struct mv2_tl_team {
     struct mv2_abi_base_team super;
     mv2_team_t *core; /* NULL if it has processes of other jobs; its calls are declined */
     uint32_t users;   /* UCC, and each of its tasks */
-    mv2_team_key_t key;
     /* While a key is being agreed out of band. */
     void *oob_request;
     uint64_t *proposed_keys;

@@ -1,4 +1,4 @@
-#include "ucc_tl/pairing.h"
+#include "core/keys/pairing.h"
 
 #include "base/hash.h"
 #include "base/numbers.h"

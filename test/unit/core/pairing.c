@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "ucc_tl/pairing.h"
+#include "core/keys/pairing.h"
 
 enum { A, B, C, TEAMS };
 

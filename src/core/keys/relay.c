@@ -1,4 +1,4 @@
-#include "core/relay.h"
+#include "core/keys/relay.h"
 
 #include <stdlib.h>
 
@@ -47,7 +47,6 @@ mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64
     mv2_member_list_t *members = team->members;
     const char *error = "out of memory";
 
-    mv2_lock(context);
     mv2_plan_t *plan = build_plan(members, sends, bytes, &error);
     mv2_relay_t *relay = plan != NULL ? malloc(sizeof *relay) : NULL;
     if (relay == NULL) {
@@ -55,7 +54,7 @@ mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64
                  plan != NULL ? "out of memory" : error);
         free(plan);
     } else {
-        *relay = (mv2_relay_t){context, members, plan,
+        *relay = (mv2_relay_t){members, plan,
                                .run = {.engine = &context->engine,
                                        .plan = plan,
                                        .peers = members->peers,
@@ -65,27 +64,21 @@ mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64
         members->users++;
         mv2_run_start(&relay->run, false);
     }
-    mv2_unlock(context);
     return relay;
 }
 
 bool mv2_relay_test(mv2_relay_t *relay)
 {
-    mv2_lock(relay->context);
     while (!mv2_run_ended(&relay->run) && mv2_run_progress(&relay->run)) {
     }
-    const bool ended = mv2_run_ended(&relay->run);
-    mv2_unlock(relay->context);
-    return ended;
+    return mv2_run_ended(&relay->run);
 }
 
 void mv2_relay_free(mv2_relay_t *relay)
 {
     if (relay != NULL) {
-        mv2_lock(relay->context);
         mv2_run_abandon(&relay->run);
         mv2_member_list_put(relay->members);
-        mv2_unlock(relay->context);
         free(relay->plan);
         free(relay);
     }

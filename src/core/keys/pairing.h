@@ -6,13 +6,12 @@
  *
  * That takes a census, which must outlive the teams. Teams whose ids are known to agree stay out of
  * it, and so leave nothing behind. Those with the same id pair in the order of their creation. */
-#ifndef MV2_UCC_TL_PAIRING_H
-#define MV2_UCC_TL_PAIRING_H
+#ifndef MV2_CORE_KEYS_PAIRING_H
+#define MV2_CORE_KEYS_PAIRING_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <ucs/datastruct/list.h>
+
+#include "core/mv2.h"
 
 /* All the teams that one rank has ever created with some list of members, and no agreed id. */
 typedef struct mv2_census {
@@ -25,11 +24,6 @@ typedef struct mv2_announcement {
     uint64_t id, created_as;
     mv2_census_t census;
 } mv2_announcement_t;
-
-typedef struct mv2_team_id {
-    uint64_t value;
-    bool agreed; /* it is known to be the same on all ranks */
-} mv2_team_id_t;
 
 /* A team, for pairing's purposes. */
 typedef struct mv2_team_candidate {
