@@ -204,6 +204,13 @@ mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, vo
 
 mv2_status_t mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t **task);
 
+/* Once this task has ended and is freed, it may be remembered for a while. Not for one that is
+ * persistent or tagged. */
+void mv2_task_remember(mv2_task_t *task, mv2_call_key_t key);
+
+/* As mv2_task_create(), at a fraction of the cost. NULL unless the call is remembered. */
+mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst);
+
 /* The front end's `task_room`, whose contents are undefined at first. */
 void *mv2_task_room(mv2_task_t *task);
 

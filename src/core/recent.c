@@ -4,9 +4,14 @@
  */
 enum { MAX_PLAN_BYTES = 16 << 10 };
 
+static bool is_worth_keeping(const mv2_task_t *task)
+{
+    return task->staging == NULL && task->cached->bytes <= MAX_PLAN_BYTES;
+}
+
 void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
 {
-    if (task->staging != NULL || task->cached->bytes > MAX_PLAN_BYTES) {
+    if (!is_worth_keeping(task)) {
         mv2_task_release(task);
         return;
     }
@@ -32,4 +37,50 @@ void mv2_recent_forget(const mv2_team_t *team)
             *slot = NULL;
         }
     }
+}
+
+void mv2_task_remember(mv2_task_t *task, mv2_call_key_t key)
+{
+    if (is_worth_keeping(task)) {
+        task->key = key;
+        task->slot = mv2_recent_slot(task->team, &key);
+    }
+}
+
+mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst)
+{
+    mv2_context_t *context = team->context;
+    mv2_task_t **slot = mv2_recent_slot(team, &key);
+
+    mv2_lock(context);
+    mv2_task_t *task = *slot;
+    if (task != NULL && mv2_recent_matches(task, team, &key) && mv2_task_borrow_scratch(task)) {
+        *slot = NULL;
+        task->run.buffers[MV2_SRC] = src;
+        task->run.buffers[MV2_DST] = dst;
+        if (!task->numbered_at_start) {
+            task->number = team->calls++;
+        }
+    } else {
+        task = NULL;
+    }
+    mv2_unlock(context);
+    return task;
+}
+
+void mv2_task_free(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    mv2_task_t *leaving = task;
+
+    mv2_lock(context);
+    if (task->slot != NULL && mv2_run_ended(&task->run) && task->check == NULL) {
+        mv2_task_return_scratch(task);
+        leaving = *task->slot;
+        *task->slot = task;
+    }
+    if (leaving != NULL) {
+        mv2_task_release(leaving);
+    }
+    mv2_unlock(context);
 }

@@ -1,4 +1,4 @@
-/* The tasks of recent blocking calls, by their team and key. A repeated call starts its task
+/* The tasks of recent calls, by their team and key. A repeated call starts its task
  * again, and so skips its arguments and the search for its plan. A task leaves the table while it
  * waits. All of this needs the context locked. */
 #ifndef MV2_CORE_RECENT_H

@@ -34,12 +34,13 @@ __attribute__((noinline)) static void return_memory(mv2_task_t *task)
     }
 }
 
-/* A spare task has its own small scratch space, no staging and no check. */
+/* A spare task has its own small scratch space, no staging, no check and no slot. */
 static inline void keep_for_reuse(mv2_context_t *context, mv2_task_t *task)
 {
     if (task->run.buffers[MV2_SCRATCH] != task->small_scratch || task->staging != NULL) {
         return_memory(task);
     }
+    task->slot = NULL;
     task->next = context->spare_tasks;
     context->spare_tasks = task;
 }
@@ -240,14 +241,6 @@ mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t *
 void *mv2_task_room(mv2_task_t *task)
 {
     return task->room;
-}
-
-void mv2_task_free(mv2_task_t *task)
-{
-    mv2_context_t *context = task->team->context;
-    mv2_lock(context);
-    mv2_task_release(task);
-    mv2_unlock(context);
 }
 
 void mv2_tasks_release(mv2_context_t *context)

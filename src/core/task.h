@@ -9,6 +9,7 @@
 struct mv2_task {
     mv2_team_t *team;
     mv2_call_key_t key; /* of a recent one */
+    mv2_task_t **slot;  /* among the recent ones, where it goes when it is freed; or NULL */
     mv2_cached_plan_t *cached;
     mv2_staging_t *staging; /* NULL if it works on its sides themselves */
     mv2_check_t *check;     /* while one is under way */
@@ -30,7 +31,8 @@ struct mv2_task {
     max_align_t room[];
 };
 
-/* These two are mv2_task_create() and mv2_task_free(), with the context locked. */
+/* These two are mv2_task_create() and, but for remembering, mv2_task_free(), with the context
+ * locked. */
 mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments,
                               mv2_task_t **prepared);
 void mv2_task_release(mv2_task_t *task);

@@ -75,11 +75,11 @@ static inline uint32_t flags_of(const ucc_coll_args_t *args, bool under_open_mpi
            (under_open_mpi ? 0U : MV2_UNSIGNED_DISPLACEMENTS);
 }
 
-ucc_status_t mv2_translate_arguments(const mv2_tl_team_t *team, mv2_collective_t collective,
-                                     const ucc_coll_args_t *args, mv2_arguments_t *arguments,
-                                     const char **reason)
+ucc_status_t mv2_translate_arguments(const mv2_tl_team_t *team, const ucc_coll_args_t *args,
+                                     mv2_arguments_t *arguments, const char **reason)
 {
     reader_t reader = {.ranks = team->super.params.size};
+    const mv2_collective_t collective = mv2_collective_of(args);
     const bool under_open_mpi = mv2_context_of(team)->under_open_mpi;
     const mv2_collective_traits_t *traits = &mv2_collectives[collective];
     const bool is_root = !traits->rooted || args->root == team->super.params.rank;

@@ -68,34 +68,33 @@ __attribute__((cold, noinline)) static ucc_status_t turn_down(const mv2_tl_team_
     return status;
 }
 
-static inline ucc_status_t create(const mv2_tl_team_t *team, mv2_collective_t collective,
-                                  const ucc_coll_args_t *args, mv2_task_t **core)
+__attribute__((noinline)) static ucc_status_t create(const mv2_tl_team_t *team,
+                                                     const ucc_coll_args_t *args, mv2_task_t **core)
 {
     const char *reason = "its team has processes of several jobs";
     mv2_arguments_t arguments;
-    const ucc_status_t verdict =
-        team->core != NULL ? mv2_translate_arguments(team, collective, args, &arguments, &reason)
-                           : UCC_ERR_NOT_SUPPORTED;
-    return verdict == UCC_OK ? mv2_ucc_status(mv2_task_create(team->core, &arguments, core))
-                             : turn_down(team, mv2_collectives[collective].name, verdict, reason);
+    mv2_call_key_t key;
+
+    const ucc_status_t verdict = team->core != NULL
+                                     ? mv2_translate_arguments(team, args, &arguments, &reason)
+                                     : UCC_ERR_NOT_SUPPORTED;
+    if (verdict != UCC_OK) {
+        return turn_down(team, mv2_collectives[mv2_collective_of(args)].name, verdict, reason);
+    }
+    const mv2_status_t status = mv2_task_create(team->core, &arguments, core);
+    if (status == MV2_OK && mv2_key_of(args, &key)) {
+        mv2_task_remember(*core, key);
+    }
+    return mv2_ucc_status(status);
 }
 
-/* The calls that are most often small get a copy each, in which their collective is a constant. */
-static inline ucc_status_t create_any(const mv2_tl_team_t *team, const ucc_coll_args_t *args,
-                                      mv2_task_t **core)
+/* Programs repeat their calls. NULL unless this is one that the core remembers. */
+static inline mv2_task_t *recall(const mv2_tl_team_t *team, const ucc_coll_args_t *args)
 {
-    switch (args->coll_type) {
-    case UCC_COLL_TYPE_ALLREDUCE:
-        return create(team, MV2_ALLREDUCE, args, core);
-    case UCC_COLL_TYPE_BARRIER:
-        return create(team, MV2_BARRIER, args, core);
-    case UCC_COLL_TYPE_BCAST:
-        return create(team, MV2_BCAST, args, core);
-    case UCC_COLL_TYPE_REDUCE:
-        return create(team, MV2_REDUCE, args, core);
-    default:
-        return create(team, (mv2_collective_t)__builtin_ctz(args->coll_type), args, core);
-    }
+    mv2_call_key_t key;
+    return team->core != NULL && mv2_key_of(args, &key)
+               ? mv2_task_recall(team->core, key, args->src.info.buffer, args->dst.info.buffer)
+               : NULL;
 }
 
 __attribute__((flatten)) ucc_status_t mv2_tl_task_init(struct mv2_abi_base_coll_args *args,
@@ -103,8 +102,8 @@ __attribute__((flatten)) ucc_status_t mv2_tl_task_init(struct mv2_abi_base_coll_
                                                        struct mv2_abi_coll_task **created)
 {
     mv2_tl_team_t *team = (mv2_tl_team_t *)base;
-    mv2_task_t *core = NULL;
-    const ucc_status_t status = create_any(team, &args->args, &core);
+    mv2_task_t *core = recall(team, &args->args);
+    const ucc_status_t status = core != NULL ? UCC_OK : create(team, &args->args, &core);
     if (status != UCC_OK) {
         return status;
     }

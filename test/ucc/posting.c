@@ -1,4 +1,5 @@
 /* The ways to start a call and to learn of its end, and how calls find their counterparts. */
+#include "base/numbers.h"
 #include "harness/drive.h"
 #include "harness/suite.h"
 
@@ -211,6 +212,46 @@ static void triggered(team_t *team)
     REQUIRE_OK(ucc_ee_destroy(engine));
 }
 
+/* Without junk in what it does not use, so that it can pass for a call made before. */
+static call_t *start_tidily(team_t *team, spec_t spec)
+{
+    call_t *call = call_new(team, spec);
+    ucc_coll_args_t *args = &call->args;
+
+    args->root = spec.root;
+    args->op = spec.op;
+    if (spec.collective == UCC_COLL_TYPE_BCAST) {
+        args->dst.info = (ucc_coll_buffer_info_t){0};
+    } else if (spec.flags & UCC_COLL_ARGS_FLAG_IN_PLACE) {
+        args->src.info = args->dst.info;
+    }
+    return call_start(call);
+}
+
+/* Calls that differ in one argument, with two of each in flight. */
+static void near_repeats(team_t *team)
+{
+    const spec_t specs[] = {
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 2},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 3},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 2, .op = UCC_OP_MAX},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 2, .op = UCC_OP_AVG},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 2, .type = predefined(UCC_DT_INT64)},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = 2, .flags = UCC_COLL_ARGS_FLAG_IN_PLACE},
+        {UCC_COLL_TYPE_ALLREDUCE, .count = MAX_COUNT},
+        {UCC_COLL_TYPE_ALLTOALL, .count = 1},
+        {UCC_COLL_TYPE_BCAST, .count = 2},
+        {UCC_COLL_TYPE_BCAST, .count = 2, .root = 1},
+    };
+    for (unsigned round = 0; round < 3; round++) {
+        for (size_t index = 0; index < MV2_COUNT_OF(specs); index++) {
+            call_t *first = start_tidily(team, specs[index]);
+            call_finish(start_tidily(team, specs[index]));
+            call_finish(first);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
@@ -219,6 +260,7 @@ int main(int argc, char **argv)
         {ON_WORLD(matched_by_post), .ranks = {"25", "", "3"}},
         {ON_WORLD(matched_by_tag), .ranks = {"127", "3", "4"}},
         {ON_WORLD(persistent), .ranks = {"1236", "4", "24", "2", "", "5"}},
+        {ON_WORLD(near_repeats), .ranks = {"23", "", "3"}},
         {ON_WORLD(never_posted), .ranks = {"3", "", "2"}},
         {ON_WORLD(callback_once_per_post), .ranks = {"13", "", "2"}},
         {ON_WORLD(callback_finalizes), .ranks = {"124", "", "3"}},
