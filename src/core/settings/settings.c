@@ -125,15 +125,17 @@ static bool names_mv2(const char *list)
     return false;
 }
 
+/* "all", and a list of others to leave out, admit mv2 without asking for it. A site may set those
+ * for UCC's own callers. */
 static mv2_switch_t switch_of(const char *layers)
 {
-    if (layers == NULL) {
+    if (layers == NULL || strcmp(layers, "all") == 0) {
         return MV2_SWITCH_UNSET;
     }
-    const bool negated = layers[0] == '^';
-    const bool admits =
-        strcmp(layers + negated, "all") == 0 || names_mv2(layers + negated) != negated;
-    return admits ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
+    if (layers[0] == '^') {
+        return names_mv2(layers + 1) ? MV2_SWITCH_OFF : MV2_SWITCH_UNSET;
+    }
+    return names_mv2(layers) ? MV2_SWITCH_ON : MV2_SWITCH_OFF;
 }
 
 mv2_switch_t mv2_settings_read(mv2_settings_t *settings, const char *prefix, mv2_error_t *error)

@@ -116,7 +116,8 @@ static void a_bad_value_is_named_and_leaves_the_default(void **state)
 static void the_list_of_layers_is_the_switch(void **state)
 {
     (void)state;
-    const char *const on[] = {"mv2", "mv2,ucp", "ucp,mv2", "all", "^ucp", "^mv22,self"};
+    const char *const on[] = {"mv2", "mv2,ucp", "ucp,mv2"};
+    const char *const unset[] = {"all", "^ucp", "^mv22,self"};
     const char *const off[] = {"", "ucp", "mv22", "xmv2,mv", "^mv2", "^ucp,mv2"};
 
     for (size_t index = 0; index < MV2_COUNT_OF(on); index++) {
@@ -126,6 +127,10 @@ static void the_list_of_layers_is_the_switch(void **state)
     for (size_t index = 0; index < MV2_COUNT_OF(off); index++) {
         setenv("UCC_TLS", off[index], true);
         assert_int_equal(read_settings(), MV2_SWITCH_OFF);
+    }
+    for (size_t index = 0; index < MV2_COUNT_OF(unset); index++) {
+        setenv("UCC_TLS", unset[index], true);
+        assert_int_equal(read_settings(), MV2_SWITCH_UNSET);
     }
     setenv("UCC_CL_BASIC_TLS", "mv2", true);
     assert_int_equal(read_settings(), MV2_SWITCH_ON);
