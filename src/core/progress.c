@@ -325,11 +325,11 @@ static void leave_background(mv2_task_t *task)
 /* Gives each a turn, and chains those that end to `*ended`. */
 static void advance_background(mv2_context_t *context, mv2_task_t **ended)
 {
-    mv2_task_t *task;
-    mv2_task_t *next;
     bool all_idle = true;
 
-    ucs_list_for_each_safe (task, next, &context->background, in_background) {
+    for (ucs_list_link_t *link = context->background.next; link != &context->background;) {
+        mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
+        link = link->next;
         bool idle;
         task->status = advance(task, &idle);
         all_idle &= idle;
@@ -377,11 +377,11 @@ void mv2_serve_peers(mv2_context_t *context)
 void mv2_team_destroy(mv2_team_t *team)
 {
     mv2_context_t *context = team->context;
-    mv2_task_t *task;
-    mv2_task_t *next;
 
     mv2_lock(context);
-    ucs_list_for_each_safe (task, next, &context->background, in_background) {
+    for (ucs_list_link_t *link = context->background.next; link != &context->background;) {
+        mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
+        link = link->next;
         if (task->team == team) {
             leave_background(task);
             mv2_task_release(task);
