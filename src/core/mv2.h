@@ -13,7 +13,6 @@
 typedef struct mv2_context mv2_context_t; /* a process's transports, rules and caches */
 typedef struct mv2_team mv2_team_t;       /* an ordered list of processes that make calls */
 typedef struct mv2_task mv2_task_t;       /* a call that need not end before its caller goes on */
-typedef struct mv2_relay mv2_relay_t;
 
 typedef enum mv2_status {
     MV2_OK,
@@ -205,6 +204,13 @@ mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, vo
 
 mv2_status_t mv2_task_create(mv2_team_t *team, const mv2_arguments_t *arguments, mv2_task_t **task);
 
+/* Once this task has ended and is freed, it may be remembered for a while. Not for one that is
+ * persistent or tagged. */
+void mv2_task_remember(mv2_task_t *task, mv2_call_key_t key);
+
+/* As mv2_task_create(), at a fraction of the cost. NULL unless the call is remembered. */
+mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst);
+
 /* The front end's `task_room`, whose contents are undefined at first. */
 void *mv2_task_room(mv2_task_t *task);
 
@@ -230,18 +236,12 @@ uint64_t mv2_team_digest(const mv2_team_t *team);
 /* One that no other call of this function in the job returns. */
 uint64_t mv2_team_new_key(mv2_team_t *team);
 
-/* What the watchdog knows the team by until it has its key. */
-void mv2_team_set_name(mv2_team_t *team, uint64_t name);
+typedef struct mv2_team_id {
+    uint64_t value;
+    bool agreed; /* it is known to be the same on all ranks */
+} mv2_team_id_t;
 
-/* Receives a message from the rank above this one in a tree from rank 0, or sends it to those
- * below. Teams with the same members share the tree. NULL, with the context broken, if memory is
- * short. */
-mv2_relay_t *mv2_relay_start(mv2_team_t *team, bool sends, void *message, uint64_t bytes);
-bool mv2_relay_test(mv2_relay_t *relay);
-void mv2_relay_free(mv2_relay_t *relay);
-
-/* Lets the watchdog see that a task waits for `relay`, which may be NULL. If the key
- * `may_have_come` already, its sender is free to finish. */
-void mv2_task_watch_relay(mv2_task_t *task, const mv2_relay_t *relay, bool may_have_come);
+/* Has its rank 0 announce a key at its first call. The id tells it from others with its members. */
+mv2_status_t mv2_team_expect_key(mv2_team_t *team, mv2_team_id_t id);
 
 #endif
