@@ -11,6 +11,8 @@ typedef struct run {
     uint64_t position; /* in the element's stream */
     uint64_t offset, stride;
     uint64_t length, count;
+    mv2_layout_t
+        *inner; /* if set, the pieces are its elements, with their origins in their place */
 } run_t;
 
 struct mv2_layout {
@@ -19,11 +21,19 @@ struct mv2_layout {
     run_t runs[];
 };
 
+void mv2_layout_free(mv2_layout_t *layout)
+{
+    for (size_t index = 0; layout != NULL && index < layout->count; index++) {
+        mv2_layout_free(layout->runs[index].inner);
+    }
+    free(layout);
+}
+
 static mv2_layout_t *resize(mv2_layout_t *layout, size_t capacity)
 {
     mv2_layout_t *resized = realloc(layout, sizeof *layout + capacity * sizeof *layout->runs);
     if (resized == NULL) {
-        free(layout);
+        mv2_layout_free(layout);
         return NULL;
     }
     resized->capacity = capacity;
@@ -46,11 +56,30 @@ static void merge_last(mv2_layout_t *layout)
     run_t *before = &layout->runs[layout->count - 2];
     const run_t *last = before + 1;
     const uint64_t stride = before->count == 1 ? last->offset - before->offset : before->stride;
-    if (last->length == before->length && last->offset == before->offset + before->count * stride) {
+    if (before->inner == NULL && last->length == before->length &&
+        last->offset == before->offset + before->count * stride) {
         before->stride = stride;
         before->count++;
         layout->count--;
     }
+}
+
+static mv2_layout_t *add_run(mv2_layout_t *layout, run_t run)
+{
+    if (layout->count == layout->capacity &&
+        (layout = resize(layout, 2 * layout->capacity)) == NULL) {
+        mv2_layout_free(run.inner);
+        return NULL;
+    }
+    run.position = layout->size;
+    layout->runs[layout->count++] = run;
+    layout->size += run.length * run.count;
+    return layout;
+}
+
+static bool is_one_piece(const run_t *run)
+{
+    return run->count == 1 && run->inner == NULL;
 }
 
 mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t length)
@@ -59,21 +88,37 @@ mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t l
         return layout;
     }
     run_t *last = layout->count > 0 ? &layout->runs[layout->count - 1] : NULL;
-    if (last != NULL && last->count == 1 && last->offset + last->length == (uint64_t)offset) {
+    if (last != NULL && is_one_piece(last) && last->offset + last->length == (uint64_t)offset) {
         last->length += length;
+        layout->size += length;
     } else {
-        if (layout->count == layout->capacity &&
-            (layout = resize(layout, 2 * layout->capacity)) == NULL) {
-            return NULL;
-        }
-        layout->runs[layout->count++] = (run_t){
-            .position = layout->size, .offset = (uint64_t)offset, .length = length, .count = 1};
+        layout = add_run(layout, (run_t){.offset = (uint64_t)offset, .length = length, .count = 1});
     }
-    layout->size += length;
-    if (layout->count > 1) {
+    if (layout != NULL && layout->count > 1) {
         merge_last(layout);
     }
     return layout;
+}
+
+mv2_layout_t *mv2_layout_append_repeats(mv2_layout_t *layout, mv2_layout_t *element, uint64_t count)
+{
+    if (layout == NULL || element == NULL) {
+        mv2_layout_free(layout);
+        mv2_layout_free(element);
+        return NULL;
+    }
+    run_t run = {.stride = element->extent, .length = element->size, .count = count};
+    if (run.length == 0 || count == 0) {
+        mv2_layout_free(element);
+        return layout;
+    }
+    if (element->count == 1 && is_one_piece(element->runs)) {
+        run.offset = element->runs[0].offset;
+        mv2_layout_free(element);
+    } else {
+        run.inner = element;
+    }
+    return add_run(layout, run);
 }
 
 static const run_t *run_at(const mv2_layout_t *layout, uint64_t position)
@@ -95,6 +140,9 @@ typedef bool pieces_fn(void *state, uintptr_t first, uint64_t length, uint64_t s
                        uint64_t count);
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+static bool walk_inner(const mv2_layout_t *layout, uintptr_t origin, uint64_t position,
+                       uint64_t length, pieces_fn *show, void *state);
 
 /* The `length` bytes that follow the first `skipped` of a run. */
 ALWAYS_INLINE bool walk_run(const run_t *run, uintptr_t element, uint64_t skipped, uint64_t length,
@@ -131,7 +179,8 @@ ALWAYS_INLINE bool walk(const mv2_layout_t *layout, const void *origin, int64_t 
     const run_t *run = run_at(layout, within);
 
     /* Where each element goes on as the last one ended, all of them are one run. */
-    if (layout->count == 1 && (run->count == 1 || run->count * run->stride == layout->extent)) {
+    if (layout->count == 1 && run->inner == NULL &&
+        (run->count == 1 || run->count * run->stride == layout->extent)) {
         run_t endless = *run;
         endless.stride = run->count == 1 ? layout->extent : run->stride;
         return walk_run(&endless, element, within, length, show, state);
@@ -139,7 +188,8 @@ ALWAYS_INLINE bool walk(const mv2_layout_t *layout, const void *origin, int64_t 
     for (uint64_t skipped = within - run->position; length > 0; skipped = 0) {
         const uint64_t bytes = run->length * run->count;
         const uint64_t part = mv2_min(bytes - skipped, length);
-        if (!(part == bytes
+        if (!(run->inner != NULL ? walk_inner(run->inner, element, skipped, part, show, state)
+              : part == bytes
                   ? show(state, element + run->offset, run->length, run->stride, run->count)
                   : walk_run(run, element, skipped, part, show, state))) {
             return false;
@@ -151,6 +201,12 @@ ALWAYS_INLINE bool walk(const mv2_layout_t *layout, const void *origin, int64_t 
         }
     }
     return true;
+}
+
+static bool walk_inner(const mv2_layout_t *layout, uintptr_t origin, uint64_t position,
+                       uint64_t length, pieces_fn *show, void *state)
+{
+    return walk(layout, (const void *)origin, (int64_t)position, length, show, state);
 }
 
 ALWAYS_INLINE void copy_each(uintptr_t target, uint64_t target_stride, uintptr_t source,
@@ -180,7 +236,7 @@ ALWAYS_INLINE void copy_pieces(uintptr_t target, uint64_t target_stride, uintptr
     }
 }
 
-ALWAYS_INLINE bool pack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+static inline bool pack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
                                uint64_t count)
 {
     uintptr_t *packed = state;
@@ -189,7 +245,7 @@ ALWAYS_INLINE bool pack_pieces(void *state, uintptr_t first, uint64_t length, ui
     return true;
 }
 
-ALWAYS_INLINE bool unpack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+static inline bool unpack_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
                                  uint64_t count)
 {
     uintptr_t *packed = state;

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One allocation, released with free(). Any number of threads may read it. */
+/* Any number of threads may read it. */
 typedef struct mv2_layout mv2_layout_t;
 
 /* One with no bytes yet. `extent` may be anything, even 0 or negative. NULL if memory is short. */
@@ -17,6 +17,14 @@ mv2_layout_t *mv2_layout_create(int64_t extent);
  * pieces of one length take no more room than one. If memory is short, it frees the layout and
  * returns NULL; it takes NULL too. */
 mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t length);
+
+/* The same for `count` elements of another layout, with the first one's origin at this one's. It
+ * takes `element` over, which may be NULL too. The room is that of one element, whatever the count.
+ */
+mv2_layout_t *mv2_layout_append_repeats(mv2_layout_t *layout, mv2_layout_t *element,
+                                        uint64_t count);
+
+void mv2_layout_free(mv2_layout_t *layout);
 
 /* Between `packed` and the `length` bytes from `position` of the stream of the buffer at `origin`.
  * A position may be negative, and the origin null. Gaps are never touched. */

@@ -223,7 +223,7 @@ foreach(case absent_rank_is_named absent_rank_across_nodes node_cut_off)
   mv2_mpi_script(full.mpi.mishaps.${case} mishaps.sh ${case} ${mishaps})
 endforeach()
 
-foreach(case served declined declined_by_settings declined_across_jobs)
+foreach(case served declined declined_by_settings declined_under_han declined_across_jobs)
   mv2_mpi_script(mpi.report.${case} report.sh ${case} ${PROJECT_BINARY_DIR})
 endforeach()
 

@@ -127,26 +127,26 @@ static void check_requests(void)
 
 static void check_datatypes(void)
 {
-    MPI_Datatype inner, type;
-    struct iovec pieces[4];
-    uint32_t count = 4;
-    size_t bytes;
+    MPI_Datatype inner, type, many;
 
-    MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){24, 8}, MPI_INT, &inner);
+    MPI_Type_create_hindexed(2, (int[]){1, 3}, (MPI_Aint[]){24, 8}, MPI_INT, &inner);
     MPI_Type_create_resized(inner, -4, 100, &type);
     MPI_Type_commit(&type);
     const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
     const uint16_t plain = MV2_OMPI_CONTIGUOUS | MV2_OMPI_PREDEFINED;
-    EXPECT(head->size == 8 && head->true_lb == 8 && head->true_ub == 28);
+    EXPECT(head->size == 16 && head->true_lb == 8 && head->true_ub == 28);
     EXPECT(head->lb == -4 && head->ub == 96 && (head->flags & plain) == 0);
     EXPECT((((const mv2_ompi_datatype_t *)MPI_INT)->flags & plain) == plain);
 
-    mv2_ompi_object_t *convertor = opal_convertor_create(opal_local_arch, 0);
-    EXPECT(convertor->references == 1);
-    opal_convertor_prepare_for_send(convertor, type, 1, NULL);
-    EXPECT(opal_convertor_raw(convertor, pieces, &count, &bytes) == 1 && count == 2);
-    EXPECT((uintptr_t)pieces[0].iov_base == 24 && (uintptr_t)pieces[1].iov_base == 8);
-    mv2_ompi_release(convertor);
+    MPI_Type_contiguous(1000, type, &many);
+    MPI_Type_commit(&many);
+    head = (const mv2_ompi_datatype_t *)many;
+    const mv2_ompi_step_t *loop = head->committed.steps, *block = loop + 2;
+    EXPECT(head->committed.count == 4 && loop->basic_type == MV2_OMPI_LOOP);
+    EXPECT(loop->count == 3 && loop->turns == 1000 && loop->stride == 100);
+    EXPECT(block->count == 1 && block->displacement == 8);
+    EXPECT(block->block_length * opal_datatype_basicDatatypes[block->basic_type]->size == 12);
+    MPI_Type_free(&many);
     MPI_Type_free(&inner);
     MPI_Type_free(&type);
 }
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
 {
     const int32_t state_before = ompi_mpi_state;
     MPI_Init(&argc, &argv);
-    EXPECT(state_before == 0 && ompi_mpi_state != 0);
+    EXPECT(state_before < MV2_OMPI_IN_MPI_INIT && ompi_mpi_state == MV2_OMPI_IN_MPI_INIT + 1);
     check_classes();
     check_component();
     check_communicators();

@@ -12,12 +12,17 @@ job_passes "${job[@]}" "$scenarios" services creation datatypes declined numbers
 expect "$(grep -c "^mv2: .* failed: .*size" "$log")" 'mv2: '
 
 # Over TCP, Open MPI itself may not survive a second start.
-again=(open use close)
-[[ $layout != *+* ]] || again=()
+again=(open use close) after_finalize=(init finalize open use close)
+[[ $layout != *+* ]] || again=() after_finalize=()
 job_passes "${job[@]}" "$sessions" open use open use_without_0 close use close "${again[@]}"
 expect 0 'mv2: '
 job_passes "${job[@]}" "$sessions" open use init world use finalize use close
 expect 0 'mv2: '
+
+if ((${#after_finalize[@]} > 0)); then
+    job_passes "${job[@]}" "$sessions" "${after_finalize[@]}"
+    expect 0 'mv2: '
+fi
 
 job_passes "${job[@]}" "${spawning[@]}" "$spawn" 2
 expect 0 'mv2: '

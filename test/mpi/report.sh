@@ -61,6 +61,18 @@ declined_by_settings() {
     expect 1 '^declined 1 allreduce: its team is smaller than UCC_TL_MV2_MIN_TEAM_SIZE$'
 }
 
+# han makes calls of its own for one of the program's, and edits the table of a communicator on which
+# it gives up, as with one rank on each node.
+declined_under_han() {
+    job_passes 2+2 "$report" UCC_TL_MV2_TUNE=bcast:0 MV2_SERVER='Open MPI' "$programs/mpi_scenarios" \
+        spellings_exchanged
+    read_report
+    expect 1 '^declined'
+    expect 1 '^declined 2 bcast: '
+    job_passes 1+1 "$report" UCC_TL_MV2_MIN_TEAM_SIZE=3 MV2_SERVER='Open MPI' \
+        "$programs/mpi_scenarios" near_repeats
+}
+
 # The children's report must not replace their parents'.
 declined_across_jobs() {
     job_passes 2 "$report" "${spawning[@]}" "$programs/mpi_spawn" 3

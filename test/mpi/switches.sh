@@ -14,9 +14,8 @@ served_by() {
 }
 
 on() {
-    for layers in ucp,mv2 all ^ucp; do
-        served_by mv2 none UCC_TLS=$layers
-    done
+    served_by mv2 none UCC_TLS=ucp,mv2
+    served_by mv2 activated UCC_TLS=^ucp
     served_by mv2 none --mca coll_mv2_enable 1
     echo UCC_TLS=mv2 >"$work/ucc.conf"
     served_by mv2 none UCC_CONFIG_FILE="$work/ucc.conf"
@@ -24,6 +23,7 @@ on() {
 
 off() {
     served_by 'Open MPI' none
+    served_by 'Open MPI' none UCC_TLS=all
     for layers in ucp ^mv2; do
         served_by 'Open MPI' activated UCC_TLS=$layers
     done

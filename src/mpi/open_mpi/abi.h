@@ -9,7 +9,6 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/uio.h>
 
 #include "base/pmix_abi.h"
 
@@ -128,7 +127,8 @@ extern struct mv2_ompi_process {
     pmix_proc_t pmix_name;
 } opal_process_info;
 
-extern int32_t ompi_mpi_state; /* 0 until MPI_Init is called */
+enum { MV2_OMPI_IN_MPI_INIT = 1 };
+extern int32_t ompi_mpi_state;
 extern bool opal_pmix_base_async_modex, opal_pmix_collect_all_data;
 extern bool ompi_ftmpi_enabled __attribute__((weak)); /* absent from some builds */
 
@@ -180,20 +180,35 @@ int ompi_grequest_complete(mv2_ompi_request_t *request); /* of any kind; it drop
 
 enum { MV2_OMPI_CONTIGUOUS = 0x10 /* within one element */, MV2_OMPI_PREDEFINED = 0x200 };
 
+/* One step of a type's description. Displacements are from the type's origin. */
+typedef struct mv2_ompi_step {
+    uint16_t flags, basic_type; /* or MV2_OMPI_LOOP */
+    uint32_t count;             /* of blocks; of a loop, its steps and the one that ends it */
+    union {
+        size_t block_length; /* in basic elements */
+        uint32_t turns;
+    };
+    ptrdiff_t stride, displacement;
+} mv2_ompi_step_t;
+
+enum { MV2_OMPI_LOOP = 0 };
+
 typedef struct mv2_ompi_datatype {
     mv2_ompi_object_t super;
     uint16_t flags, id;
     uint32_t basic_types;
     size_t size;
     ptrdiff_t true_lb, true_ub, lb, ub;
+    size_t basic_elements;
+    uint32_t alignment, loops;
+    char name[MPI_MAX_OBJECT_NAME];
+    struct {
+        size_t capacity, count;
+        const mv2_ompi_step_t *steps;
+    } as_built, committed;
 } mv2_ompi_datatype_t;
 
-extern uint32_t opal_local_arch;
-mv2_ompi_object_t *opal_convertor_create(uint32_t architecture, int32_t mode);
-int32_t opal_convertor_prepare_for_send(mv2_ompi_object_t *convertor, MPI_Datatype type,
-                                        size_t count, const void *buffer);
-int32_t opal_convertor_raw(mv2_ompi_object_t *convertor, struct iovec *pieces, uint32_t *count,
-                           size_t *bytes); /* 1 after the last piece */
+extern const mv2_ompi_datatype_t *const opal_datatype_basicDatatypes[];
 
 /* Devices. */
 

@@ -102,7 +102,10 @@ static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mp
         if (status == MV2_UNKNOWN) {                                                               \
             const mv2_mpi_call_t call = mv2_mpi_##name(parameters(MV2_PASSED));                    \
             if ((status = serve(communicator, &call, NULL)) == MV2_DECLINED) {                     \
-                return MV2_CALL_ENTRY(communicator->host[place], name, MV2_PASS(parameters) comm); \
+                mv2_communicator_enter_host(communicator);                                         \
+                return mv2_communicator_leave_host(                                                \
+                    communicator,                                                                  \
+                    MV2_CALL_ENTRY(communicator->host[place], name, MV2_PASS(parameters) comm));   \
             }                                                                                      \
         }                                                                                          \
         return code_of(communicator, status);                                                      \

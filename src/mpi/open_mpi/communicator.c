@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/log.h"
 
+static _Thread_local unsigned calls_in_host;
+
 /* Peers would wait for a rank that declined alone. */
 static _Noreturn void lack_memory(void)
 {
@@ -90,10 +92,37 @@ void mv2_communicator_open(mv2_communicator_t *communicator, uint64_t min_team_s
 __attribute__((noinline)) void mv2_communicator_decline(const mv2_communicator_t *communicator,
                                                         const char *collective, const char *reason)
 {
-    if (communicator->counts_declined) {
+    if (communicator->counts_declined && calls_in_host == 0) {
         mv2_count_declined(communicator->context, collective,
                            communicator->obstacle != NULL ? communicator->obstacle : reason);
     }
+}
+
+/* Open MPI's han replaces itself in a table where it finds itself. So where mv2 is there only to
+ * count, which it need not be on all ranks, the host must not see it. */
+void mv2_communicator_enter_host(mv2_communicator_t *communicator)
+{
+    calls_in_host++;
+    for (unsigned place = 0; communicator->team == NULL && place < MV2_OMPI_KINDS; place++) {
+        if (communicator->table[place].module == &communicator->super) {
+            communicator->table[place] = communicator->host[place];
+            mv2_ompi_retain(communicator->host[place].module);
+            communicator->hidden |= 1U << place;
+        }
+    }
+}
+
+int mv2_communicator_leave_host(mv2_communicator_t *communicator, int code)
+{
+    for (; communicator->hidden != 0; communicator->hidden &= communicator->hidden - 1) {
+        const int place = __builtin_ctz(communicator->hidden);
+        communicator->host[place] = communicator->table[place];
+        mv2_ompi_release(communicator->host[place].module);
+        communicator->table[place] =
+            (mv2_ompi_entry_t){communicator->super.functions[place], &communicator->super};
+    }
+    calls_in_host--;
+    return code;
 }
 
 int mv2_communicator_fail(mv2_communicator_t *communicator, mv2_status_t status)

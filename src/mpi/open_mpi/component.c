@@ -59,7 +59,7 @@ static const char *find_obstacle(void)
     if (&ompi_ftmpi_enabled != NULL && ompi_ftmpi_enabled) {
         return "it cannot go on after a rank has failed, as --with-ft asks";
     }
-    if (ompi_mpi_state == 0 && opal_pmix_base_async_modex) {
+    if (ompi_mpi_state != MV2_OMPI_IN_MPI_INIT && opal_pmix_base_async_modex) {
         /* A fence of ours could be taken for the one that Open MPI has under way. */
         return "it cannot start in a session under pmix_base_async_modex";
     }

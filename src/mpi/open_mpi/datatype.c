@@ -1,11 +1,10 @@
 /* Open MPI's datatypes and devices. It passes types of its own too, which have no envelope, so they
- * are decoded by its convertor. */
+ * are decoded from its own description. */
 #include "mpi/open_mpi/datatype.h"
 
 #include <pthread.h>
 
 #include "base/log.h"
-#include "base/numbers.h"
 #include "mpi/datatype.h"
 #include "mpi/open_mpi/abi.h"
 
@@ -13,32 +12,39 @@
 static _Atomic int layout_key = MPI_KEYVAL_INVALID;
 static pthread_mutex_t decoding = PTHREAD_MUTEX_INITIALIZER;
 
+static mv2_layout_t *decode_steps(const mv2_ompi_step_t *step, size_t count, int64_t extent)
+{
+    mv2_layout_t *layout = mv2_layout_create(extent);
+    for (const mv2_ompi_step_t *end = step + count; step < end; step++) {
+        if (step->basic_type == MV2_OMPI_LOOP) {
+            layout = mv2_layout_append_repeats(
+                layout, decode_steps(step + 1, step->count - 1, step->stride), step->turns);
+            step += step->count;
+            continue;
+        }
+        const uint64_t length =
+            step->block_length * opal_datatype_basicDatatypes[step->basic_type]->size;
+        if (step->count == 1) {
+            layout = mv2_layout_append(layout, step->displacement, length);
+        } else {
+            mv2_layout_t *block =
+                mv2_layout_append(mv2_layout_create(step->stride), step->displacement, length);
+            layout = mv2_layout_append_repeats(layout, block, step->count);
+        }
+    }
+    return layout;
+}
+
 static mv2_layout_t *decode(MPI_Datatype type)
 {
     const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
-    mv2_layout_t *layout = mv2_layout_create(head->ub - head->lb);
-    mv2_ompi_object_t *convertor = opal_convertor_create(opal_local_arch, 0);
-    bool done = false;
-
-    opal_convertor_prepare_for_send(convertor, type, 1, NULL);
-    while (!done && layout != NULL) {
-        struct iovec pieces[64];
-        uint32_t count = MV2_COUNT_OF(pieces);
-        size_t bytes;
-        done = opal_convertor_raw(convertor, pieces, &count, &bytes) != 0;
-        for (uint32_t piece = 0; piece < count; piece++) {
-            layout =
-                mv2_layout_append(layout, (intptr_t)pieces[piece].iov_base, pieces[piece].iov_len);
-        }
-    }
-    mv2_ompi_release(convertor);
-    return layout;
+    return decode_steps(head->committed.steps, head->committed.count, head->ub - head->lb);
 }
 
 static int free_layout(MPI_Datatype type, int key, void *layout, void *argument)
 {
     (void)type, (void)key, (void)argument;
-    free(layout);
+    mv2_layout_free(layout);
     return MPI_SUCCESS;
 }
 

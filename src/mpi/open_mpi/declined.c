@@ -17,7 +17,10 @@ static mv2_ompi_entry_t count_call(mv2_ompi_module_t *module, int place, const c
     static int pass_##name(MV2_DECLARE(parameters) MPI_Comm comm, mv2_ompi_module_t *module)       \
     {                                                                                              \
         const mv2_ompi_entry_t host = count_call(module, place, title, NO_ALGORITHM);              \
-        return MV2_CALL_ENTRY(host, pass_##name, MV2_PASS(parameters) comm);                       \
+        mv2_communicator_t *communicator = (mv2_communicator_t *)module;                           \
+        mv2_communicator_enter_host(communicator);                                                 \
+        return mv2_communicator_leave_host(                                                        \
+            communicator, MV2_CALL_ENTRY(host, pass_##name, MV2_PASS(parameters) comm));           \
     }                                                                                              \
                                                                                                    \
     static int pass_i##name(MV2_DECLARE(parameters) MPI_Comm comm, MPI_Request *request,           \

@@ -29,14 +29,15 @@ static int enable(mv2_ompi_module_t *module, MPI_Comm comm)
 {
     mv2_communicator_t *communicator = (mv2_communicator_t *)module;
 
-    memcpy(communicator->host, ((void *const *)comm)[table_word], sizeof communicator->host);
+    communicator->table = ((void *const *)comm)[table_word];
+    memcpy(communicator->host, communicator->table, sizeof communicator->host);
     for (size_t place = 0; place < MV2_OMPI_FUNCTIONS; place++) {
         if (communicator->host[place].function == NULL) {
             continue;
         }
         if (communicator->team != NULL && mv2_serving_functions[place] != NULL) {
             module->functions[place] = mv2_serving_functions[place];
-        } else if (communicator->counts_declined) {
+        } else if (mv2_counts_declined(communicator->context)) {
             module->functions[place] = mv2_declining_functions[place];
         }
     }
@@ -79,7 +80,7 @@ mv2_ompi_module_t *mv2_module_create(mv2_context_t *context, MPI_Comm comm, uint
     communicator->context = context;
     communicator->comm = comm;
     mv2_communicator_open(communicator, min_team_size);
-    if (communicator->team == NULL && !communicator->counts_declined) {
+    if (communicator->team == NULL && !mv2_counts_declined(context)) {
         free(communicator);
         return NULL;
     }

@@ -13,7 +13,7 @@ static ballot_t own;
 
 void mv2_vote_cast(mv2_switch_t wish)
 {
-    own = (ballot_t){(uint8_t)wish, .began_with_session = ompi_mpi_state == 0};
+    own = (ballot_t){(uint8_t)wish, .began_with_session = ompi_mpi_state != MV2_OMPI_IN_MPI_INIT};
     mv2_exchange_begin();
     mv2_exchange_put("ballot", &own, sizeof own);
 }

@@ -213,6 +213,36 @@ static void long_message_takes_no_memory(void)
     free(data);
 }
 
+/* As programs wrap their data when a count would not fit an int. */
+static void many_structs_take_no_memory(void)
+{
+    enum { COUNT = 200000 };
+    struct item {
+        double first, gap;
+        float second;
+    } *items = allocate(COUNT, sizeof *items);
+    MPI_Datatype one, all;
+
+    NEW_TYPE(one, create_struct, 2, (int[]){1, 1}, (MPI_Aint[]){0, offsetof(struct item, second)},
+             (MPI_Datatype[]){MPI_DOUBLE, MPI_FLOAT});
+    NEW_TYPE(all, contiguous, COUNT, one);
+    for (int i = 0; i < COUNT && rank == 0; i++) {
+        items[i] = (struct item){i, 1, (float)-i};
+    }
+    const int64_t before = heap_of_process();
+    witness_begin();
+    MPI_Bcast(items, 1, all, 0, MPI_COMM_WORLD);
+    expect_served();
+    expect_int("the growth of the heap, in 4 MiB", (heap_of_process() - before) / (4 << 20), 0);
+    for (int i = 0; i < COUNT; i++) {
+        expect_int("an item", items[i].first == i && items[i].second == (float)-i, true);
+        expect_int("a gap", items[i].gap == 0, rank != 0);
+    }
+    MPI_Type_free(&all);
+    MPI_Type_free(&one);
+    free(items);
+}
+
 const scenario_t datatype_scenarios[] = {
     SCENARIO(spellings_exchanged),
     SCENARIO(matrix_columns),
@@ -222,5 +252,6 @@ const scenario_t datatype_scenarios[] = {
     SCENARIO(darray_and_repeated_bytes),
     SCENARIO(freed_with_a_call_pending),
     SCENARIO(long_message_takes_no_memory),
+    SCENARIO(many_structs_take_no_memory),
     {0},
 };

@@ -176,7 +176,7 @@ static void a_layout_is_applied_by_the_copies(void **state)
     memcpy(run.buffers[MV2_SRC], (char[]){'0', '1', '2', '3'}, 4);
     assert_true(mv2_staging_empty(staging));
     assert_string_equal(device[MV2_SRC], "1bc0e3gh2jklmnopqrstuvwxyz");
-    free(layout);
+    mv2_layout_free(layout);
 }
 
 static void a_failed_copy_is_the_last(void **state)

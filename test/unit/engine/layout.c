@@ -120,7 +120,7 @@ static void a_long_vector_of_pairs_takes_little_room(void **state)
         layout = mv2_layout_append(mv2_layout_append(layout, 24 * index, 8), 24 * index + 8, 4);
     }
     assert_true(malloc_usable_size(layout) < 256);
-    free(layout);
+    mv2_layout_free(layout);
 }
 
 static void a_null_origin_and_an_extent_of_zero_are_legal(void **state)
@@ -135,7 +135,7 @@ static void a_null_origin_and_an_extent_of_zero_are_legal(void **state)
     mv2_layout_pack(layout, NULL, -2, packed, 7);
     assert_string_equal(packed, "eadeade");
     assert_null(mv2_layout_append(NULL, 0, 1));
-    free(layout);
+    mv2_layout_free(layout);
 }
 
 static bool note_piece(void *argument, char *piece, uint64_t length)
@@ -153,7 +153,7 @@ static void positions_pass_32_bits(void **state)
     layout = mv2_layout_append(layout, 2 * big, 8);
     mv2_layout_visit(layout, NULL, 5 * (big + 8) + big, 3, note_piece, &end);
     assert_int_equal((uintptr_t)end, 22 * big + 3);
-    free(layout);
+    mv2_layout_free(layout);
 }
 
 int main(void)

@@ -16,7 +16,7 @@ static void move_origin_to_null(rank_t *rank, mv2_buffer_t buffer)
         layout =
             mv2_layout_append(layout, (intptr_t)rank->run.buffers[buffer] + map->offsets[at], 1);
     }
-    free(map->layout);
+    mv2_layout_free(map->layout);
     rank->run.layouts[buffer] = map->layout = layout;
     rank->run.buffers[buffer] = NULL;
 }

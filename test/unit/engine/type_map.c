@@ -15,7 +15,7 @@ static void append(type_map_t *map, int64_t offset, int64_t length)
     }
 }
 
-type_map_t type_map_random(uint64_t *seed)
+static type_map_t flat_map(uint64_t *seed)
 {
     static const int64_t lengths[] = {1, 3, 4, 4, 8, 8, 12, 16, 16, 100, LONGEST_PIECE};
     struct {
@@ -53,6 +53,36 @@ type_map_t type_map_random(uint64_t *seed)
     return map;
 }
 
+/* A byte, a few elements of `inner`, and another byte. */
+static type_map_t nest(type_map_t inner, int64_t count)
+{
+    const int64_t span = count * llabs(inner.extent);
+    int64_t lowest = 0;
+    for (int64_t at = 0; at < count * inner.size; at++) {
+        lowest = type_map_offset(&inner, at) < lowest ? type_map_offset(&inner, at) : lowest;
+    }
+    type_map_t map = {.extent = span + 2 * (int64_t)MARGIN,
+                      .offsets = malloc((size_t)(count * inner.size + 2) * sizeof *map.offsets)};
+    map.layout = mv2_layout_create(map.extent);
+    append(&map, lowest - 1, 1);
+    map.layout = mv2_layout_append_repeats(map.layout, inner.layout, (uint64_t)count);
+    for (int64_t at = 0; at < count * inner.size; at++) {
+        map.offsets[map.size++] = type_map_offset(&inner, at);
+    }
+    append(&map, lowest - 2, 1);
+    free(inner.offsets);
+    return map;
+}
+
+type_map_t type_map_random(uint64_t *seed)
+{
+    type_map_t map = flat_map(seed);
+    for (int depth = 0; depth < 2 && map.size < LONGEST_PIECE && draw(seed, 3) == 0; depth++) {
+        map = nest(map, 1 + (int64_t)draw(seed, 4));
+    }
+    return map;
+}
+
 type_map_t type_map_contiguous(void)
 {
     return (type_map_t){.extent = 1, .size = 1, .offsets = calloc(1, sizeof(int64_t))};
@@ -60,7 +90,7 @@ type_map_t type_map_contiguous(void)
 
 void type_map_release(type_map_t *map)
 {
-    free(map->layout);
+    mv2_layout_free(map->layout);
     free(map->offsets);
 }
 
