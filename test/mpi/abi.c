@@ -143,7 +143,7 @@ static void check_datatypes(void)
     head = (const mv2_ompi_datatype_t *)many;
     const mv2_ompi_step_t *loop = head->committed.steps, *block = loop + 2;
     EXPECT(head->committed.count == 4 && loop->basic_type == MV2_OMPI_LOOP);
-    EXPECT(loop->count == 3 && loop->turns == 1000 && loop->stride == 100);
+    EXPECT(loop->count == 3 && loop->turns == 1000 && loop->loop_stride == 100);
     EXPECT(block->count == 1 && block->displacement == 8);
     EXPECT(block->block_length * opal_datatype_basicDatatypes[block->basic_type]->size == 12);
     MPI_Type_free(&many);

@@ -52,10 +52,10 @@ switches() {
     echo UCC_TL_MV2_TUNE=0 >"$work/off.conf"
     agree component component mv2_run
     agree component component "UCC_CONFIG_FILE='$work/on.conf'"
-    agree component component UCC_TLS=^ucp
+    agree component component "$activate UCC_TLS=^ucp"
     agree component component "$activate OMPI_MCA_coll_ucc_enable=0"
     agree component none "$activate UCC_TLS=ucp"
-    agree component component UCC_TLS=all
+    agree component none UCC_TLS=all
     agree none none "export OMPI_MCA_coll_mv2_enable=0; $activate"
     agree none none "$activate UCC_TL_MV2_TUNE=0"
     agree none none "$activate UCC_CONFIG_FILE='$work/off.conf'"

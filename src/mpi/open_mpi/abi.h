@@ -185,10 +185,16 @@ typedef struct mv2_ompi_step {
     uint16_t flags, basic_type; /* or MV2_OMPI_LOOP */
     uint32_t count;             /* of blocks; of a loop, its steps and the one that ends it */
     union {
-        size_t block_length; /* in basic elements */
-        uint32_t turns;
+        struct {
+            size_t block_length; /* in basic elements */
+            ptrdiff_t stride, displacement;
+        };
+        struct {
+            uint32_t turns;
+            size_t unused;
+            ptrdiff_t loop_stride;
+        };
     };
-    ptrdiff_t stride, displacement;
 } mv2_ompi_step_t;
 
 enum { MV2_OMPI_LOOP = 0 };

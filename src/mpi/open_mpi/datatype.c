@@ -18,7 +18,7 @@ static mv2_layout_t *decode_steps(const mv2_ompi_step_t *step, size_t count, int
     for (const mv2_ompi_step_t *end = step + count; step < end; step++) {
         if (step->basic_type == MV2_OMPI_LOOP) {
             layout = mv2_layout_append_repeats(
-                layout, decode_steps(step + 1, step->count - 1, step->stride), step->turns);
+                layout, decode_steps(step + 1, step->count - 1, step->loop_stride), step->turns);
             step += step->count;
             continue;
         }

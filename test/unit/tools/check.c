@@ -164,7 +164,7 @@ static void it_tells_what_a_plain_mpirun_would_do(void **state)
     assert_finds("", 0, "a plain mpirun will use mv2 too");
     assert_finds("UCC_TLS=^ucp", 0, "a plain mpirun will use mv2 too");
     assert_finds("ENABLE=0 UCC_TLS=ucp,mv2", 0, "a plain mpirun will use mv2 too");
-    assert_finds("ENABLE=0 UCC_TLS=all", 0, "a plain mpirun will use mv2 too");
+    assert_finds("ENABLE=0 UCC_TLS=all", 0, "so a plain mpirun will not use mv2");
     assert_finds(BY_BRIDGE "ENABLE=0", 0, "a plain mpirun will use mv2 too");
     assert_finds("ENABLE=0", 0, "so a plain mpirun will not use mv2");
     assert_finds("ENABLE=0 BRIDGE=1", 0, "a plain mpirun will reach mv2 only over the bridge");
