@@ -24,7 +24,13 @@ if ((${#after_finalize[@]} > 0)); then
     expect 0 'mv2: '
 fi
 
-job_passes "${job[@]}" "${spawning[@]}" "$spawn" 2
+# On another host, PRRTE's daemon crashes in about one spawn of ten, with or without mv2.
+for _ in 1 2 3 4 5; do
+    status=0
+    (job_passes "${job[@]}" "${spawning[@]}" "$spawn" 2) >/dev/null || status=$?
+    grep -q 'PRTE has lost communication with a remote daemon' "$log" || break
+done
+((status == 0)) || fail 'the job that spawns has failed'
 expect 0 'mv2: '
 expect $((2 * ranks + 2)) '^(parents|children|parents again): mv2$'
 expect $((ranks + 4)) '^(merged|mixed): Open MPI$'
