@@ -95,6 +95,8 @@ void mv2_shm_destroy(mv2_shm_t *shm)
             next = early->next;
             free(early);
         }
+        mv2_index_destroy(shm->links[peer].old_early, free);
+        mv2_index_destroy(shm->links[peer].old_expected, NULL);
     }
     free(shm);
 }
@@ -146,6 +148,11 @@ bool mv2_link_has_ended(const mv2_transfer_t *transfer)
     return transfer->phase == MV2_PHASE_ENDED;
 }
 
+void mv2_shm_listen(mv2_shm_t *shm, void (*on_end)(mv2_transfer_t *transfer))
+{
+    shm->on_end = on_end;
+}
+
 static bool withdraw(mv2_transfer_queue_t *queue, const mv2_transfer_t *transfer)
 {
     for (mv2_transfer_t **place = &queue->head; *place != NULL; place = &(*place)->next) {
@@ -163,6 +170,7 @@ void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer)
         mv2_shm_drop_slot(link->shm, transfer->slot);
     }
     withdraw(&link->expected, transfer);
+    mv2_index_remove(&link->old_expected, transfer->tag, transfer);
     link->listeners -= transfer->phase == MV2_PHASE_LISTEN;
     transfer->phase = MV2_PHASE_ENDED;
 }

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "transport/shm/shm.h"
+#include "transport/shm/tag_index.h"
 
 enum {
     MV2_LINE = 64,
@@ -117,6 +118,8 @@ struct mv2_link {
     uint32_t listeners;   /* transfers that wait for a cell addressed to them */
     mv2_transfer_queue_t expected;
     mv2_early_t *early, **early_tail;
+    /* A list that takes long to search moves to its index, which so has the older entries. */
+    mv2_tag_index_t *old_expected, *old_early;
     uint64_t early_bytes;
 
     int32_t pid;
@@ -132,6 +135,7 @@ typedef struct mv2_tag_range {
 struct mv2_shm {
     mv2_link_t *active;
     mv2_error_t *failure;
+    void (*on_end)(mv2_transfer_t *transfer); /* may be NULL */
     char *arena;
     uint32_t ranks, own;
     bool kernel_is_slow;
@@ -174,7 +178,15 @@ static inline bool mv2_is_read_in_place(const mv2_shm_t *shm, const void *data, 
 
 static inline bool mv2_link_wants_input(const mv2_link_t *link)
 {
-    return link->expected.head != NULL || link->listeners > 0;
+    return link->expected.head != NULL || link->listeners > 0 || link->old_expected != NULL;
+}
+
+/* After any step that may have ended the transfer. */
+static inline void mv2_link_tell_if_ended(const mv2_link_t *link, mv2_transfer_t *transfer)
+{
+    if (link->shm->on_end != NULL && transfer->phase == MV2_PHASE_ENDED) {
+        link->shm->on_end(transfer);
+    }
 }
 
 static inline void mv2_link_mismatch(mv2_transfer_t *receive)

@@ -9,6 +9,9 @@
 /* A longer message is still being written when its reader arrives, and a guess would delay it. */
 enum { GUESSED_BYTES = 512 };
 
+/* A search that passes so many entries of a list has the list indexed. */
+enum { LONG_SEARCH = 64 };
+
 static void copy_out(const mv2_link_t *link, char *target, const char *piece, uint64_t length)
 {
     if (link->measures && length >= MV2_STREAMING_BYTES) {
@@ -41,22 +44,23 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
     return envelope.last;
 }
 
-/* Hands a cell with its tag to the expected receive at `place`. True if it expects no more. */
-static bool match(mv2_link_t *link, mv2_transfer_t **place, mv2_envelope_t envelope,
-                  const void *body)
+/* Hands a cell with its tag to the receive at `place`. True if that has left its queue, as it
+ * expects no more. */
+static inline bool match(mv2_link_t *link, mv2_transfer_queue_t *queue, mv2_transfer_t **place,
+                         mv2_envelope_t envelope, const void *body)
 {
     mv2_transfer_t *receive = *place;
     if (envelope.kind == MV2_CELL_OFFER) {
-        mv2_queue_remove(&link->expected, place);
+        mv2_queue_remove(queue, place);
         mv2_rendezvous_match(link, receive, body);
-        return true;
-    }
-    if (deliver(link, receive, envelope, body)) {
-        mv2_queue_remove(&link->expected, place);
+    } else if (deliver(link, receive, envelope, body)) {
+        mv2_queue_remove(queue, place);
         receive->phase = MV2_PHASE_ENDED;
-        return true;
+    } else {
+        return false;
     }
-    return false;
+    mv2_link_tell_if_ended(link, receive);
+    return true;
 }
 
 static void write_receipt(mv2_link_t *link)
@@ -94,13 +98,59 @@ static void set_aside(mv2_link_t *link, const mv2_link_cell_t *cell, const void 
     link->early_bytes += sizeof *early + cell->envelope.length;
 }
 
-static inline void drop_early(mv2_link_t *link, mv2_early_t **at)
+static inline void free_early(mv2_link_t *link, mv2_early_t *early)
+{
+    link->early_bytes -= sizeof *early + early->envelope.length;
+    free(early);
+}
+
+static inline mv2_early_t *unlist_early(mv2_link_t *link, mv2_early_t **at)
 {
     mv2_early_t *early = *at;
     *at = early->next;
     link->early_tail = *at == NULL ? at : link->early_tail;
-    link->early_bytes -= sizeof *early + early->envelope.length;
-    free(early);
+    return early;
+}
+
+static void drop_old_early(mv2_link_t *link, mv2_early_t *early)
+{
+    mv2_index_remove(&link->old_early, early->tag, early);
+    free_early(link, early);
+}
+
+/* If memory is short, the rest of a list stays one. */
+__attribute__((noinline)) static void index_early(mv2_link_t *link)
+{
+    while (link->early != NULL && mv2_index_add(&link->old_early, link->early->tag, link->early)) {
+        unlist_early(link, &link->early);
+    }
+}
+
+__attribute__((noinline)) static void index_expected(mv2_link_t *link)
+{
+    mv2_transfer_queue_t *list = &link->expected;
+    while (list->head != NULL && mv2_index_add(&link->old_expected, list->head->tag, list->head)) {
+        mv2_queue_remove(list, &list->head);
+    }
+}
+
+static void drop_early_with(mv2_link_t *link, mv2_tag_filter_t tags)
+{
+    const uint64_t held = link->early_bytes;
+    uint64_t bucket = 0;
+    for (mv2_early_t *early; (early = mv2_index_search(link->old_early, tags, &bucket)) != NULL;) {
+        drop_old_early(link, early);
+    }
+    for (mv2_early_t **at = &link->early; *at != NULL;) {
+        if (mv2_tag_passes(tags, (*at)->tag)) {
+            free_early(link, unlist_early(link, at));
+        } else {
+            at = &(*at)->next;
+        }
+    }
+    if (link->early_bytes != held) {
+        write_receipt(link);
+    }
 }
 
 void mv2_shm_forget(mv2_shm_t *shm, uint64_t first_tag, uint64_t count)
@@ -108,14 +158,7 @@ void mv2_shm_forget(mv2_shm_t *shm, uint64_t first_tag, uint64_t count)
     shm->forgotten[shm->forgotten_count++ % MV2_FORGOTTEN_RANGES] =
         (mv2_tag_range_t){first_tag, count};
     for (mv2_link_t *link = shm->links; link < shm->links + shm->ranks; link++) {
-        for (mv2_early_t **at = &link->early; *at != NULL;) {
-            if ((*at)->tag - first_tag < count) {
-                drop_early(link, at);
-                write_receipt(link);
-            } else {
-                at = &(*at)->next;
-            }
-        }
+        drop_early_with(link, (mv2_tag_filter_t){UINT64_MAX, first_tag, count});
     }
 }
 
@@ -124,14 +167,24 @@ static void match_early(mv2_link_t *link, mv2_transfer_t **place)
 {
     const uint64_t tag = (*place)->tag;
     bool matched = false;
-    for (mv2_early_t **at = &link->early; *at != NULL && !matched;) {
-        mv2_early_t *early = *at;
-        if (early->tag != tag) {
+    uint64_t passed = 0;
+    mv2_early_t *early;
+
+    while (!matched && (early = mv2_index_find(link->old_early, tag)) != NULL) {
+        matched = match(link, &link->expected, place, early->envelope, early->body);
+        drop_old_early(link, early);
+    }
+    for (mv2_early_t **at = &link->early; !matched && (early = *at) != NULL;) {
+        if (early->tag == tag) {
+            matched = match(link, &link->expected, place, early->envelope, early->body);
+            free_early(link, unlist_early(link, at));
+        } else {
             at = &early->next;
-            continue;
+            passed++;
         }
-        matched = match(link, place, early->envelope, early->body);
-        drop_early(link, at);
+    }
+    if (passed >= LONG_SEARCH) {
+        index_early(link);
     }
     write_receipt(link);
 }
@@ -145,7 +198,7 @@ void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer)
     transfer->done = 0;
     mv2_queue_append(&link->expected, transfer);
     mv2_link_activate(link);
-    if (link->early != NULL) {
+    if (link->early_bytes > 0) {
         match_early(link, place);
     }
 }
@@ -162,11 +215,29 @@ static void take_addressed(mv2_link_t *link, const mv2_link_cell_t *cell, const 
         transfer->phase = MV2_PHASE_ENDED;
         link->listeners--;
     }
+    mv2_link_tell_if_ended(link, transfer);
 }
 
 static const char *peer_slot(const mv2_link_t *link, uint16_t slot)
 {
     return link->peer_slots + (size_t)slot * MV2_SLOT_BYTES;
+}
+
+/* False if the cell is for none of those in the index. */
+__attribute__((noinline)) static bool match_old(mv2_link_t *link, const mv2_link_cell_t *cell,
+                                                const char *body)
+{
+    mv2_transfer_t *receive = mv2_index_find(link->old_expected, cell->tag);
+    if (receive == NULL) {
+        return false;
+    }
+    mv2_transfer_queue_t alone;
+    mv2_queue_init(&alone);
+    mv2_queue_append(&alone, receive);
+    if (match(link, &alone, &alone.head, cell->envelope, body)) {
+        mv2_index_remove(&link->old_expected, receive->tag, receive);
+    }
+    return true;
 }
 
 static void take(mv2_link_t *link, const mv2_link_cell_t *cell)
@@ -177,13 +248,22 @@ static void take(mv2_link_t *link, const mv2_link_cell_t *cell)
         take_addressed(link, cell, body);
         return;
     }
-    for (mv2_transfer_t **place = &link->expected.head; *place != NULL; place = &(*place)->next) {
-        if ((*place)->tag == cell->tag) {
-            match(link, place, cell->envelope, body);
-            return;
-        }
+    if (link->old_expected != NULL && match_old(link, cell, body)) {
+        return;
     }
-    set_aside(link, cell, body);
+    mv2_transfer_t **place = &link->expected.head;
+    uint64_t passed = 0;
+    for (; *place != NULL && (*place)->tag != cell->tag; place = &(*place)->next) {
+        passed++;
+    }
+    if (*place != NULL) {
+        match(link, &link->expected, place, cell->envelope, body);
+    } else {
+        set_aside(link, cell, body);
+    }
+    if (passed >= LONG_SEARCH) {
+        index_expected(link);
+    }
 }
 
 static const mv2_link_cell_t *next_cell(const mv2_link_t *link)
@@ -199,8 +279,15 @@ static bool has_come(const mv2_link_cell_t *cell, uint32_t number)
 
 bool mv2_link_probe(const mv2_link_t *link, uint64_t bits, uint64_t mask, uint64_t *tag)
 {
+    const mv2_tag_filter_t tags = {mask, bits & mask, 1};
+    uint64_t bucket = 0;
+    const mv2_early_t *old = mv2_index_search(link->old_early, tags, &bucket);
+    if (old != NULL) {
+        *tag = old->tag;
+        return true;
+    }
     for (const mv2_early_t *early = link->early; early != NULL; early = early->next) {
-        if (((early->tag ^ bits) & mask) == 0) {
+        if (mv2_tag_passes(tags, early->tag)) {
             *tag = early->tag;
             return true;
         }
@@ -210,7 +297,7 @@ bool mv2_link_probe(const mv2_link_t *link, uint64_t bits, uint64_t mask, uint64
         if (!has_come(cell, number)) {
             return false;
         }
-        if (cell->envelope.kind <= MV2_CELL_OFFER && ((cell->tag ^ bits) & mask) == 0) {
+        if (cell->envelope.kind <= MV2_CELL_OFFER && mv2_tag_passes(tags, cell->tag)) {
             *tag = cell->tag;
             return true;
         }
@@ -228,7 +315,9 @@ static void fetch_likely_slot(const mv2_link_t *link, uint64_t length)
 const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint32_t polls)
 {
     const mv2_link_cell_t *cell = next_cell(link);
-    if (length > MV2_SLOT_BYTES || link->expected.head != NULL || link->early != NULL) {
+    const uintptr_t ahead =
+        (uintptr_t)link->expected.head | (uintptr_t)link->old_expected | link->early_bytes;
+    if (length > MV2_SLOT_BYTES || ahead != 0) {
         return NULL;
     }
     if (length > MV2_CELL_BYTES && length <= GUESSED_BYTES) {

@@ -291,7 +291,9 @@ bool mv2_link_write(mv2_link_t *link)
     mv2_transfer_t *first = link->outbox.head;
     hold_back_if_congested(link, first);
     const bool in_pieces = first->phase == MV2_PHASE_EAGER || first->phase == MV2_PHASE_STREAM;
-    return in_pieces ? write_piece(link, first) : mv2_rendezvous_step(link, first);
+    const bool moved = in_pieces ? write_piece(link, first) : mv2_rendezvous_step(link, first);
+    mv2_link_tell_if_ended(link, first);
+    return moved;
 }
 
 static bool waits_for_receive(const mv2_link_t *link, const mv2_transfer_t *send)

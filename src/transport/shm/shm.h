@@ -47,6 +47,9 @@ void mv2_link_send(mv2_link_t *link, mv2_transfer_t *transfer);
 void mv2_link_receive(mv2_link_t *link, mv2_transfer_t *transfer);
 bool mv2_link_has_ended(const mv2_transfer_t *transfer);
 
+/* From now on it calls this for each transfer that ends or turns out mismatched. */
+void mv2_shm_listen(mv2_shm_t *shm, void (*on_end)(mv2_transfer_t *transfer));
+
 /* Between a beginning and the end, sends of exactly these bytes share one copy, if there is room
  * for it. */
 void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length);
