@@ -1,4 +1,5 @@
-/* A task from its start to its end. */
+#include "core/progress.h"
+
 #include "base/clock.h"
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
@@ -108,8 +109,7 @@ static inline mv2_status_t begin_to_wait(mv2_task_t *task)
     return MV2_IN_PROGRESS;
 }
 
-/* Takes the task as far as it goes at once. */
-static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
+void mv2_task_post(mv2_task_t *task)
 {
     mv2_team_t *team = task->team;
     if (is_reported(task)) {
@@ -121,11 +121,27 @@ static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
     if (task->staging != NULL && !task->sides_differ && !mv2_staging_fill(task->staging)) {
         fail_to_stage(task);
     }
-    return team->starts_at_once && start_run(task, may_linger) ? finish(task) : begin_to_wait(task);
 }
 
-/* One turn. It leaves `*idle` set if it has ended for lack of anything to do. */
-static mv2_status_t advance(mv2_task_t *task, bool *idle)
+/* Takes a posted task as far as it goes at once. */
+static inline mv2_status_t launch(mv2_task_t *task, bool may_linger)
+{
+    return task->team->starts_at_once && start_run(task, may_linger) ? finish(task)
+                                                                     : begin_to_wait(task);
+}
+
+static inline mv2_status_t begin(mv2_task_t *task, bool may_linger)
+{
+    mv2_task_post(task);
+    return launch(task, may_linger);
+}
+
+mv2_status_t mv2_task_launch(mv2_task_t *task)
+{
+    return launch(task, false);
+}
+
+mv2_status_t mv2_task_turn(mv2_task_t *task, bool *idle)
 {
     mv2_engine_t *engine = task->run.engine;
     for (unsigned moves = 0; moves < MOVES_PER_TURN; moves++) {
@@ -148,7 +164,7 @@ static mv2_stall_t stall_of(const mv2_task_t *task)
                          .peers_may_finish = task->run.cancellable};
 }
 
-static void show_to_watchdog(mv2_task_t *task)
+void mv2_task_watch(mv2_task_t *task)
 {
     if (task->started) {
         mv2_run_watch(&task->run, task->team->members->size);
@@ -165,9 +181,7 @@ static void show_to_watchdog(mv2_task_t *task)
     }
 }
 
-/* After a poll that moved nothing: lets other threads in, and perhaps other processes. True once it
- * is time for the caller to see to other things. */
-static bool pause_polling(mv2_context_t *context)
+bool mv2_pause_polling(mv2_context_t *context)
 {
     const mv2_patience_t patience = mv2_engine_idle(&context->engine);
     mv2_unlock(context);
@@ -184,8 +198,8 @@ __attribute__((noinline)) static mv2_status_t wait_a_little(mv2_task_t *task)
     mv2_context_t *context = task->team->context;
     mv2_status_t status;
     bool idle;
-    while ((status = advance(task, &idle)) == MV2_IN_PROGRESS &&
-           !(idle && (pause_polling(context) || !ucs_list_is_empty(&context->background)))) {
+    while ((status = mv2_task_turn(task, &idle)) == MV2_IN_PROGRESS &&
+           !(idle && (mv2_pause_polling(context) || !ucs_list_is_empty(&context->background)))) {
     }
     return status;
 }
@@ -195,7 +209,7 @@ __attribute__((noinline)) static mv2_status_t wait_for_end(mv2_task_t *task)
     mv2_context_t *context = task->team->context;
     mv2_status_t status;
     while ((status = wait_a_little(task)) == MV2_IN_PROGRESS) {
-        show_to_watchdog(task);
+        mv2_task_watch(task);
         mv2_unlock(context);
         context->front_end.on_wait();
         mv2_lock(context);
@@ -269,36 +283,20 @@ mv2_status_t mv2_repeat_call(mv2_team_t *team, mv2_call_key_t key, void *src, vo
     return status;
 }
 
-static void count_background(mv2_context_t *context, int64_t change)
-{
-    const uint64_t count = atomic_load_explicit(&context->background_count, memory_order_relaxed);
-    atomic_store_explicit(&context->background_count, count + (uint64_t)change,
-                          memory_order_relaxed);
-}
-
 /* Unlike a test, it never gives the core up. */
 __attribute__((noinline)) static mv2_status_t take_first_turn(mv2_task_t *task)
 {
     bool idle;
-    return advance(task, &idle);
+    return mv2_task_turn(task, &idle);
 }
 
-/* Flattened, as the calls between modules would be a tenth of a small collective. */
-__attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start_t how)
+mv2_status_t mv2_task_start_attended(mv2_task_t *task, bool waits_a_little)
 {
-    mv2_context_t *context = task->team->context;
-
-    mv2_lock(context);
-    mv2_status_t status = begin(task, how == MV2_WAITS_A_LITTLE);
-    if (status == MV2_IN_PROGRESS) {
-        status = how == MV2_WAITS_A_LITTLE ? wait_a_little(task) : take_first_turn(task);
+    const mv2_status_t status = begin(task, waits_a_little);
+    if (status != MV2_IN_PROGRESS) {
+        return status;
     }
-    if (status == MV2_IN_PROGRESS && how == MV2_IN_BACKGROUND) {
-        ucs_list_add_tail(&context->background, &task->in_background);
-        count_background(context, 1);
-    }
-    mv2_unlock(context);
-    return status;
+    return waits_a_little ? wait_a_little(task) : take_first_turn(task);
 }
 
 mv2_status_t mv2_task_test(mv2_task_t *task)
@@ -307,63 +305,13 @@ mv2_status_t mv2_task_test(mv2_task_t *task)
     bool idle;
 
     mv2_lock(context);
-    const mv2_status_t status = advance(task, &idle);
+    const mv2_status_t status = mv2_task_turn(task, &idle);
     if (status == MV2_IN_PROGRESS && idle) {
-        show_to_watchdog(task);
-        pause_polling(context);
+        mv2_task_watch(task);
+        mv2_pause_polling(context);
     }
     mv2_unlock(context);
     return status;
-}
-
-static void leave_background(mv2_task_t *task)
-{
-    ucs_list_del(&task->in_background);
-    count_background(task->team->context, -1);
-}
-
-/* Gives each a turn, and chains those that end to `*ended`. */
-static void advance_background(mv2_context_t *context, mv2_task_t **ended)
-{
-    bool all_idle = true;
-
-    for (ucs_list_link_t *link = context->background.next; link != &context->background;) {
-        mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
-        link = link->next;
-        bool idle;
-        task->status = advance(task, &idle);
-        all_idle &= idle;
-        if (task->status != MV2_IN_PROGRESS) {
-            leave_background(task);
-            task->next = NULL;
-            *ended = task;
-            ended = &task->next;
-        } else if (idle) {
-            show_to_watchdog(task);
-        }
-    }
-    if (all_idle) {
-        pause_polling(context);
-    }
-}
-
-bool mv2_progress(mv2_context_t *context)
-{
-    if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
-        return false;
-    }
-    mv2_task_t *ended = NULL;
-
-    mv2_lock(context);
-    advance_background(context, &ended);
-    mv2_unlock(context);
-    const bool any = ended != NULL;
-    while (ended != NULL) {
-        mv2_task_t *task = ended;
-        ended = task->next;
-        context->front_end.on_end(task, task->status);
-    }
-    return any;
 }
 
 void mv2_serve_peers(mv2_context_t *context)
@@ -374,19 +322,10 @@ void mv2_serve_peers(mv2_context_t *context)
     mv2_unlock(context);
 }
 
-void mv2_team_destroy(mv2_team_t *team)
+void mv2_team_close(mv2_team_t *team)
 {
     mv2_context_t *context = team->context;
 
-    mv2_lock(context);
-    for (ucs_list_link_t *link = context->background.next; link != &context->background;) {
-        mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
-        link = link->next;
-        if (task->team == team) {
-            leave_background(task);
-            mv2_task_release(task);
-        }
-    }
     if (context->engine.shm != NULL) {
         /* A later team may have this key, and calls of other sizes under the same numbers. */
         mv2_shm_show_stalled(context->engine.shm, 0);
@@ -394,5 +333,4 @@ void mv2_team_destroy(mv2_team_t *team)
     mv2_recent_forget(team);
     mv2_team_key_release(team);
     mv2_team_free(team);
-    mv2_unlock(context);
 }

@@ -9,13 +9,21 @@ static bool is_worth_keeping(const mv2_task_t *task)
     return task->staging == NULL && task->cached->bytes <= MAX_PLAN_BYTES;
 }
 
+static mv2_task_t **claim_slot(mv2_team_t *team, const mv2_call_key_t *key)
+{
+    mv2_task_t **slot = mv2_recent_slot(team, key);
+    const size_t index = (size_t)(slot - team->context->recent);
+    team->recent_slots[index / 64] |= UINT64_C(1) << index % 64;
+    return slot;
+}
+
 void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
 {
     if (!is_worth_keeping(task)) {
         mv2_task_release(task);
         return;
     }
-    mv2_task_t **slot = mv2_recent_slot(task->team, key);
+    mv2_task_t **slot = claim_slot(task->team, key);
     if (*slot != NULL) {
         mv2_task_release(*slot);
     }
@@ -30,11 +38,13 @@ void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
 
 void mv2_recent_forget(const mv2_team_t *team)
 {
-    mv2_task_t **recent = team->context->recent;
-    for (mv2_task_t **slot = recent; slot < recent + (1 << MV2_RECENT_BITS); slot++) {
-        if (*slot != NULL && (*slot)->team == team) {
-            mv2_task_release(*slot);
-            *slot = NULL;
+    for (size_t word = 0; word < MV2_COUNT_OF(team->recent_slots); word++) {
+        for (uint64_t bits = team->recent_slots[word]; bits != 0; bits &= bits - 1) {
+            mv2_task_t **slot = &team->context->recent[64 * word + (size_t)__builtin_ctzll(bits)];
+            if (*slot != NULL && (*slot)->team == team) {
+                mv2_task_release(*slot);
+                *slot = NULL;
+            }
         }
     }
 }
@@ -43,7 +53,9 @@ void mv2_task_remember(mv2_task_t *task, mv2_call_key_t key)
 {
     if (is_worth_keeping(task)) {
         task->key = key;
-        task->slot = mv2_recent_slot(task->team, &key);
+        mv2_lock(task->team->context);
+        task->slot = claim_slot(task->team, &key);
+        mv2_unlock(task->team->context);
     }
 }
 

@@ -23,7 +23,7 @@ struct mv2_task {
     mv2_reducer_t reducer;
     mv2_status_t status; /* on its way from the background to the front end */
     uint64_t started_at; /* for the job report only */
-    mv2_task_t *next;    /* among the spare, the abandoned, or those that have just ended */
+    mv2_task_t *next;    /* among the spare, abandoned, queued or just ended */
     ucs_list_link_t in_background;
     mv2_run_t run;
     _Alignas(max_align_t) char small_scratch[128];

@@ -17,7 +17,13 @@ struct mv2_team {
     bool numbers_at_start;
     bool starts_at_once; /* it has its key, and its calls are not checked */
     uint32_t id;
-    uint64_t name;                     /* what the watchdog knows it by until it has its key */
+    uint64_t name; /* what the watchdog knows it by until it has its key */
+    uint64_t recent_slots[(1 << MV2_RECENT_BITS) / 64]; /* a bit for each that may have its task */
+    struct {
+        uint64_t tasks;
+        uint32_t running; /* of those that match in order */
+        mv2_task_t *first_queued, *last_queued;
+    } background;                      /* see background.c */
     struct mv2_key_search *key_search; /* NULL unless its key is announced */
 };
 

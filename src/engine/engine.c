@@ -88,6 +88,7 @@ mv2_pending_transfer_t *mv2_engine_new_transfer(mv2_engine_t *engine)
 
 void mv2_engine_abandon(mv2_engine_t *engine, mv2_pending_transfer_t *pending)
 {
+    pending->run = NULL;
     pending->transfer.pending = &engine->abandoned_pending;
     if (pending->link != NULL) {
         mv2_link_abandon(pending->link, &pending->transfer);

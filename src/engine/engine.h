@@ -3,6 +3,8 @@
 #ifndef MV2_ENGINE_ENGINE_H
 #define MV2_ENGINE_ENGINE_H
 
+#include <ucs/datastruct/list.h>
+
 #include "engine/scratch.h"
 #include "transport/shm/shm.h"
 #include "transport/ucx/net.h"
@@ -18,6 +20,7 @@ typedef struct mv2_peer {
 typedef struct mv2_pending_transfer {
     mv2_transfer_t transfer;
     struct mv2_pending_transfer *next;
+    struct mv2_run *run; /* NULL once it is abandoned */
     mv2_link_t *link;
     uint32_t peer;                   /* its index among the run's peers */
     char *bounce_buffer;             /* borrowed scratch space that stands in for the plan's span */
@@ -40,6 +43,8 @@ typedef struct mv2_engine {
     uint64_t copied_bytes; /* by local steps */
     mv2_pending_transfer_t *abandoned;
     uint32_t abandoned_pending;
+    ucs_list_link_t awake; /* runs, the longest awake first; see sleep.h */
+    uint32_t sleepers;
     uint32_t probes;     /* whose turn it is, when a stalled run cannot probe all its peers */
     mv2_error_t failure; /* once set, nothing moves any more */
 } mv2_engine_t;

@@ -13,6 +13,9 @@
 /* A notice may need a connection, and that a peer which has long left the call. */
 #define TELLING_PATIENCE MV2_SECOND
 
+/* A look may search the messages of all runs, so with each so many asleep, looks get rarer. */
+enum { SLEEPERS_PER_PERIOD = 64 };
+
 /* For each, UCX searches all that it holds. */
 enum { PROBES_PER_LOOK = 256 };
 
@@ -149,7 +152,7 @@ void mv2_run_watch(mv2_run_t *run, mv2_rank_t peer_count)
     const uint64_t position = mv2_run_position(run);
     const bool has_stalled = run->next_look != 0 && position == run->position;
     run->position = position;
-    run->next_look = now + LOOK_PERIOD;
+    run->next_look = now + LOOK_PERIOD * (1 + run->engine->sleepers / SLEEPERS_PER_PERIOD);
     if (has_stalled || run->mismatched) {
         look(run, peer_count);
     }

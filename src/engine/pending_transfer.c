@@ -17,6 +17,7 @@ static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t 
     }
     pending->next = lane->transfers;
     lane->transfers = pending;
+    pending->run = run;
     pending->peer = peer;
     pending->link = run->peers[peer]->link;
     pending->transfer.tag = lane->tag;

@@ -36,6 +36,8 @@ typedef struct mv2_run {
     uint32_t running;        /* one bit for each lane that has not ended */
     char *displaced_scratch; /* its own, while it has the window instead */
     bool given_up;
+    bool asleep; /* see sleep.h */
+    ucs_list_link_t among_awake;
     uint64_t next_look, position; /* mismatch.c's */
     mv2_lane_t lanes[MV2_MAX_LANES];
 } mv2_run_t;

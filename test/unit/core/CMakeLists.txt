@@ -3,3 +3,14 @@ mv2_unit_test(numa SOURCES numa.c LIBRARIES mv2_transport)
 foreach(name arguments pairing plan_cache report settings staging)
   mv2_unit_test(${name} SOURCES ${name}.c LIBRARIES mv2_core)
 endforeach()
+
+# What a pending call passes through, compiled again to count its basic blocks.
+set(counted core/background.c core/member_list.c core/plan_cache.c core/progress.c core/recent.c
+    core/task.c core/team.c engine/engine.c engine/pending_transfer.c engine/run.c engine/scratch.c
+    engine/sleep.c transport/shm/link.c transport/shm/receive.c transport/shm/send.c)
+list(TRANSFORM counted PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_library(counted_core OBJECT ${counted})
+target_compile_options(counted_core PRIVATE -fsanitize-coverage=trace-pc)
+target_link_libraries(counted_core PUBLIC mv2_core)
+set_target_properties(counted_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+mv2_unit_test(pending SOURCES pending.c LIBRARIES counted_core)

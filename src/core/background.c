@@ -1,0 +1,221 @@
+/* The tasks that mv2_progress() moves, at a cost for each that does not grow with their number.
+ *
+ * A team runs only its oldest few, and queues the rest. All ranks start a team's calls in one
+ * order, so the oldest that has not ended everywhere is never queued on any. That does not hold for
+ * persistent and tagged calls, nor between teams, so any number of those may run. They sleep, as
+ * engine/sleep.h has it. */
+#include "core/progress.h"
+#include "engine/sleep.h"
+
+enum {
+    RUNNING_PER_TEAM = 32,
+    /* In one call of mv2_progress(): turns of tasks that are awake, and visits to any. */
+    TURNS_PER_PASS = 64,
+    VISITS_PER_PASS = 32,
+};
+
+typedef struct pass {
+    mv2_task_t *ended, **ended_tail;
+    bool moved;
+} pass_t;
+
+static bool matches_in_order(const mv2_task_t *task)
+{
+    return task->number < MV2_PERSISTENT_SERIES;
+}
+
+static void count_tasks(mv2_team_t *team, int64_t change)
+{
+    _Atomic uint64_t *all = &team->context->background_count;
+    team->background.tasks += (uint64_t)change;
+    atomic_store_explicit(all, atomic_load_explicit(all, memory_order_relaxed) + (uint64_t)change,
+                          memory_order_relaxed);
+}
+
+/* If the task goes on, it is among the running. */
+static mv2_status_t launch(mv2_task_t *task)
+{
+    mv2_context_t *context = task->team->context;
+    bool idle;
+    mv2_status_t status = mv2_task_launch(task);
+
+    if (status == MV2_IN_PROGRESS && (status = mv2_task_turn(task, &idle)) == MV2_IN_PROGRESS) {
+        mv2_engine_allow_sleep(&context->engine);
+        mv2_run_put_aside(&task->run, idle);
+        ucs_list_add_tail(&context->background, &task->in_background);
+        task->team->background.running += matches_in_order(task);
+    }
+    return status;
+}
+
+static void enqueue(mv2_task_t *task)
+{
+    mv2_team_t *team = task->team;
+    mv2_task_return_scratch(task);
+    task->next = NULL;
+    *(team->background.first_queued != NULL ? &team->background.last_queued->next
+                                            : &team->background.first_queued) = task;
+    team->background.last_queued = task;
+}
+
+static mv2_task_t *dequeue(mv2_team_t *team)
+{
+    mv2_task_t *task = team->background.first_queued;
+    team->background.first_queued = task->next;
+    return task;
+}
+
+__attribute__((noinline)) static mv2_status_t start_in_background(mv2_task_t *task)
+{
+    mv2_team_t *team = task->team;
+    mv2_status_t status = MV2_IN_PROGRESS;
+
+    mv2_task_post(task);
+    if (team->background.running == RUNNING_PER_TEAM && matches_in_order(task)) {
+        enqueue(task);
+    } else {
+        status = launch(task);
+    }
+    count_tasks(team, status == MV2_IN_PROGRESS);
+    return status;
+}
+
+/* Flattened, as the calls between modules would be a tenth of a small collective. */
+__attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start_t how)
+{
+    mv2_context_t *context = task->team->context;
+
+    mv2_lock(context);
+    const mv2_status_t status = how == MV2_IN_BACKGROUND
+                                    ? start_in_background(task)
+                                    : mv2_task_start_attended(task, how == MV2_WAITS_A_LITTLE);
+    mv2_unlock(context);
+    return status;
+}
+
+static void note_end(pass_t *pass, mv2_task_t *task, mv2_status_t status)
+{
+    count_tasks(task->team, -1);
+    task->status = status;
+    task->next = NULL;
+    *pass->ended_tail = task;
+    pass->ended_tail = &task->next;
+}
+
+/* So a team has a queue only while it runs all that it may. */
+static void launch_queued(pass_t *pass, mv2_team_t *team)
+{
+    while (team->background.first_queued != NULL && team->background.running < RUNNING_PER_TEAM) {
+        mv2_task_t *task = dequeue(team);
+        if (!mv2_task_borrow_scratch(task)) {
+            mv2_fail(&team->context->engine.failure, "out of memory for its scratch space");
+        }
+        const mv2_status_t status = launch(task);
+        if (status != MV2_IN_PROGRESS) {
+            note_end(pass, task, status);
+        }
+    }
+}
+
+static void give_turn(pass_t *pass, mv2_task_t *task)
+{
+    bool idle;
+    mv2_run_take_back(&task->run);
+    const mv2_status_t status = mv2_task_turn(task, &idle);
+
+    pass->moved |= !idle;
+    if (status == MV2_IN_PROGRESS) {
+        mv2_run_put_aside(&task->run, idle);
+        if (idle) {
+            mv2_task_watch(task);
+        }
+        return;
+    }
+    ucs_list_del(&task->in_background);
+    task->team->background.running -= matches_in_order(task);
+    note_end(pass, task, status);
+    launch_queued(pass, task->team);
+}
+
+/* The next few in a circle. The first one's turn polls the transports for all. */
+static void visit_running(pass_t *pass, mv2_context_t *context)
+{
+    ucs_list_link_t *running = &context->background;
+    const ucs_list_link_t *last = running->prev;
+    bool has_been_round = ucs_list_is_empty(running);
+
+    for (unsigned visits = 0; visits < VISITS_PER_PASS && !has_been_round; visits++) {
+        mv2_task_t *task = ucs_container_of(running->next, mv2_task_t, in_background);
+        has_been_round = running->next == last;
+        ucs_list_del(&task->in_background);
+        ucs_list_add_tail(running, &task->in_background);
+        if (visits > 0 && task->run.asleep && task->started && mv2_run_is_blocked(&task->run)) {
+            mv2_task_watch(task);
+        } else {
+            give_turn(pass, task);
+        }
+    }
+}
+
+static void serve_awake(pass_t *pass, const mv2_engine_t *engine)
+{
+    mv2_run_t *run;
+    for (unsigned turns = 0;
+         turns < TURNS_PER_PASS && (run = mv2_engine_first_awake(engine)) != NULL; turns++) {
+        pass->moved = true;
+        give_turn(pass, ucs_container_of(run, mv2_task_t, run));
+    }
+}
+
+bool mv2_progress(mv2_context_t *context)
+{
+    if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
+        return false;
+    }
+    pass_t pass = {.ended_tail = &pass.ended};
+
+    mv2_lock(context);
+    visit_running(&pass, context);
+    serve_awake(&pass, &context->engine);
+    if (!pass.moved) {
+        mv2_pause_polling(context);
+    }
+    mv2_unlock(context);
+    const bool any = pass.ended != NULL;
+    while (pass.ended != NULL) {
+        mv2_task_t *task = pass.ended;
+        pass.ended = task->next;
+        context->front_end.on_end(task, task->status);
+    }
+    return any;
+}
+
+static void drop_tasks(mv2_team_t *team)
+{
+    ucs_list_link_t *running = &team->context->background;
+
+    while (team->background.first_queued != NULL) {
+        count_tasks(team, -1);
+        mv2_task_release(dequeue(team));
+    }
+    for (ucs_list_link_t *link = running->next; team->background.tasks > 0;) {
+        mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
+        link = link->next;
+        if (task->team == team) {
+            mv2_run_take_back(&task->run);
+            ucs_list_del(&task->in_background);
+            count_tasks(team, -1);
+            mv2_task_release(task);
+        }
+    }
+}
+
+void mv2_team_destroy(mv2_team_t *team)
+{
+    mv2_context_t *context = team->context;
+
+    mv2_lock(context);
+    drop_tasks(team);
+    mv2_team_close(team);
+    mv2_unlock(context);
+}
