@@ -36,7 +36,9 @@ def rows(text: str) -> list[str]:
     names = text.split(",")
     for name in names:
         if name not in ROWS:
-            raise argparse.ArgumentTypeError(f"no row '{name}'; choose from {', '.join(ROWS)}")
+            raise argparse.ArgumentTypeError(
+                f"no row '{name}'; choose from {', '.join(ROWS)}"
+            )
     return list(dict.fromkeys(names))
 
 
@@ -44,7 +46,9 @@ def size(text: str) -> int:
     match = re.fullmatch(r"(\d+)([KM]?)", text.upper())
     count = int(match[1]) * UNITS[match[2]] if match else 0
     if count == 0 or count % 4 != 0:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a multiple of 4 such as 12, 96K or 1M")
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a multiple of 4 such as 12, 96K or 1M"
+        )
     return count
 
 
@@ -63,23 +67,77 @@ def add_workload(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to time").add_argument
     add("--ranks", type=between(2, 256), default=2, help="default: 2")
     add("--colls", type=rows, default=list(ROWS), help=f"default: {', '.join(ROWS)}")
-    add("--bytes", type=sizes, default="8,512,4K,32K,256K,4M", help="default: %(default)s")
-    add("--loop", type=between(1, 200), default=1, metavar="CALLS", help="calls back to back")
-    add("--unaligned", action="store_true", help="buffers 4 and 12 bytes past a page's start")
-    add("--env", type=setting, action="append", default=[], metavar="NAME=VALUE", help="for mv2")
+    add(
+        "--bytes",
+        type=sizes,
+        default="8,512,4K,32K,256K,4M",
+        help="default: %(default)s",
+    )
+    add(
+        "--loop",
+        type=between(1, 200),
+        default=1,
+        metavar="CALLS",
+        help="calls back to back",
+    )
+    add(
+        "--unaligned",
+        action="store_true",
+        help="buffers 4 and 12 bytes past a page's start",
+    )
+    add(
+        "--env",
+        type=setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="for mv2",
+    )
     add("--rounds", type=between(1, 1000), default=5, help="default: 5")
-    add("--jump", type=float, default=1.7, help="change of core distance that voids a round (1.7)")
+    add(
+        "--jump",
+        type=float,
+        default=1.7,
+        help="change of core distance that voids a round (1.7)",
+    )
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("files").add_argument
-    add("--prefix", type=absolute, default="build/env", help="holds Open MPI, UCC and mv2")
-    add("--install-in", type=absolute, default="build/bench", help="where MVAPICH and MPICH go")
-    add("--peers", type=absolute, metavar="DIR", help="use DIR/mvapich and DIR/mpich as they are")
-    add("--markdown", type=output, metavar="FILE", help="write the ratios and the summary")
+    add(
+        "--prefix",
+        type=absolute,
+        default="build/env",
+        help="holds Open MPI, UCC and mv2",
+    )
+    add(
+        "--install-in",
+        type=absolute,
+        default="build/bench",
+        help="where MVAPICH and MPICH go",
+    )
+    add(
+        "--peers",
+        type=absolute,
+        metavar="DIR",
+        help="use DIR/mvapich and DIR/mpich as they are",
+    )
+    add(
+        "--markdown",
+        type=output,
+        metavar="FILE",
+        help="write the ratios and the summary",
+    )
     add("--plot", type=output, metavar="FILE", help="draw the ratios, as PNG or SVG")
-    add("--save", type=output, metavar="FILE", help="write every round's times, as JSON")
-    add("--load", type=Path, metavar="FILE", help="report on saved times, and measure nothing")
+    add(
+        "--save", type=output, metavar="FILE", help="write every round's times, as JSON"
+    )
+    add(
+        "--load",
+        type=Path,
+        metavar="FILE",
+        help="report on saved times, and measure nothing",
+    )
 
 
 def parse() -> argparse.Namespace:

@@ -21,10 +21,11 @@ COLLECTIVES = (
     "alltoallv",
 )
 SAME_COUNTS, NEW_COUNTS, DUP = "alltoallv_same", "alltoallv_new", "dup_allreduce_free"
-ROWS = (*COLLECTIVES, SAME_COUNTS, NEW_COUNTS, DUP)
-ONLY_SIZE = {"barrier": 0, DUP: 8}
+PENDING = "pending"
+ROWS = (*COLLECTIVES, SAME_COUNTS, NEW_COUNTS, DUP, PENDING)
+ONLY_SIZE = {"barrier": 0, DUP: 8, PENDING: 4000}
 
-MV2, TL_UCP, TWINNED = "mv2", "ucc-ucp", "ompi-ucx"
+MV2, PLAIN, TL_UCP, TWINNED = "mv2", "ompi-ob1", "ucc-ucp", "ompi-ucx"
 TWIN, FLOOR = "twin", "floor"
 
 
@@ -38,6 +39,10 @@ class Cell(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.row}:{self.size}"
+
+
+# Timed beside the table. The peers would take too long over so many pending calls.
+INIT, MANY_PENDING = Cell("init", 0), Cell(PENDING, 400_000)
 
 
 def cells_of(rows: list[str], sizes: list[int]) -> list[Cell]:
@@ -58,7 +63,8 @@ def size_text(size: int) -> str:
 def parse_times(output: str) -> dict[str, float]:
     """Picks the lines of timer.c or floor.c out from whatever else a library printed."""
     return {
-        cell: float(us) for cell, us in re.findall(r"^(\w+:\d+) ([\d.]+)$", output, re.MULTILINE)
+        cell: float(us)
+        for cell, us in re.findall(r"^(\w+:\d+) ([\d.]+)$", output, re.MULTILINE)
     }
 
 
@@ -88,6 +94,9 @@ class Results:
     def time(self, contender: str, cell: Cell) -> float:
         return statistics.median(self.times[contender][str(cell)])
 
+    def has(self, cell: Cell) -> bool:
+        return str(cell) in self.times[MV2]
+
     def fastest_peer(self, cell: Cell) -> str:
         return min(self.peers, key=lambda peer: self.time(peer, cell))
 
@@ -98,4 +107,7 @@ class Results:
     def floor(self, size: int) -> float | None:
         ways = (Cell(way, size) for way in ("shm", "cma", "cma2"))
         measured = self.times.get(FLOOR, {})
-        return min((self.time(FLOOR, way) for way in ways if str(way) in measured), default=None)
+        return min(
+            (self.time(FLOOR, way) for way in ways if str(way) in measured),
+            default=None,
+        )

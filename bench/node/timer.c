@@ -1,9 +1,11 @@
 /* Times collectives in the same way under any MPI library, on one machine.
- * Prints a line for each cell: its name, and the median microseconds of a call. */
+ * Prints a line for each cell: its name, and the median microseconds of a call.
+ * The line init:0 has those of MPI_Init. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "board.h"
@@ -74,7 +76,7 @@ static board_t open_board(const char *path, bool crowded)
 /* Long loops of slow calls would take minutes, and show nothing that short ones do not. */
 static long loop_length(const workload_t *work, long wanted)
 {
-    if (work->row == DUP_ALLREDUCE_FREE) {
+    if (work->row == DUP_ALLREDUCE_FREE || work->row == PENDING) {
         return 1;
     }
     while (wanted > 2 && wanted * work->count > MAX_LOOP_FLOATS) {
@@ -120,13 +122,31 @@ static double time_a_call(const board_t *board, workload_t *work, long loop)
     return board_median_us(times, samples) / (double)loop;
 }
 
+/* On the rank that takes least, as the others also wait for that one to be launched. */
+static double time_init(int *argc, char ***argv)
+{
+    struct timespec start;
+    struct timespec stop;
+
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    MPI_Init(argc, argv);
+    clock_gettime(CLOCK_MONOTONIC, &stop);
+    double time =
+        1e6 * (double)(stop.tv_sec - start.tv_sec) + 1e-3 * (double)(stop.tv_nsec - start.tv_nsec);
+    MPI_Allreduce(MPI_IN_PLACE, &time, 1, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+    return time;
+}
+
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    const double init_time = time_init(&argc, &argv);
     const options_t options = parse_options(argc, argv);
     const int first_cell = optind + 1;
     const board_t board = open_board(argv[optind], options.crowded);
 
+    if (board.rank == 0) {
+        printf("init:0 %.4f\n", init_time);
+    }
     for (int cell = first_cell; cell < argc; cell++) {
         workload_t work;
         workload_init(&work, argv[cell], options.unaligned);

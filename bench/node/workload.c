@@ -31,6 +31,7 @@ static const struct {
     [ALLTOALLV_SAME] = {"alltoallv_same", .in = EACH, .out = EACH, .uneven = true},
     [ALLTOALLV_NEW] = {"alltoallv_new", .in = EACH, .out = EACH, .uneven = true},
     [DUP_ALLREDUCE_FREE] = {"dup_allreduce_free", .in = ONE, .out = ONE, .sums = true},
+    [PENDING] = {"pending", .in = ONE, .out = ONE, .sums = true},
 };
 
 _Noreturn void workload_abort(const char *what, const char *why)
@@ -66,7 +67,9 @@ static void allocate(workload_t *work, bool unaligned)
 {
     const size_t pages = (size_t)work->stride * (size_t)work->ranks / PAGE_FLOATS + 2;
     work->memory = aligned_alloc(PAGE, 2 * pages * PAGE);
-    if (work->memory == NULL) {
+    work->requests =
+        calloc(work->row == PENDING ? (size_t)work->count + 1 : 1, sizeof(MPI_Request));
+    if (work->memory == NULL || work->requests == NULL) {
         workload_abort(work->cell, "out of memory");
     }
     /* Different offsets, so that no copy can align both of its ends. */
@@ -94,6 +97,7 @@ void workload_init(workload_t *work, const char *cell, bool unaligned)
 void workload_destroy(workload_t *work)
 {
     free(work->memory);
+    free((void *)work->requests);
 }
 
 static int blocks_here(const workload_t *work, blocks_t blocks)
@@ -175,6 +179,12 @@ void workload_call(workload_t *work)
     case ALLREDUCE:
     case DUP_ALLREDUCE_FREE:
         MPI_Allreduce(in, out, n, MPI_FLOAT, MPI_SUM, work->comm);
+        break;
+    case PENDING:
+        for (int i = 0; i < n; i++) {
+            MPI_Iallreduce(in + i, out + i, 1, MPI_FLOAT, MPI_SUM, work->comm, &work->requests[i]);
+        }
+        MPI_Waitall(n, work->requests, MPI_STATUSES_IGNORE);
         break;
     case REDUCE_SCATTER:
         MPI_Reduce_scatter(in, out, work->recv_counts, MPI_FLOAT, MPI_SUM, work->comm);

@@ -26,6 +26,7 @@ typedef enum {
     ALLTOALLV_SAME,
     ALLTOALLV_NEW,
     DUP_ALLREDUCE_FREE,
+    PENDING, /* an MPI_Iallreduce for each float, and then one wait for all */
     ROWS
 } row_t;
 
@@ -38,6 +39,7 @@ typedef struct {
     int stride; /* floats from one block to the next */
     unsigned fills, calls;
     float *memory, *in, *out;
+    MPI_Request *requests;
     int send_counts[WORKLOAD_MAX_RANKS], recv_counts[WORKLOAD_MAX_RANKS];
     int displacements[WORKLOAD_MAX_RANKS];
 } workload_t;
