@@ -19,6 +19,7 @@
 #define PMIX_GLOBAL 3
 #define PMIX_RANK_WILDCARD (UINT32_MAX - 1)
 #define PMIX_JOB_SIZE "pmix.job.size"
+#define PMIX_LOCAL_SIZE "pmix.local.size"
 #define PMIX_COLLECT_DATA "pmix.collect"
 #define PMIX_IMMEDIATE "pmix.immediate"
 #define PMIX_GET_REFRESH_CACHE "pmix.get.refresh"

@@ -39,7 +39,9 @@ struct mv2_context {
     ucs_on_off_auto_value_t streaming;
     unsigned log_level;
     mv2_address_t address;
-    mv2_error_t setup_error; /* held back until all ranks can fail together */
+    mv2_error_t setup_error;     /* held back until all ranks can fail together */
+    struct mv2_meeting *meeting; /* until it has connected to others */
+    char *net_addresses;         /* those that the meeting has exchanged */
     mv2_arena_t arena;
     char *private_window; /* for a rank that has no arena */
     mv2_tuning_t *tuning;
@@ -47,7 +49,7 @@ struct mv2_context {
     struct mv2_report *report; /* NULL unless one is wanted */
     mv2_summary_t *summary;    /* the report's */
     mv2_members_t members;
-    mv2_member_t **job; /* by rank, once connected to others; NULL for one that has no mv2 */
+    mv2_member_t **job; /* by rank, once connected to others */
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
     uint64_t keys_made;

@@ -4,14 +4,15 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/keep_errno.h"
 #include "core/bootstrap/bootstrap.h"
-#include "core/bootstrap/route.h"
+#include "core/bootstrap/meeting.h"
+#include "core/bootstrap/network.h"
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
 #include "core/report/report.h"
 #include "core/task.h"
 #include "transport/machine/numa.h"
-#include "transport/ucx/descriptors.h"
 #include "transport/ucx/worker.h"
 
 static void describe_process(mv2_context_t *context)
@@ -26,7 +27,6 @@ static void describe_process(mv2_context_t *context)
     address->identity.job_rank = front_end->size > 0 ? (int32_t)front_end->rank : -1;
     address->identity.pid = getpid();
     gethostname(address->identity.host, sizeof address->identity.host - 1);
-    address->arena_fd = front_end->size > 1 ? mv2_arena_offer(&address->host) : -1;
     context->engine.nonce = address->host.nonce;
 }
 
@@ -35,7 +35,7 @@ static void apply_settings(mv2_context_t *context, const mv2_settings_t *setting
     uint64_t *digests = context->address.digests;
 
     context->use_shm = settings->shm;
-    context->use_cma = settings->cma;
+    context->use_cma = context->address.uses_cma = settings->cma;
     context->use_puts = settings->puts;
     context->checks = settings->check;
     context->streaming = settings->streaming;
@@ -55,22 +55,22 @@ static void apply_settings(mv2_context_t *context, const mv2_settings_t *setting
     digests[MV2_SETTING_CHECK] = context->checks;
 }
 
-static void open_ucx(mv2_context_t *context)
+/* With all that it needs to take part in the start-up, whatever else may fail. */
+static mv2_context_t *allocate_context(uint32_t job_size)
 {
-    const mv2_front_end_t *front_end = &context->front_end;
-    mv2_engine_t *engine = &context->engine;
-    const mv2_net_needs_t needs = {.peers = front_end->expected_peers,
-                                   .ppn = front_end->expected_ppn,
-                                   .inside_node = !context->use_shm || front_end->size == 0};
-
-    mv2_net_open(&engine->net, needs, &engine->failure, &context->setup_error);
-    context->address.net_length = (uint32_t)engine->net.address_length;
-    mv2_route_watch(context);
+    mv2_context_t *context = calloc(1, sizeof *context);
+    if (context != NULL && job_size > 1 &&
+        (context->meeting = mv2_meeting_create(context, job_size)) == NULL) {
+        free(context);
+        return NULL;
+    }
+    return context;
 }
 
 mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_end_t *front_end)
 {
-    mv2_context_t *context = calloc(1, sizeof *context);
+    MV2_KEEP_ERRNO();
+    mv2_context_t *context = allocate_context(front_end->size);
     if (context == NULL) {
         mv2_say("start-up failed: out of memory");
         front_end->on_error(MV2_NO_MEMORY);
@@ -83,11 +83,13 @@ mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_
     if (front_end->obstacle != NULL) {
         mv2_fail(&context->setup_error, "%s", front_end->obstacle);
     }
-    mv2_allow_descriptors_for(front_end->size);
     describe_process(context);
     apply_settings(context, settings);
-    if (!mv2_failed(&context->setup_error)) {
-        open_ucx(context);
+    if (front_end->size == 0 && !mv2_failed(&context->setup_error)) {
+        mv2_network_open_alone(context);
+    }
+    if (context->meeting != NULL) {
+        mv2_meeting_open(context->meeting);
     }
     context->address.failed = mv2_failed(&context->setup_error);
 
@@ -101,33 +103,28 @@ mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_
 
 size_t mv2_context_address(const mv2_context_t *context, void *target)
 {
-    const mv2_address_t *address = &context->address;
+    static const mv2_address_t absent = {.failed = true, .absent = true};
+    const mv2_address_t *address = context != NULL ? &context->address : &absent;
     if (target != NULL) {
         char *behind = mempcpy(target, address, sizeof *address);
-        if (address->net_length > 0) {
+        if (context != NULL && address->net_length > 0) {
             memcpy(behind, context->engine.net.address, address->net_length);
         }
     }
     return sizeof *address + address->net_length;
 }
 
-static void withdraw_arena(mv2_context_t *context)
-{
-    if (context->address.arena_fd >= 0) {
-        close(context->address.arena_fd);
-        context->address.arena_fd = -1;
-    }
-}
-
 mv2_status_t mv2_context_connect(mv2_context_t *context, mv2_addresses_t job)
 {
+    MV2_KEEP_ERRNO();
     const mv2_status_t status = mv2_bootstrap(context, job);
-    withdraw_arena(context);
+    mv2_meeting_free(context->meeting);
+    context->meeting = NULL;
     if (context->engine.shm != NULL) {
         context->watch.board = mv2_shm_board(context->engine.shm);
     }
     context->connected = status == MV2_OK;
-    if (!context->connected) {
+    if (!context->connected && status != MV2_DECLINED) {
         context->front_end.on_error(status);
     }
     return status;
@@ -146,6 +143,7 @@ static void log_counts(const mv2_context_t *context)
 
 void mv2_context_close(mv2_context_t *context)
 {
+    MV2_KEEP_ERRNO();
     if (mv2_logs(context, MV2_LOG_DEBUG)) {
         log_counts(context);
     }
@@ -153,7 +151,7 @@ void mv2_context_close(mv2_context_t *context)
         mv2_report_deliver(context);
     }
     mv2_announce_finish(context);
-    withdraw_arena(context);
+    mv2_meeting_free(context->meeting);
     mv2_key_channels_release(context);
     mv2_member_lists_release(&context->lists);
     mv2_engine_drop_leftovers(&context->engine);
@@ -164,6 +162,7 @@ void mv2_context_close(mv2_context_t *context)
     mv2_engine_release(&context->engine);
     mv2_arena_unmap(&context->arena);
     free(context->private_window);
+    free(context->net_addresses);
     free(context->job);
     mv2_members_release(&context->members);
     mv2_tuning_free(context->tuning);

@@ -14,10 +14,13 @@ mv2_member_t *mv2_members_get(mv2_members_t *members, const mv2_host_t *self,
     }
     mv2_member_t *member = calloc(1, sizeof *member + address->net_length);
     if (member != NULL) {
-        memcpy(member->net_address, net_address, address->net_length);
+        if (address->net_length > 0) {
+            memcpy(member->net_address, net_address, address->net_length);
+        }
         member->peer.nonce = address->host.nonce;
         member->peer.endpoint.address = member->net_address;
-        member->peer.endpoint.same_node = address->host.node == self->node;
+        member->peer.endpoint.same_node = address->host.container == self->container;
+        member->shows_pid = mv2_hosts_share_pids(self, &address->host);
         member->node = address->host.node;
         member->domain = address->domain;
         member->identity = address->identity;

@@ -4,6 +4,7 @@
 
 #include "core/bootstrap/address.h"
 #include "engine/engine.h"
+#include "transport/shm/arena.h"
 
 enum { MV2_MEMBER_BUCKETS = 1024 };
 
@@ -12,7 +13,10 @@ typedef struct mv2_member {
     uint64_t node; /* equal for members that algorithms take to share a node */
     uint32_t domain;
     bool lacks_puts, crowded;
-    bool ended; /* its process, as was found at `probed_at` */
+    bool shows_pid;           /* its pid means the same here; if not, */
+    uint32_t region;          /* its claim to this region */
+    const mv2_arena_t *arena; /* shows whether it runs, unless this is NULL */
+    bool ended;               /* its process, as was found at `probed_at` */
     uint64_t probed_at;
     mv2_identity_t identity;
     struct mv2_member *next;

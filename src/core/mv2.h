@@ -19,7 +19,7 @@ typedef enum mv2_status {
     MV2_IN_PROGRESS,
     MV2_EMPTY,    /* the call moves nothing, and has not been made */
     MV2_UNKNOWN,  /* see mv2_repeat_call() */
-    MV2_DECLINED, /* on all ranks, for a score of 0 in UCC_TL_MV2_TUNE */
+    MV2_DECLINED, /* on all ranks: a connect, or a call with a score of 0 in UCC_TL_MV2_TUNE */
     /* One call has failed, and the next may be made. */
     MV2_SIZES_DIFFER,
     MV2_CALLS_DIFFER, /* as UCC_TL_MV2_CHECK has found, on all ranks */
@@ -62,12 +62,14 @@ typedef struct mv2_front_end {
     bool (*allgather)(void *argument, const void *own, void *all, size_t bytes);
     void *argument;
     uint32_t expected_peers, expected_ppn; /* or 0 */
-    uint32_t numa_domain;                  /* a label, or 0 to have it found from the binding */
-    const bool *threaded;                  /* may turn true while no call is under way */
-    const char *obstacle;                  /* if set, why connecting must fail on all ranks */
-    bool is_spawned;                       /* its report must not replace that of its parents */
-    bool applies_scores;                   /* so that a score of 0 needs no MV2_DECLINED */
-    bool skips_empty_calls;                /* it wants MV2_EMPTY */
+    /* If its host can take the job over, the ranks that the host has on this node; or else 0. */
+    uint32_t host_ppn;
+    uint32_t numa_domain;       /* a label, or 0 to have it found from the binding */
+    const bool *threaded;       /* may turn true while no call is under way */
+    const char *obstacle;       /* if set, why connecting must fail on all ranks */
+    bool is_spawned;            /* its report must not replace that of its parents */
+    bool applies_scores;        /* so that a score of 0 needs no MV2_DECLINED */
+    bool skips_empty_calls;     /* it wants MV2_EMPTY */
     bool wrong_sizes_take_part; /* a call whose sides differ in size is made, and fails */
     size_t task_room;           /* bytes of its own in each task */
 
@@ -85,10 +87,13 @@ typedef struct mv2_addresses {
 /* NULL if memory is short. Other faults wait for the connect, where all ranks can fail together. */
 mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_end_t *front_end);
 
-/* Returns its length, and copies it unless `target` is NULL. */
+/* Returns its length, and copies it unless `target` is NULL. With no `context`, it is an address
+ * that makes the connect of all other ranks fail. */
 size_t mv2_context_address(const mv2_context_t *context, void *target);
 
-/* Collective over the job and blocking. Without an allgather, all traffic will go over UCX. */
+/* Collective over the job and blocking, with the same result on all ranks. It declines if some have
+ * no mv2, or if there is a host that would do better; the context can then only be closed. Without
+ * an allgather, all traffic will go over UCX. */
 mv2_status_t mv2_context_connect(mv2_context_t *context, mv2_addresses_t job);
 
 /* After its teams are destroyed. It waits for other ranks only to gather the report. */

@@ -1,5 +1,6 @@
 /* A task from its start to its end. */
 #include "base/clock.h"
+#include "base/keep_errno.h"
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
 #include "core/recent.h"
@@ -219,6 +220,7 @@ static inline mv2_status_t conclude(mv2_task_t *task, mv2_status_t status,
 mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
                           const mv2_call_key_t *key)
 {
+    MV2_KEEP_ERRNO();
     mv2_context_t *context = team->context;
     mv2_task_t *task = NULL;
 
@@ -234,6 +236,7 @@ mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
 /* A simple one has been started. */
 __attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t **slot)
 {
+    MV2_KEEP_ERRNO();
     mv2_task_t *task = *slot;
     if (!mv2_task_borrow_scratch(task)) {
         return MV2_UNKNOWN;
@@ -291,6 +294,7 @@ __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start
     mv2_lock(context);
     mv2_status_t status = begin(task, how == MV2_WAITS_A_LITTLE);
     if (status == MV2_IN_PROGRESS) {
+        MV2_KEEP_ERRNO();
         status = how == MV2_WAITS_A_LITTLE ? wait_a_little(task) : take_first_turn(task);
     }
     if (status == MV2_IN_PROGRESS && how == MV2_IN_BACKGROUND) {
@@ -303,6 +307,7 @@ __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start
 
 mv2_status_t mv2_task_test(mv2_task_t *task)
 {
+    MV2_KEEP_ERRNO();
     mv2_context_t *context = task->team->context;
     bool idle;
 
@@ -352,6 +357,7 @@ bool mv2_progress(mv2_context_t *context)
     if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
         return false;
     }
+    MV2_KEEP_ERRNO();
     mv2_task_t *ended = NULL;
 
     mv2_lock(context);
@@ -368,6 +374,7 @@ bool mv2_progress(mv2_context_t *context)
 
 void mv2_serve_peers(mv2_context_t *context)
 {
+    MV2_KEEP_ERRNO();
     mv2_lock(context);
     mv2_engine_serve_peers(&context->engine);
     mv2_board_note_poll(context->watch.board);

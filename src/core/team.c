@@ -35,8 +35,11 @@ static mv2_status_t find_by_address(mv2_context_t *context, const mv2_team_param
     for (mv2_rank_t rank = 0; rank < params->size; rank++) {
         mv2_address_t address = context->address;
         const void *net_address = context->engine.net.address;
+        /* A job of one has no way to any other process. */
         if (rank != params->rank &&
-            (net_address = mv2_address_read(params->addresses, rank, &address)) == NULL) {
+            (context->front_end.size == 1 ||
+             (net_address = mv2_address_read(params->addresses, rank, &address)) == NULL ||
+             address.absent)) {
             return refuse_stranger(context);
         }
         first = rank == 0 ? address : first;

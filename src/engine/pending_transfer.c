@@ -1,6 +1,7 @@
 #include "engine/pending_transfer.h"
 
 #include "base/bytes.h"
+#include "base/keep_errno.h"
 #include "transport/ucx/put.h"
 
 static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t *lane,
@@ -68,6 +69,7 @@ static void send_over_net(mv2_run_t *run, const mv2_step_t *step, mv2_peer_t *pe
             mv2_copy_long(send->data, source, send->length);
         }
     }
+    MV2_KEEP_ERRNO();
     send->tag ^= engine->nonce;
     if (step->one_sided) {
         mv2_net_put(&engine->net, &peer->endpoint, send, grant_tag);
@@ -80,6 +82,7 @@ static void receive_over_net(mv2_engine_t *engine, const mv2_step_t *step, mv2_p
                              mv2_transfer_t *receive)
 {
     const uint64_t grant_tag = (receive->tag + MV2_GRANT_OFFSET) ^ engine->nonce;
+    MV2_KEEP_ERRNO();
     receive->tag ^= peer->nonce;
     receive->endpoint = &peer->endpoint;
     if (step->one_sided) {

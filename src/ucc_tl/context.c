@@ -1,6 +1,7 @@
 #include "ucc_tl/context.h"
 
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +92,25 @@ static mv2_context_t *open_core(mv2_tl_context_t *context,
     return mv2_context_open(&settings, &front_end);
 }
 
+/* Without a context UCC would leave at once, while the other ranks wait for this one's address. */
+static mv2_tl_context_t reserve;
+static atomic_flag reserve_is_taken = ATOMIC_FLAG_INIT;
+
+static mv2_tl_context_t *take_reserve(void)
+{
+    return atomic_flag_test_and_set(&reserve_is_taken) ? NULL : memset(&reserve, 0, sizeof reserve);
+}
+
+static void free_context(mv2_tl_context_t *context)
+{
+    free(context->super.super.score_str);
+    if (context == &reserve) {
+        atomic_flag_clear(&reserve_is_taken);
+    } else {
+        free(context);
+    }
+}
+
 ucc_status_t mv2_tl_context_create(const struct mv2_abi_base_context_params *params,
                                    const mv2_tl_context_config_t *config, size_t task_room,
                                    struct mv2_abi_base_context **created)
@@ -101,7 +121,10 @@ ucc_status_t mv2_tl_context_create(const struct mv2_abi_base_context_params *par
     }
     mv2_tl_context_t *context = calloc(1, sizeof *context);
     if (context == NULL) {
-        return mv2_tl_fail_to_start(params->prefix);
+        const ucc_status_t status = mv2_tl_fail_to_start(params->prefix);
+        if ((context = take_reserve()) == NULL) {
+            return status;
+        }
     }
     context->super.super =
         (struct mv2_abi_base_context){params->context, &config->super.tl_lib->super, strdup(tune)};
@@ -110,9 +133,9 @@ ucc_status_t mv2_tl_context_create(const struct mv2_abi_base_context_params *par
     if (params->params.mask & UCC_CONTEXT_PARAM_FIELD_OOB) {
         context->oob = params->params.oob;
     }
-    if ((context->core = open_core(context, params, config, task_room)) == NULL) {
-        free(context->super.super.score_str);
-        free(context);
+    context->core = context != &reserve ? open_core(context, params, config, task_room) : NULL;
+    if (context->core == NULL && context->oob.n_oob_eps < 2) {
+        free_context(context);
         return UCC_ERR_NO_MEMORY;
     }
     pthread_mutex_init(&context->lock, NULL);
@@ -136,12 +159,19 @@ static const void *address_of_rank(const void *argument, uint32_t rank)
 
 ucc_status_t mv2_tl_context_connect(mv2_tl_context_t *context)
 {
+    if (context->core == NULL) {
+        return UCC_ERR_NO_MEMORY;
+    }
     const mv2_status_t status =
-        mv2_context_connect(context->core, (mv2_addresses_t){address_of_rank, context});
+        context->declines
+            ? MV2_DECLINED
+            : mv2_context_connect(context->core, (mv2_addresses_t){address_of_rank, context});
+    /* An error would fail UCC's whole context, if UCC_TLS names mv2. */
+    context->declines = status == MV2_DECLINED;
     context->serving =
         status == MV2_OK && ucc_context_progress_register(context->super.super.ucc_context,
                                                           serve_peers, context->core) == UCC_OK;
-    return mv2_ucc_status(status);
+    return context->declines ? UCC_OK : mv2_ucc_status(status);
 }
 
 void mv2_tl_context_destroy(mv2_tl_context_t *context)
@@ -150,11 +180,12 @@ void mv2_tl_context_destroy(mv2_tl_context_t *context)
         ucc_context_progress_deregister(context->super.super.ucc_context, serve_peers,
                                         context->core);
     }
-    mv2_context_close(context->core);
+    if (context->core != NULL) {
+        mv2_context_close(context->core);
+    }
     pthread_mutex_destroy(&context->lock);
     free(context->said.topics);
-    free(context->super.super.score_str);
-    free(context);
+    free_context(context);
 }
 
 ucc_status_t mv2_tl_context_get_attr(const struct mv2_abi_base_context *base,

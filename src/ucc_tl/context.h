@@ -12,17 +12,25 @@ typedef struct mv2_tl_context_config {
     mv2_settings_t settings; /* but for those that UCC keeps itself */
 } mv2_tl_context_config_t;
 
+/* See service.h. */
+struct mv2_service {
+    struct mv2_abi_base_team super;
+    struct mv2_series *series;
+};
+
 typedef struct mv2_tl_context {
     struct mv2_abi_tl_context super;
-    mv2_context_t *core;
+    mv2_context_t *core; /* NULL if memory was short; the connect then fails on all ranks */
     bool threaded;
     /* Open MPI's bridge answers an error by falling back on the failing rank alone, or by reporting
      * success, so under it an error ends the job. Some of its arguments differ in meaning too. */
     bool under_open_mpi;
-    bool serving;                /* its creation is complete */
-    ucc_oob_coll_t oob;          /* `n_oob_eps` is 0 if there is none */
-    struct mv2_service *service; /* NULL unless mv2 is UCC's service team */
-    pthread_mutex_t lock;        /* for the rest, and for teams; taken before the core's */
+    bool serving;                    /* its creation is complete */
+    bool declines;                   /* all teams, since some ranks have no mv2 */
+    ucc_oob_coll_t oob;              /* `n_oob_eps` is 0 if there is none */
+    struct mv2_service *service;     /* NULL unless mv2 is UCC's service team */
+    struct mv2_service service_room; /* so that becoming that cannot fail on one rank */
+    pthread_mutex_t lock;            /* for the rest, and for teams; taken before the core's */
     mv2_said_t said;
     mv2_open_mpi_t open_mpi;
 } mv2_tl_context_t;

@@ -6,15 +6,10 @@
 #include "ucc_tl/task.h"
 
 /* The service calls that one list of members has made. */
-typedef struct series {
+typedef struct mv2_series {
     uint64_t digest, calls;
-    struct series *next;
+    struct mv2_series *next;
 } series_t;
-
-struct mv2_service {
-    struct mv2_abi_base_team super;
-    series_t *series;
-};
 
 static bool has_ucp(struct mv2_abi_context_head *core)
 {
@@ -37,10 +32,7 @@ ucc_status_t mv2_service_open(mv2_tl_context_t *context)
     if (!is_wanted(context)) {
         return UCC_OK;
     }
-    context->service = malloc(sizeof *context->service);
-    if (context->service == NULL) {
-        return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "start-up", "out of memory");
-    }
+    context->service = &context->service_room;
     *context->service = (mv2_service_t){.super.context = &context->super.super};
     context->super.ref_count++;
     context->super.super.ucc_context->service_ctx = &context->super;
@@ -55,7 +47,6 @@ void mv2_service_free(mv2_service_t *service)
         service->series = series->next;
         free(series);
     }
-    free(service);
 }
 
 static ucc_status_t lack_memory(mv2_tl_context_t *context)

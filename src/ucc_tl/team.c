@@ -123,7 +123,8 @@ ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
                                 struct mv2_abi_base_team **created)
 {
     mv2_tl_context_t *context = (mv2_tl_context_t *)base;
-    if (params->size < base->lib->min_team_size || params->size > MV2_MAX_RANKS) {
+    if (context->declines || params->size < base->lib->min_team_size ||
+        params->size > MV2_MAX_RANKS) {
         return UCC_ERR_NOT_SUPPORTED;
     }
     mv2_tl_team_t *team = malloc(sizeof *team);

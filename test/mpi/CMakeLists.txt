@@ -11,7 +11,7 @@ macro(mv2_mpi_program name)
   set(${name} $<TARGET_FILE:mpi_${name}>)
 endmacro()
 
-foreach(program abi bcasts communicators mishaps random sessions spawn)
+foreach(program abi bcasts communicators footprint mishaps random sessions spawn)
   mv2_mpi_program(${program} ${program}.c)
 endforeach()
 set(sources main scenario calls creation datatypes declined devices mismatches numbers repeats
@@ -227,8 +227,17 @@ foreach(case served declined declined_by_settings declined_under_han declined_ac
   mv2_mpi_script(mpi.report.${case} report.sh ${case} ${PROJECT_BINARY_DIR})
 endforeach()
 
+add_executable(mpi_loader loader.c)
+target_link_libraries(mpi_loader PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(mpi_footprint PRIVATE ucx::ucp)
+set_target_properties(mpi_footprint PROPERTIES ENABLE_EXPORTS ON)
+foreach(case one_node two_nodes ucx_inside_a_node user_namespaces pid_namespaces no_shared_memory
+             host_names_differ few_descriptors component_brings_ucx)
+  mv2_mpi_script(mpi.footprint.${case} footprint.sh ${PROJECT_BINARY_DIR} ${case})
+endforeach()
+
 # The path between nodes: on namespace hosts, and on verbs in a guest that boots once for each test.
-foreach(case puts_carry_each_byte_once one_rank_refuses_puts bcasts_at_once namespaces_are_nodes)
+foreach(case puts_carry_each_byte_once one_rank_refuses_puts bcasts_at_once namespaces_share_a_node)
   mv2_mpi_script(mpi.fabric.${case} fabric.sh ${PROJECT_BINARY_DIR} ${case})
 endforeach()
 mv2_mpi_script(full.mpi.fabric.any_node_may_leave_first fabric.sh ${PROJECT_BINARY_DIR}

@@ -60,17 +60,17 @@ bcasts_at_once() {
     (($(total put_in) + $(total received) == 8 * 2 * bytes)) || fail 'bytes came twice'
 }
 
-# Each rule matches only if mv2 counts three nodes: ranks 0-1, rank 2, and rank 3.
-namespaces_are_nodes() {
+# The rule matches only if mv2 counts one node. Of its ranks, only 0 and 1 can copy directly.
+namespaces_share_a_node() {
     local pid='unshare --pid --fork --mount-proc' user='unshare --map-current-user'
     if ! $pid true || ! $user true; then
         echo 'skipped: it needs the right to make pid and user namespaces'
         exit 77
     fi
-    echo 'allreduce * * * ring nodes=3' >"$work/three.tune"
-    job_passes 4 UCC_TL_MV2_TUNING="$work/three.tune" UCC_TL_MV2_LOG_LEVEL=info \
+    echo 'allreduce * * * ring nodes=1' >"$work/one.tune"
+    job_passes 4 UCC_TL_MV2_TUNING="$work/one.tune" UCC_TL_MV2_LOG_LEVEL=info \
         "${on_ranks[@]}" 2 "$pid" "${on_ranks[@]}" 3 "$user" "$random" 7 30 $bytes
-    expect + '^mv2: allreduce .* on 4 ranks: .*three.tune:1\)'
+    expect + '^mv2: allreduce .* on 4 ranks: .*one.tune:1\)'
 }
 
 # A short bcast's root is gone before its peers have even begun the call.
@@ -135,6 +135,10 @@ every_choice_forced() {
 
 ranks_exit_in_any_order() {
     "$tree/test/ucc/test_ucc_pace" --full ranks_leave_in_any_order/4/scattered
+}
+
+verbs_need_no_listener() {
+    "$here/footprint.sh" "$tree" verbs_need_no_listener
 }
 
 tcp_beside_verbs_draws_one_warning() {

@@ -3,7 +3,7 @@
 set -euo pipefail
 
 declare -A groups=(
-    [puts]='port_is_listed verbs_carry_the_puts bcasts_at_once'
+    [puts]='port_is_listed verbs_carry_the_puts bcasts_at_once verbs_need_no_listener'
     [random]='random_by_default_rules random_by_stampedes_rules'
     [forced]='every_choice_forced ranks_exit_in_any_order'
     [faults]='tcp_beside_verbs_draws_one_warning registration_fails_on_one_rank'

@@ -49,6 +49,7 @@ mv2_ucc_program(teams QUICK FULL)
 mv2_ucc_program(threads QUICK FULL)
 mv2_ucc_program(versions QUICK)
 mv2_ucc_program(watchdog QUICK FULL)
+mv2_ucc_program(yama QUICK LIBRARIES ucx::ucp)
 
 add_subdirectory(abi)
 add_subdirectory(soak)

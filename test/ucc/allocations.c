@@ -95,6 +95,53 @@ static void fail_each(void)
     REQUIRE(rmdir(folder) == 0);
 }
 
+/* No rank leaves before all have come back, so one that hangs holds the job up. */
+static void set_up(void)
+{
+    ucc_lib_h lib;
+    ucc_context_h context;
+    bool all_failed[3];
+
+    REQUIRE_OK(library_open(options, &lib));
+    if (job_rank() == victim) {
+        sabotage();
+    }
+    const bool failed = context_open(options, lib, &context) != UCC_OK;
+    oob_allgather(&failed, all_failed, sizeof failed);
+    REQUIRE(all_failed[0] == failed && all_failed[1] == failed && all_failed[2] == failed);
+    if (failed) {
+        fputs("no context\n", stderr);
+    }
+    _exit(EXIT_SUCCESS); /* UCC leaks what it has made of a context that fails. */
+}
+
+static void fail_each_of_set_up(const char *layout, unsigned rank)
+{
+    unsigned failures = 0;
+
+    nodes_pretend(layout);
+    victim = rank;
+    doomed_allocation = 0;
+    do {
+        doomed_allocation++;
+        REQUIRE_OF_SUBJOB(subjob_run(3, set_up).failure == NULL);
+        const bool failed = subjob_lines("^no context") > 0;
+        REQUIRE_OF_SUBJOB(subjob_lines("^mv2: ") == failed);
+        REQUIRE_OF_SUBJOB(subjob_lines("^mv2: .*memory") == failed);
+        failures += failed;
+    } while (subjob_lines(MARK) > 0);
+    REQUIRE(failures >= 8);
+}
+
+static void set_up_fails_on_all_ranks(void)
+{
+    fail_each_of_set_up("aab", 1);
+    if (suite_is_full()) {
+        fail_each_of_set_up("aab", 2);
+        fail_each_of_set_up("aaa", 0);
+    }
+}
+
 static void as_under_open_mpi(void)
 {
     options.prefix = "OMPI";
@@ -105,6 +152,7 @@ int main(int argc, char **argv)
 {
     static const scenario_t scenarios[] = {
         {AS_LAUNCHER(as_under_open_mpi)},
+        {AS_LAUNCHER(set_up_fails_on_all_ranks)},
         {AS_LAUNCHER(fail_each), .only_in_full = true},
     };
     return suite_run(argc, argv, scenarios, MV2_COUNT_OF(scenarios));

@@ -48,13 +48,13 @@ static bool stranger_opens(const char *path)
 }
 
 /* Tries each of the arenas that a folder of /proc leads to, and returns their number. */
-static unsigned try_arenas(pid_t process, const char *folder)
+static unsigned try_arenas(const char *folder)
 {
     char pattern[64];
     glob_t paths;
     unsigned count = 0;
 
-    snprintf(pattern, sizeof pattern, "/proc/%d/%s/*", process, folder);
+    snprintf(pattern, sizeof pattern, "/proc/%d/%s/*", getpid(), folder);
     REQUIRE(glob(pattern, 0, NULL, &paths) == 0);
     for (size_t index = 0; index < paths.gl_pathc; index++) {
         const char *path = paths.gl_pathv[index];
@@ -62,9 +62,7 @@ static unsigned try_arenas(pid_t process, const char *folder)
         struct stat file;
         if (readlink(path, target, sizeof target - 1) > 0 && strstr(target, "memfd:mv2-") != NULL) {
             REQUIRE(!stranger_opens(path));
-            /* Another process may not have come to set the mode yet. */
-            REQUIRE(process != getpid() || stat(path, &file) != 0 ||
-                    (file.st_mode & (S_IRWXG | S_IRWXO)) == 0);
+            REQUIRE(stat(path, &file) != 0 || (file.st_mode & (S_IRWXG | S_IRWXO)) == 0);
             count++;
         }
     }
@@ -72,20 +70,12 @@ static unsigned try_arenas(pid_t process, const char *folder)
     return count;
 }
 
-/* Rank 0 holds the arena's descriptor for as long as rank 1 keeps it waiting. */
 static void closed_to_another_user(void)
 {
-    const pid_t own = getpid();
-    pid_t pids[2];
-
     REQUIRE(stranger_opens("/dev/null"));
-    oob_allgather(&own, pids, sizeof own);
-    while (job_rank() == 1 && try_arenas(pids[0], "fd") == 0) {
-        job_sleep(0.01);
-    }
     world_t world = world_open(defaults);
     exercise(&world.team, 4);
-    REQUIRE(try_arenas(own, "fd") == 0 && try_arenas(own, "map_files") > 0);
+    REQUIRE(try_arenas("fd") == 0 && try_arenas("map_files") > 0);
     world_close(&world);
 }
 

@@ -91,8 +91,9 @@ static void no_shared_memory_for_ucx(void)
 static void no_network(void)
 {
     job_set("UCX_TLS=sysv,self");
-    drop_capabilities();
-    REQUIRE(prctl(PR_SET_DUMPABLE, job_rank() != 0) == 0);
+    if (job_rank() == 1) {
+        confine_to_network_namespace();
+    }
     whole_job();
 }
 
@@ -129,20 +130,52 @@ static void unreadable_leader(void)
     run_with_unreadable(0);
 }
 
+/* Nothing goes over UCX, which could not even start here. */
+static void job_in_shared_memory(void)
+{
+    job_set("UCX_TLS=tcp UCX_NET_DEVICES=none");
+    whole_job();
+}
+
 /* Not two of them: UCC refuses ranks that have the same pid under one kernel. */
 static void separate_pid_namespaces(void)
 {
     if (job_rank() == 2) {
         confine_to_pid_namespace();
     }
-    whole_job();
+    job_in_shared_memory();
 }
 
 static void separate_user_namespaces(void)
 {
-    if (job_rank() >= 2) {
+    if (job_rank() != 1) {
         confine_to_user_namespace();
     }
+    job_in_shared_memory();
+}
+
+/* Rank 1 is first late, and then ends. Its pid there is 1, which here names a process that lives.
+ */
+static void death_in_another_pid_namespace(void)
+{
+    const spec_t barrier = {.collective = UCC_COLL_TYPE_BARRIER};
+
+    if (job_rank() == 1) {
+        confine_to_pid_namespace();
+    }
+    world_t world = world_open(defaults);
+    job_sleep(job_rank() == 1 ? 1 : 0);
+    call_run(&world.team, barrier);
+    if (job_rank() == 0) {
+        REQUIRE(call_wait(call_start(call_new(&world.team, barrier))) < UCC_OK);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+/* It would wait for ever if mv2 took the calls on the other ranks. */
+static void one_rank_without_mv2(void)
+{
+    job_set(job_rank() == 1 ? "UCC_TLS=ucp" : "UCC_TLS=mv2,ucp");
     whole_job();
 }
 
@@ -178,7 +211,9 @@ static void job_short_of_descriptors(void)
     if (job_rank() == shortage.rank && !shortage.after_start) {
         limit_descriptors();
     }
-    REQUIRE_OK(context_open(defaults, lib, &context));
+    if (context_open(defaults, lib, &context) != UCC_OK) {
+        _exit(EXIT_FAILURE);
+    }
     if (job_rank() == shortage.rank && shortage.after_start) {
         limit_descriptors();
     }
@@ -189,11 +224,12 @@ static void job_short_of_descriptors(void)
     _exit(EXIT_SUCCESS); /* The leak checker would need descriptors. */
 }
 
-static void low_soft_limit_on_descriptors(void)
+/* A program that uses select() may depend on it. */
+static void low_soft_limit_stays(void)
 {
     nodes_pretend("aab");
-    shortage = (shortage_t){.soft = true};
-    subjob_pass(3, job_short_of_descriptors, NULL);
+    shortage = (shortage_t){.spare = 4, .soft = true};
+    REQUIRE(!subjob_pass_or_explain(3, job_short_of_descriptors, "of this process's 104 file"));
 }
 
 static void low_hard_limit_on_descriptors(void)
@@ -257,8 +293,7 @@ static void two_jobs_at_once(void)
 }
 
 #define NO_COPY "cannot copy from the memory of rank .*Operation not permitted.* copied twice"
-#define NO_ARENA "rank 1: cannot reach the node's shared memory .* use UCX"
-#define APART "rank 0: rank 2 is on this machine, .* separate nodes"
+#define NO_ARENA "rank 0: cannot pass the node's shared memory to rank 1 .* use UCX"
 
 int main(int argc, char **argv)
 {
@@ -272,10 +307,13 @@ int main(int argc, char **argv)
         {ON_ITS_OWN(copy_forbidden_on_one_rank), .ranks = {"3"}, .messages = {"rank 1: " NO_COPY}},
         {ON_WORLD(copy_forbidden_later), .ranks = {"3"}},
         {ON_ITS_OWN(unreadable_peer), .ranks = {"3"}, .messages = {"rank 0: " NO_COPY}},
-        {ON_ITS_OWN(unreadable_leader), .ranks = {"3"}, .messages = {NO_ARENA}},
-        {ON_ITS_OWN(separate_pid_namespaces), .ranks = {"4"}, .messages = {APART}},
-        {ON_ITS_OWN(separate_user_namespaces), .ranks = {"4"}, .messages = {APART}},
-        {AS_LAUNCHER(low_soft_limit_on_descriptors)},
+        {ON_ITS_OWN(unreadable_leader), .ranks = {"3"}, .messages = {"rank 1: " NO_COPY}},
+        {ON_ITS_OWN(separate_pid_namespaces), .ranks = {"4"}},
+        {ON_ITS_OWN(separate_user_namespaces), .ranks = {"4"}},
+        {ON_ITS_OWN(death_in_another_pid_namespace), .ranks = {"2"}, .needs_these_ranks = true,
+         .messages = {"barrier failed: rank 1 .* has died"}},
+        {ON_ITS_OWN(one_rank_without_mv2), .ranks = {"3"}},
+        {AS_LAUNCHER(low_soft_limit_stays)},
         {AS_LAUNCHER(low_hard_limit_on_descriptors)},
         {AS_LAUNCHER(descriptors_run_out_later)},
         {ON_WORLD(fork_during_calls), .ranks = {"3", "", "", "", "4"}},

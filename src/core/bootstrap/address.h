@@ -25,15 +25,17 @@ typedef struct mv2_identity {
     char host[64];
 } mv2_identity_t;
 
-/* UCX's address follows it. */
+/* Without an out-of-band channel, UCX's address follows it. */
 typedef struct mv2_address {
     uint64_t digests[MV2_SETTING_COUNT];
     mv2_host_t host;
     uint32_t domain; /* equal for ranks of a node that share a NUMA domain */
     mv2_identity_t identity;
-    int32_t arena_fd;
+    uint64_t socket; /* at which it takes the arena; 0 if there is none */
     uint32_t net_length;
+    bool uses_cma;
     bool failed; /* it could not set itself up */
+    bool absent; /* it has had no memory even for a context, and has said so */
 } mv2_address_t;
 
 /* Copies out one of the `addresses`. Returns UCX's, or NULL if that process has no mv2. */

@@ -5,8 +5,7 @@
 
 #include "core/context.h"
 
-/* Collective and blocking. It fails on all ranks alike, after one of them has said why. Without an
- * out-of-band channel to all ranks there is nothing to settle, and everything goes over UCX. */
+/* As mv2_context_connect(). If it fails, one of the ranks has said why. */
 mv2_status_t mv2_bootstrap(mv2_context_t *context, mv2_addresses_t job);
 
 #endif

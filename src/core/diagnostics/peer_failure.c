@@ -13,7 +13,10 @@ static bool has_ended(mv2_member_t *member)
     const uint64_t now = mv2_rough_nanoseconds();
     if (!member->ended && now >= member->probed_at + PROBE_PERIOD) {
         member->probed_at = now;
-        member->ended = mv2_process_has_ended(member->identity.pid);
+        member->ended =
+            member->shows_pid
+                ? mv2_process_has_ended(member->identity.pid)
+                : member->arena != NULL && mv2_arena_is_deserted(member->arena, member->region);
     }
     return member->ended;
 }
@@ -21,7 +24,7 @@ static bool has_ended(mv2_member_t *member)
 mv2_peer_state_t mv2_peer_state(mv2_peer_t *peer)
 {
     /* The board is read last, or a rank that finished in between would pass for dead. */
-    const bool ended = peer->endpoint.same_node && has_ended(mv2_member_of(peer));
+    const bool ended = has_ended(mv2_member_of(peer));
     if (peer->link == NULL) {
         return ended || peer->endpoint.loss != UCS_OK ? MV2_GONE : MV2_PRESENT;
     }
@@ -51,7 +54,8 @@ void mv2_blame_peer(const mv2_team_t *team, mv2_peer_t *peer)
 static void listen_to_other_nodes(mv2_context_t *context)
 {
     mv2_watch_t *watch = &context->watch;
-    while (mv2_net_hear(&context->engine.net, &watch->incoming_notice)) {
+    mv2_net_t *net = &context->engine.net;
+    while (net->worker != NULL && mv2_net_hear(net, &watch->incoming_notice)) {
         if (watch->notice_count < MV2_NOTICES_KEPT) {
             watch->notices[watch->notice_count++] = watch->incoming_notice;
         }
@@ -142,7 +146,5 @@ mv2_status_t mv2_fail_call(const mv2_team_t *team, const char *collective)
 void mv2_announce_finish(mv2_context_t *context)
 {
     mv2_board_finish(context->watch.board);
-    if (context->engine.net.worker != NULL) {
-        listen_to_other_nodes(context); /* UCX warns of messages that nobody took. */
-    }
+    listen_to_other_nodes(context); /* UCX warns of messages that nobody took. */
 }

@@ -89,8 +89,8 @@ static void ask_after(void *argument, mv2_rank_t rank)
     mv2_endpoint_t *endpoint = &peer->endpoint;
 
     /* A receive names no endpoint, so without one UCX would never miss its sender. */
-    if (!endpoint->same_node && endpoint->handle == NULL && endpoint->loss == UCS_OK &&
-        search->connects++ < CONNECTS_PER_LOOK && can_connect()) {
+    if (peer->link == NULL && !endpoint->same_node && endpoint->handle == NULL &&
+        endpoint->loss == UCS_OK && search->connects++ < CONNECTS_PER_LOOK && can_connect()) {
         mv2_net_watch(&search->stall->team->context->engine.net, endpoint);
     }
     const mv2_peer_state_t state = mv2_peer_state(peer);

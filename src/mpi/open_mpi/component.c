@@ -1,4 +1,5 @@
 /* What Open MPI loads: mv2's parameters, and its steps from MPI's start to its end. */
+#include "base/keep_errno.h"
 #include "base/log.h"
 #include "mpi/open_mpi/calls.h"
 #include "mpi/open_mpi/datatype.h"
@@ -68,6 +69,7 @@ static const char *find_obstacle(void)
 
 static int open_component(void)
 {
+    MV2_KEEP_ERRNO();
     state = (struct state){0};
     mv2_switch_t wish = read_switch();
     const char *obstacle = wish != MV2_SWITCH_OFF ? find_obstacle() : NULL;
@@ -100,6 +102,7 @@ static void connect_job(bool has_world)
 
 static int init_query(bool progress_threads, bool mpi_threads)
 {
+    MV2_KEEP_ERRNO();
     (void)progress_threads, (void)mpi_threads;
     state.job_size = mv2_exchange_job_size();
     const mv2_outcome_t outcome = mv2_vote_count(opal_process_info.name.rank, state.job_size);
@@ -116,6 +119,7 @@ static int init_query(bool progress_threads, bool mpi_threads)
 
 static mv2_ompi_module_t *comm_query(MPI_Comm comm, int *module_priority)
 {
+    MV2_KEEP_ERRNO();
     if (comm == MPI_COMM_WORLD && state.awaits_verdict &&
         mv2_vote_verdict(opal_process_info.name.rank, state.job_size)) {
         connect_job(true);
@@ -128,6 +132,7 @@ static mv2_ompi_module_t *comm_query(MPI_Comm comm, int *module_priority)
 
 static int close_component(void)
 {
+    MV2_KEEP_ERRNO();
     if (state.context != NULL) {
         mv2_modules_end();
         mv2_job_close();

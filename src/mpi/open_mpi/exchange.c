@@ -32,13 +32,23 @@ static pmix_value_t *get(uint32_t rank, const char *key, const pmix_info_t *hint
     return PMIx_Get(&owner, key, hint, hint != NULL, &value) == PMIX_SUCCESS ? value : NULL;
 }
 
-uint32_t mv2_exchange_job_size(void)
+static uint32_t get_size(const char *key)
 {
     /* A process that no launcher started has none. */
-    pmix_value_t *value = get(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, NULL);
+    pmix_value_t *value = get(PMIX_RANK_WILDCARD, key, NULL);
     const uint32_t size = value != NULL ? value->data.uint32 : 1;
     free(value);
     return size;
+}
+
+uint32_t mv2_exchange_job_size(void)
+{
+    return get_size(PMIX_JOB_SIZE);
+}
+
+uint32_t mv2_exchange_node_size(void)
+{
+    return get_size(PMIX_LOCAL_SIZE);
 }
 
 bool mv2_exchange_put(const char *topic, const void *value, size_t bytes)

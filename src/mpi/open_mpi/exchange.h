@@ -11,6 +11,9 @@ void mv2_exchange_begin(void);
 
 uint32_t mv2_exchange_job_size(void);
 
+/* The job's ranks on this node, as its launcher sees them. */
+uint32_t mv2_exchange_node_size(void);
+
 /* Others can read it after the job's next fence. */
 bool mv2_exchange_put(const char *topic, const void *value, size_t bytes);
 

@@ -101,6 +101,7 @@ mv2_context_t *mv2_job_connect(const mv2_settings_t *settings, const char *obsta
         .size = size,
         .allgather = has_world ? allgather_on_world : mv2_exchange_allgather,
         .expected_peers = size,
+        .host_ppn = mv2_exchange_node_size(),
         .threaded = &opal_uses_threads,
         .obstacle = obstacle,
         .is_spawned = getenv("OMPI_PARENT_PORT") != NULL,
@@ -113,8 +114,13 @@ mv2_context_t *mv2_job_connect(const mv2_settings_t *settings, const char *obsta
     };
     context = mv2_context_open(settings, &job);
     const addresses_t addresses = size > 1 ? gather_addresses(&job) : (addresses_t){0};
-    mv2_context_connect(context, (mv2_addresses_t){address_of, &addresses});
+    const mv2_status_t status =
+        mv2_context_connect(context, (mv2_addresses_t){address_of, &addresses});
     free(addresses.all);
+    if (status == MV2_DECLINED) {
+        mv2_context_close(context);
+        return context = NULL;
+    }
     opal_progress_register(progress);
     opal_progress_register_lp(serve_peers);
     return context;

@@ -4,7 +4,8 @@
 
 #include "core/mv2.h"
 
-/* Collective over the job. A fault, such as an `obstacle`, ends the job. */
+/* Collective over the job. A fault, such as an `obstacle`, ends the job. NULL, on all ranks, if
+ * Open MPI's own collectives would do better. */
 mv2_context_t *mv2_job_connect(const mv2_settings_t *settings, const char *obstacle, uint32_t size,
                                bool has_world);
 

@@ -30,15 +30,20 @@ static uint64_t namespace_identity(const char *path)
 
 void mv2_host_describe(mv2_host_t *host)
 {
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+
     memset(host, 0, sizeof *host);
     host->pid = getpid();
+    host->pid_namespace = namespace_identity("/proc/self/ns/pid");
+    host->ipc_namespace = namespace_identity("/proc/self/ns/ipc");
     host->machine = machine_identity();
-    host->node = mv2_hash(host->machine, geteuid());
-    host->node = mv2_hash(host->node, namespace_identity("/proc/self/ns/pid"));
-    host->node = mv2_hash(host->node, namespace_identity("/proc/self/ns/user"));
+    host->node = mv2_hash_text(host->machine, name);
+    host->container = mv2_hash(mv2_hash(host->node, geteuid()), host->pid_namespace);
+    host->container = mv2_hash(host->container, namespace_identity("/proc/self/ns/user"));
 
     if (getrandom(&host->nonce, sizeof host->nonce, GRND_NONBLOCK) != sizeof host->nonce) {
-        host->nonce = mv2_hash(mv2_hash(host->node, (uint64_t)host->pid), mv2_nanoseconds());
+        host->nonce = mv2_hash(mv2_hash(host->container, (uint64_t)host->pid), mv2_nanoseconds());
     }
     host->nonce_address = (uintptr_t)&host->nonce;
     if (sched_getaffinity(0, sizeof host->cores, &host->cores) != 0) {

@@ -3,38 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TEXT_CAPACITY = 64 };
-
-static void label_of(const mv2_host_t *owner, char label[TEXT_CAPACITY])
+int mv2_arena_create(void)
 {
-    snprintf(label, TEXT_CAPACITY, "mv2-%016" PRIx64, owner->nonce);
-}
-
-int mv2_arena_offer(const mv2_host_t *self)
-{
-    char label[TEXT_CAPACITY];
-    label_of(self, label);
-    const int fd = memfd_create(label, MFD_CLOEXEC);
-    if (fd >= 0) {
-        fchmod(fd, S_IRUSR | S_IWUSR);
+    const int file = memfd_create("mv2-arena", MFD_CLOEXEC);
+    if (file >= 0) {
+        fchmod(file, S_IRUSR | S_IWUSR);
     }
-    return fd;
-}
-
-/* The label is checked first, so that a pid which names some other process does no harm. */
-static bool leads_to_arena(const char *path, const mv2_host_t *leader)
-{
-    char label[TEXT_CAPACITY];
-    char target[TEXT_CAPACITY] = "";
-    label_of(leader, label);
-    return readlink(path, target, sizeof target - 1) > 0 && strstr(target, label) != NULL;
+    return file;
 }
 
 static bool reserve_and_map(mv2_arena_t *arena, int fd, uint32_t own)
@@ -66,35 +47,42 @@ static bool reserve_and_map(mv2_arena_t *arena, int fd, uint32_t own)
     return true;
 }
 
-mv2_arena_outcome_t mv2_arena_map(mv2_arena_t *arena, const mv2_host_t *leader, int leader_fd,
-                                  uint32_t own, mv2_error_t *error)
+/* The kernel lifts such a lock when its process ends, and a child does not inherit it. */
+static struct flock lock_on(uint32_t region)
 {
-    if (leader_fd < 0) {
-        mv2_fail(error, "the node's first rank could not create shared memory");
-        return MV2_ARENA_UNAVAILABLE;
-    }
-    char path[TEXT_CAPACITY];
-    snprintf(path, sizeof path, "/proc/%" PRId32 "/fd/%d", leader->pid, leader_fd);
-    if (!leads_to_arena(path, leader)) {
-        mv2_fail(error, "cannot reach the node's shared memory through %s", path);
-        return MV2_ARENA_FOREIGN;
-    }
-    const int fd = open(path, O_RDWR | O_CLOEXEC);
-    const bool mapped = fd >= 0 && reserve_and_map(arena, fd, own);
+    return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = region, .l_len = 1};
+}
+
+bool mv2_arena_map(mv2_arena_t *arena, int file, uint32_t own, bool claims, mv2_error_t *error)
+{
+    struct flock lock = lock_on(own);
+    const bool mapped =
+        (!claims || fcntl(file, F_SETLK, &lock) == 0) && reserve_and_map(arena, file, own);
     if (!mapped) {
         mv2_fail(error, "cannot reserve %" PRIu64 " KiB of shared memory (%s)",
                  arena->region_bytes / 1024, strerror(errno));
     }
-    if (fd >= 0) {
-        close(fd);
+    arena->is_claimed = mapped && claims;
+    arena->file = file;
+    if (!arena->is_claimed) {
+        close(file);
     }
-    return mapped ? MV2_ARENA_MAPPED : MV2_ARENA_UNAVAILABLE;
+    return mapped;
 }
 
 void mv2_arena_unmap(mv2_arena_t *arena)
 {
     if (arena->base != NULL) {
         munmap(arena->base, arena->region_bytes * arena->regions);
-        arena->base = NULL;
     }
+    if (arena->is_claimed) {
+        close(arena->file);
+    }
+    *arena = (mv2_arena_t){0};
+}
+
+bool mv2_arena_is_deserted(const mv2_arena_t *arena, uint32_t region)
+{
+    struct flock lock = lock_on(region);
+    return arena->is_claimed && fcntl(arena->file, F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
 }

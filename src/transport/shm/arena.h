@@ -1,30 +1,30 @@
 /* A node's shared memory: one region for each rank, in a file that has no name. Nothing is left
- * when the last rank ends, however it ends, and only those who may debug the leader can open it. */
+ * when the last rank ends, however it ends. */
 #ifndef MV2_TRANSPORT_SHM_ARENA_H
 #define MV2_TRANSPORT_SHM_ARENA_H
 
+#include <stdint.h>
+
 #include "base/error.h"
-#include "transport/machine/host.h"
 
 typedef struct mv2_arena {
     char *base;
     uint64_t region_bytes;
     uint32_t regions;
+    bool is_claimed;
+    int file; /* open only if it is claimed */
 } mv2_arena_t;
 
-/* An empty file that this process offers in case it turns out to lead its node, or -1. */
-int mv2_arena_offer(const mv2_host_t *self);
+/* An empty file, or -1 with errno set. */
+int mv2_arena_create(void);
 
-typedef enum mv2_arena_outcome {
-    MV2_ARENA_MAPPED,
-    MV2_ARENA_UNAVAILABLE, /* for lack of space or descriptors */
-    MV2_ARENA_FOREIGN,     /* the leader is out of this process's reach */
-} mv2_arena_outcome_t;
-
-/* Maps the leader's file, and reserves the pages of region `own`, which starts out zeroed. A
- * region may be touched only once its owner is known to have succeeded here. */
-mv2_arena_outcome_t mv2_arena_map(mv2_arena_t *arena, const mv2_host_t *leader, int leader_fd,
-                                  uint32_t own, mv2_error_t *error);
+/* Maps the file, and reserves the pages of region `own`, which starts out zeroed. A region may be
+ * touched only once its owner is known to have succeeded here. It takes the descriptor over.
+ * With `claims`, others can tell when this process has ended, though they cannot see its pid. */
+bool mv2_arena_map(mv2_arena_t *arena, int file, uint32_t own, bool claims, mv2_error_t *error);
 void mv2_arena_unmap(mv2_arena_t *arena);
+
+/* True only if the process that claimed this region has ended, or has unmapped the arena. */
+bool mv2_arena_is_deserted(const mv2_arena_t *arena, uint32_t region);
 
 #endif

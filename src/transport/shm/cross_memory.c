@@ -1,6 +1,7 @@
 #include "transport/shm/cross_memory.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 
 static struct iovec bytes_at(uint64_t address, uint64_t length)
@@ -28,4 +29,11 @@ bool mv2_cross_reaches(const mv2_host_t *peer)
     errno = ESRCH; /* If the copy succeeds, but from some other process. */
     return mv2_cross_read(peer->pid, &nonce, peer->nonce_address, sizeof nonce) &&
            nonce == peer->nonce;
+}
+
+bool mv2_cross_admit(int32_t ancestor)
+{
+    /* A process that is not dumpable stays closed anyway. */
+    return ancestor > 1 && prctl(PR_GET_DUMPABLE, 0UL, 0UL, 0UL, 0UL) == 1 &&
+           prctl(PR_SET_PTRACER, (unsigned long)ancestor, 0UL, 0UL, 0UL) == 0;
 }

@@ -14,4 +14,9 @@ bool mv2_cross_write(int32_t pid, uint64_t address, const void *source, uint64_t
  * says why. */
 bool mv2_cross_reaches(const mv2_host_t *peer);
 
+/* For Yama, which otherwise lets a process be read only by its ancestors: admits `ancestor` and its
+ * descendants, in place of whoever was admitted before. It never admits all that init has started.
+ */
+bool mv2_cross_admit(int32_t ancestor);
+
 #endif

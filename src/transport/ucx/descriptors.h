@@ -6,11 +6,10 @@
 
 #include "base/error.h"
 
-/* Raises the process's soft limit, if it must and as far as it may, so that TCP could reach this
- * many peers. */
-void mv2_allow_descriptors_for(uint32_t peers);
-
 /* False, with the figures in `error`, if this process has too few left to rely on UCX. */
 bool mv2_has_spare_descriptors(mv2_error_t *error);
+
+/* The same, if it has too few for TCP to reach this many peers. */
+bool mv2_has_descriptors_for(uint32_t peers, mv2_error_t *error);
 
 #endif

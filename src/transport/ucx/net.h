@@ -10,7 +10,7 @@
 /* Starts out zeroed but for its first two fields, and connects on first use. */
 typedef struct mv2_endpoint {
     const void *address;
-    bool same_node;
+    bool same_node; /* and container, so that UCX's shared memory may lead there */
     ucp_ep_h handle;
     ucp_rkey_h key;        /* to the peer's window */
     uint64_t given, taken; /* the weight of all sends, and of those known to have been received */

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <ucs/debug/log_def.h>
 
 #include "base/clock.h"
@@ -50,7 +51,46 @@ static ucs_status_t spare_small_dev_shm(ucp_config_t *config)
     return ucp_config_modify(config, "POSIX_SHM_MIN_SIZE", "2G");
 }
 
-static bool open_context(mv2_net_t *net, mv2_net_needs_t needs, bool with_shared_memory,
+/* The text, if all was written; or else NULL. */
+static char *close_memory_stream(FILE *stream, char **text)
+{
+    if (stream != NULL && fclose(stream) == 0) {
+        return *text;
+    }
+    free(*text);
+    return NULL;
+}
+
+/* A choice may also come from UCX's files. Only the environment can show a choice of "all". */
+static bool transports_are_left_to_us(const ucp_config_t *config)
+{
+    if (getenv("UCX_TLS") != NULL || getenv("MV2_UCX_TLS") != NULL) {
+        return false;
+    }
+    char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream != NULL) {
+        ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+    }
+    text = close_memory_stream(stream, &text);
+    const bool is_default = text != NULL && strstr(text, "UCX_TLS=all\n") != NULL;
+    free(text);
+    return is_default;
+}
+
+static ucs_status_t leave_out_tcp(ucp_config_t *config)
+{
+    return transports_are_left_to_us(config) ? ucp_config_modify(config, "TLS", "^tcp")
+                                             : UCS_ERR_UNSUPPORTED;
+}
+
+/* What an attempt to open may use, beside verbs and the like. */
+typedef struct transports {
+    bool shared_memory, tcp;
+} transports_t;
+
+static bool open_context(mv2_net_t *net, mv2_net_needs_t needs, transports_t with,
                          mv2_error_t *error)
 {
     ucp_params_t params = {
@@ -67,7 +107,10 @@ static bool open_context(mv2_net_t *net, mv2_net_needs_t needs, bool with_shared
         return false;
     }
     ucs_status_t status =
-        with_shared_memory ? spare_small_dev_shm(config) : keep_to_network(config);
+        with.shared_memory ? spare_small_dev_shm(config) : keep_to_network(config);
+    if (status == UCS_OK && !with.tcp) {
+        status = leave_out_tcp(config);
+    }
     if (status == UCS_OK) {
         status = ucp_init(&params, config, &net->context);
         net->can_put = status == UCS_OK;
@@ -97,12 +140,12 @@ static bool open_worker(mv2_net_t *net, mv2_error_t *error)
     return true;
 }
 
-static bool try_to_open(mv2_net_t *net, mv2_net_needs_t needs, bool with_shared_memory,
+static bool try_to_open(mv2_net_t *net, mv2_net_needs_t needs, transports_t with,
                         mv2_error_t *error)
 {
     *net = (mv2_net_t){0};
     if (mv2_ucx_succeeded(mv2_errno_guard_add(net), "watch memory", error) &&
-        open_context(net, needs, with_shared_memory, error) && open_worker(net, error)) {
+        open_context(net, needs, with, error) && open_worker(net, error)) {
         return true;
     }
     mv2_net_close(net);
@@ -120,14 +163,40 @@ bool mv2_net_open(mv2_net_t *net, mv2_net_needs_t needs, mv2_error_t *failure, m
         return false;
     }
     begin_hush(UCS_LOG_LEVEL_ERROR);
-    bool open = try_to_open(net, needs, needs.inside_node, &first_error);
+    bool open =
+        try_to_open(net, needs, (transports_t){needs.inside_node, .tcp = true}, &first_error);
     end_hush();
     if (!open) {
-        open = try_to_open(net, needs, !needs.inside_node, error);
+        open = try_to_open(net, needs, (transports_t){!needs.inside_node, .tcp = true}, error);
         net->lacks_shared_memory = open && needs.inside_node;
     }
     net->failure = failure;
     return open;
+}
+
+bool mv2_net_open_without_tcp(mv2_net_t *net, mv2_net_needs_t needs, mv2_error_t *failure)
+{
+    mv2_error_t error = {0};
+
+    /* UCX would warn of the devices in UCX_NET_DEVICES that only TCP can use. */
+    begin_hush(UCS_LOG_LEVEL_WARN);
+    const bool open =
+        mv2_has_spare_descriptors(&error) &&
+        try_to_open(net, needs, (transports_t){needs.inside_node, .tcp = false}, &error);
+    end_hush();
+    net->failure = failure;
+    return open;
+}
+
+char *mv2_net_list_devices(const mv2_net_t *net)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream != NULL) {
+        ucp_context_print_info(net->context, stream);
+    }
+    return close_memory_stream(stream, &text);
 }
 
 static void await_and_free(mv2_net_t *net, ucs_status_ptr_t request, uint64_t deadline)

@@ -13,6 +13,14 @@ typedef struct mv2_net_needs {
  * all traffic goes to `failure`. While it is open, UCX's memory hooks leave errno alone. */
 bool mv2_net_open(mv2_net_t *net, mv2_net_needs_t needs, mv2_error_t *failure, mv2_error_t *error);
 
+/* The same without UCX's TCP transport, which listens on every interface and takes any caller.
+ * False, in silence, if that fails, or if the user has chosen UCX's transports. */
+bool mv2_net_open_without_tcp(mv2_net_t *net, mv2_net_needs_t needs, mv2_error_t *failure);
+
+/* Text with a line that ends in " TRANSPORT/DEVICE" for each that is open. The caller frees it.
+ * NULL if memory is short. */
+char *mv2_net_list_devices(const mv2_net_t *net);
+
 /* Gives peers a few seconds to take what was sent, whether they are still there or not. */
 void mv2_net_close(mv2_net_t *net);
 

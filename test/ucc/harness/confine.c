@@ -43,6 +43,11 @@ void confine_to_user_namespace(void)
          "the right to make user namespaces");
 }
 
+void confine_to_network_namespace(void)
+{
+    need(unshare(CLONE_NEWNET) == 0, "the right to make network namespaces");
+}
+
 void confine_mounts(void)
 {
     if (geteuid() != 0) {

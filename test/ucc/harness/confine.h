@@ -13,6 +13,7 @@ void confine_folder(const char *path, const char *size);
 void forbid_system_v_segments(void);
 
 void confine_to_user_namespace(void);
+void confine_to_network_namespace(void);
 
 /* It returns in a new process, for which this one waits. */
 void confine_to_pid_namespace(void);

@@ -1,0 +1,188 @@
+#include "core/bootstrap/node.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "transport/machine/copy_costs.h"
+#include "transport/shm/handover.h"
+
+static void lack_arena(mv2_meeting_t *meeting, const char *cause)
+{
+    if (meeting->context->front_end.host_ppn > 0) {
+        mv2_meeting_object(meeting, MV2_DECLINED, cause);
+    } else {
+        mv2_meeting_limit(meeting, cause, "ranks without shared memory use UCX inside their node");
+    }
+}
+
+static void find_neighbours(mv2_meeting_t *meeting)
+{
+    mv2_context_t *context = meeting->context;
+    const mv2_host_t *self = &context->address.host;
+    cpu_set_t cores = self->cores;
+    uint32_t ranks_here = 0;
+
+    for (uint32_t rank = 0; rank < meeting->size; rank++) {
+        const mv2_address_t address = mv2_meeting_address(meeting, rank);
+        if (address.host.machine == self->machine) {
+            CPU_OR(&cores, &cores, &address.host.cores);
+            ranks_here++;
+        }
+        if (rank == meeting->rank) {
+            meeting->own_place = meeting->neighbour_count;
+        }
+        if (address.host.node == self->node) {
+            meeting->neighbours[meeting->neighbour_count++] = rank;
+        }
+    }
+    meeting->own.crowded = context->engine.crowded = ranks_here > (uint32_t)CPU_COUNT(&cores);
+    if (context->use_shm &&
+        meeting->neighbour_count < mv2_min(ranks_here, context->front_end.host_ppn)) {
+        lack_arena(meeting, "ranks of its node differ in their host names, and so share no memory");
+    }
+}
+
+static bool wants_arena(const mv2_meeting_t *meeting)
+{
+    return meeting->context->use_shm && meeting->neighbour_count > 1;
+}
+
+static void send_arena(mv2_meeting_t *meeting)
+{
+    mv2_error_t error = {0};
+
+    if ((meeting->arena_file = mv2_arena_create()) < 0) {
+        mv2_fail(&error, "cannot create the node's shared memory (%s)", strerror(errno));
+    }
+    for (uint32_t place = 1; place < meeting->neighbour_count && meeting->arena_file >= 0;
+         place++) {
+        const uint32_t rank = meeting->neighbours[place];
+        const uint64_t socket = mv2_meeting_address(meeting, rank).socket;
+        if (socket != 0 &&
+            !mv2_handover_send(socket, meeting->arena_file, meeting->context->engine.nonce)) {
+            mv2_fail(&error,
+                     "cannot pass the node's shared memory to rank %u (%s), which needs the same "
+                     "user and network namespace",
+                     rank, strerror(errno));
+        }
+    }
+    if (mv2_failed(&error)) {
+        lack_arena(meeting, error.text);
+    }
+}
+
+void mv2_node_offer_arena(mv2_meeting_t *meeting)
+{
+    find_neighbours(meeting);
+    if (meeting->own_place == 0) {
+        mv2_meeting_stop_listening(meeting);
+        if (wants_arena(meeting)) {
+            send_arena(meeting);
+        }
+    }
+}
+
+/* The caller closes it. */
+static int obtain_file(mv2_meeting_t *meeting, mv2_error_t *error)
+{
+    int file = meeting->arena_file;
+
+    meeting->arena_file = -1;
+    errno = meeting->listener_errno;
+    if (meeting->listener >= 0) {
+        const uint64_t secret = mv2_meeting_address(meeting, meeting->neighbours[0]).host.nonce;
+        file = mv2_handover_receive(meeting->listener, secret);
+    }
+    if (file < 0) {
+        mv2_fail(error, "cannot receive the node's shared memory (%s)", strerror(errno));
+    }
+    mv2_meeting_stop_listening(meeting);
+    return file;
+}
+
+/* The same for all ranks of a node. */
+static bool sees_all_pids(const mv2_meeting_t *meeting)
+{
+    for (uint32_t place = 0; place < meeting->neighbour_count; place++) {
+        const mv2_address_t address = mv2_meeting_address(meeting, meeting->neighbours[place]);
+        if (!mv2_hosts_share_pids(&meeting->context->address.host, &address.host)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void mv2_node_take_arena(mv2_meeting_t *meeting)
+{
+    mv2_context_t *context = meeting->context;
+    mv2_engine_t *engine = &context->engine;
+    mv2_arena_t *arena = &context->arena;
+    mv2_error_t error = {0};
+
+    if (!wants_arena(meeting)) {
+        return;
+    }
+    const int file = obtain_file(meeting, &error);
+    arena->regions = meeting->neighbour_count;
+    arena->region_bytes = mv2_shm_region_bytes(arena->regions, MV2_SHARED_SCRATCH_BYTES);
+    if (file < 0 ||
+        !mv2_arena_map(arena, file, meeting->own_place, !sees_all_pids(meeting), &error)) {
+        lack_arena(meeting, error.text);
+        return;
+    }
+    engine->shm = mv2_shm_create(arena->base, arena->regions, meeting->own_place,
+                                 MV2_SHARED_SCRATCH_BYTES, &engine->failure);
+    if (engine->shm == NULL) {
+        mv2_meeting_lack_memory(meeting);
+        return;
+    }
+    engine->window = arena->base + meeting->own_place * arena->region_bytes;
+    meeting->own.has_arena = true;
+}
+
+static mv2_streaming_t streaming_of(const mv2_context_t *context)
+{
+    if (context->streaming != UCS_CONFIG_AUTO) {
+        return context->streaming == UCS_CONFIG_ON ? MV2_STREAM_ALWAYS : MV2_STREAM_NEVER;
+    }
+    /* Ranks that take turns on the cores are at no lasting distance. */
+    return mv2_streaming_can_pay() && !context->engine.crowded ? MV2_STREAM_IF_FAR
+                                                               : MV2_STREAM_NEVER;
+}
+
+static void learn_copy_costs(const mv2_meeting_t *meeting)
+{
+    mv2_engine_t *engine = &meeting->context->engine;
+    if (streaming_of(meeting->context) != MV2_STREAM_NEVER) {
+        /* Besides both ends of its own block, a call has as much again to send and to receive. */
+        engine->streams_from =
+            mv2_cache_share("/sys/devices/system/cpu/cpu0/cache", meeting->neighbour_count) / 4;
+    }
+    /* Where ranks take turns on the cores, a stream would wait for its other end's turn. */
+    if (meeting->own.copies && !engine->crowded && mv2_kernel_copy_is_slow()) {
+        mv2_shm_prefer_streams(engine->shm);
+    }
+}
+
+void mv2_node_link(const mv2_meeting_t *meeting)
+{
+    mv2_context_t *context = meeting->context;
+
+    learn_copy_costs(meeting);
+    for (uint32_t place = 0; place < meeting->neighbour_count && meeting->own.has_arena; place++) {
+        const uint32_t rank = meeting->neighbours[place];
+        const mv2_finding_t *other = &meeting->findings[rank];
+        if (rank == meeting->rank || !other->has_arena) {
+            continue;
+        }
+        const mv2_host_t host = mv2_meeting_address(meeting, rank).host;
+        const bool copies = meeting->own.copies && other->copies &&
+                            host.container == context->address.host.container;
+        mv2_member_t *member = context->job[rank];
+        member->peer.link = mv2_shm_connect(context->engine.shm, place, copies ? host.pid : 0,
+                                            streaming_of(context));
+        member->arena = &context->arena;
+        member->region = place;
+    }
+}
