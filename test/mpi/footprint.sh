@@ -27,16 +27,15 @@ as_plain() {
 }
 
 one_node() {
-    ulimit -Sn 72
-    as_plain 'listeners|threads|descriptors|workers|hooks|limits|signals' 3 "$program"
+    as_plain 'listeners|threads|descriptors|workers|hooks|limits|signals' 3 \
+        prlimit --nofile=72: "$program"
     expect 9 'listeners: 0$'
     expect 3 'errno: kept$'
 }
 
 # This also shows that the program can see a worker and a listener.
 two_nodes() {
-    ulimit -Sn 72
-    as_plain 'limits|signals' 2+1 "$program"
+    as_plain 'limits|signals' 2+1 prlimit --nofile=72: "$program"
     expect 3 'calls workers: 1$'
     expect 0 'calls (hooks|listeners): 0$'
     expect 3 'errno: kept$'
@@ -60,8 +59,9 @@ user_namespaces() {
     in_namespaces --map-root-user
 }
 
+# Open MPI's own shared memory crashes when ranks have the same pid.
 pid_namespaces() {
-    in_namespaces --map-root-user --pid --fork --mount-proc
+    OMPI_MCA_btl=self,tcp in_namespaces --map-root-user --pid --fork --mount-proc
 }
 
 # stands_aside CAUSE LAYOUT ARGUMENT...

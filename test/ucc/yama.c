@@ -105,7 +105,7 @@ static void prepare(void)
 static void job(void)
 {
     records[job_rank()].pid = getpid();
-    fputs("alltoall * * * direct\n", job_tuning_file());
+    fputs("alltoall * * * linear\n", job_tuning_file());
     world_t world = world_open(defaults);
     call_run(&world.team, (spec_t){UCC_COLL_TYPE_ALLTOALL, .count = LONG_COUNT});
     world_close(&world);
