@@ -175,8 +175,18 @@ static void death_in_another_pid_namespace(void)
 /* It would wait for ever if mv2 took the calls on the other ranks. */
 static void one_rank_without_mv2(void)
 {
+    int32_t own = 1 << job_rank();
+    int32_t sum = 0;
+
     job_set(job_rank() == 1 ? "UCC_TLS=ucp" : "UCC_TLS=mv2,ucp");
-    whole_job();
+    world_t world = world_open(defaults);
+    run_arguments(&world.team,
+                  (ucc_coll_args_t){.coll_type = UCC_COLL_TYPE_ALLREDUCE,
+                                    .src.info = {&own, 1, UCC_DT_INT32, UCC_MEMORY_TYPE_HOST},
+                                    .dst.info = {&sum, 1, UCC_DT_INT32, UCC_MEMORY_TYPE_HOST},
+                                    .op = UCC_OP_SUM});
+    REQUIRE(sum == (1 << job_size()) - 1);
+    world_close(&world);
 }
 
 typedef struct shortage {
