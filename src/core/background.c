@@ -4,6 +4,7 @@
  * order, so the oldest that has not ended everywhere is never queued on any. That does not hold for
  * persistent and tagged calls, nor between teams, so any number of those may run. They sleep, as
  * engine/sleep.h has it. */
+#include "base/keep_errno.h"
 #include "core/progress.h"
 #include "engine/sleep.h"
 
@@ -67,6 +68,7 @@ static mv2_task_t *dequeue(mv2_team_t *team)
 
 __attribute__((noinline)) static mv2_status_t start_in_background(mv2_task_t *task)
 {
+    MV2_KEEP_ERRNO();
     mv2_team_t *team = task->team;
     mv2_status_t status = MV2_IN_PROGRESS;
 
@@ -172,6 +174,7 @@ bool mv2_progress(mv2_context_t *context)
     if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
         return false;
     }
+    MV2_KEEP_ERRNO();
     pass_t pass = {.ended_tail = &pass.ended};
 
     mv2_lock(context);
