@@ -6,6 +6,7 @@
  * engine/sleep.h has it. */
 #include "base/keep_errno.h"
 #include "core/progress.h"
+#include "core/progress_thread.h"
 #include "engine/sleep.h"
 
 enum {
@@ -16,7 +17,7 @@ enum {
 };
 
 typedef struct pass {
-    mv2_task_t *ended, **ended_tail;
+    bool waits; /* the program does, and so the watchdog may look */
     bool moved;
 } pass_t;
 
@@ -25,8 +26,10 @@ static bool matches_in_order(const mv2_task_t *task)
     return task->number < MV2_PERSISTENT_SERIES;
 }
 
-static void count_tasks(mv2_team_t *team, int64_t change)
+static void count_task(const mv2_task_t *task, int64_t change)
 {
+    mv2_team_t *team = task->team;
+    team->context->staged_in_background += task->staging != NULL ? (uint64_t)change : 0;
     _Atomic uint64_t *all = &team->context->background_count;
     team->background.tasks += (uint64_t)change;
     atomic_store_explicit(all, atomic_load_explicit(all, memory_order_relaxed) + (uint64_t)change,
@@ -78,9 +81,11 @@ __attribute__((noinline)) static mv2_status_t start_in_background(mv2_task_t *ta
     } else {
         status = launch(task);
     }
-    count_tasks(team, status == MV2_IN_PROGRESS);
+    count_task(task, status == MV2_IN_PROGRESS);
     return status;
 }
+
+static bool turn_in_thread(mv2_context_t *context);
 
 /* Flattened, as the calls between modules would be a tenth of a small collective. */
 __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start_t how)
@@ -92,20 +97,24 @@ __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start
                                     ? start_in_background(task)
                                     : mv2_task_start_attended(task, how == MV2_WAITS_A_LITTLE);
     mv2_unlock(context);
+    if (how == MV2_IN_BACKGROUND && status == MV2_IN_PROGRESS &&
+        context->engine.net.worker != NULL) {
+        mv2_progress_thread_wake(context, turn_in_thread);
+    }
     return status;
 }
 
-static void note_end(pass_t *pass, mv2_task_t *task, mv2_status_t status)
+static void note_end(mv2_task_t *task, mv2_status_t status)
 {
-    count_tasks(task->team, -1);
+    mv2_context_t *context = task->team->context;
     task->status = status;
     task->next = NULL;
-    *pass->ended_tail = task;
-    pass->ended_tail = &task->next;
+    *context->ended_tail = task;
+    context->ended_tail = &task->next;
 }
 
 /* So a team has a queue only while it runs all that it may. */
-static void launch_queued(pass_t *pass, mv2_team_t *team)
+static void launch_queued(mv2_team_t *team)
 {
     while (team->background.first_queued != NULL && team->background.running < RUNNING_PER_TEAM) {
         mv2_task_t *task = dequeue(team);
@@ -114,7 +123,7 @@ static void launch_queued(pass_t *pass, mv2_team_t *team)
         }
         const mv2_status_t status = launch(task);
         if (status != MV2_IN_PROGRESS) {
-            note_end(pass, task, status);
+            note_end(task, status);
         }
     }
 }
@@ -128,15 +137,15 @@ static void give_turn(pass_t *pass, mv2_task_t *task)
     pass->moved |= !idle;
     if (status == MV2_IN_PROGRESS) {
         mv2_run_put_aside(&task->run, idle);
-        if (idle) {
+        if (idle && pass->waits) {
             mv2_task_watch(task);
         }
         return;
     }
     ucs_list_del(&task->in_background);
     task->team->background.running -= matches_in_order(task);
-    note_end(pass, task, status);
-    launch_queued(pass, task->team);
+    note_end(task, status);
+    launch_queued(task->team);
 }
 
 /* The next few in a circle. The first one's turn polls the transports for all. */
@@ -151,10 +160,10 @@ static void visit_running(pass_t *pass, mv2_context_t *context)
         has_been_round = running->next == last;
         ucs_list_del(&task->in_background);
         ucs_list_add_tail(running, &task->in_background);
-        if (visits > 0 && task->run.asleep && task->started && mv2_run_is_blocked(&task->run)) {
-            mv2_task_watch(task);
-        } else {
+        if (visits == 0 || !task->run.asleep || !task->started || !mv2_run_is_blocked(&task->run)) {
             give_turn(pass, task);
+        } else if (pass->waits) {
+            mv2_task_watch(task);
         }
     }
 }
@@ -169,37 +178,81 @@ static void serve_awake(pass_t *pass, const mv2_engine_t *engine)
     }
 }
 
+/* Only the program's threads may call the front end, or copy to a device. */
+static bool turn_in_thread(mv2_context_t *context)
+{
+    pass_t pass = {.waits = false};
+    if (context->staged_in_background == 0) {
+        visit_running(&pass, context);
+        serve_awake(&pass, &context->engine);
+    }
+    return pass.moved;
+}
+
+static mv2_task_t *take_ended(mv2_context_t *context)
+{
+    mv2_task_t *ended = context->ended;
+    for (const mv2_task_t *task = ended; task != NULL; task = task->next) {
+        count_task(task, -1);
+    }
+    context->ended = NULL;
+    context->ended_tail = &context->ended;
+    return ended;
+}
+
 bool mv2_progress(mv2_context_t *context)
 {
     if (atomic_load_explicit(&context->background_count, memory_order_relaxed) == 0) {
         return false;
     }
     MV2_KEEP_ERRNO();
-    pass_t pass = {.ended_tail = &pass.ended};
+    pass_t pass = {.waits = true};
 
     mv2_lock(context);
+    context->thread.attended = true;
     visit_running(&pass, context);
     serve_awake(&pass, &context->engine);
-    if (!pass.moved) {
+    mv2_task_t *ended = take_ended(context);
+    const bool any = ended != NULL;
+    if (!pass.moved && !any) {
         mv2_pause_polling(context);
     }
     mv2_unlock(context);
-    const bool any = pass.ended != NULL;
-    while (pass.ended != NULL) {
-        mv2_task_t *task = pass.ended;
-        pass.ended = task->next;
+    while (ended != NULL) {
+        mv2_task_t *task = ended;
+        ended = task->next;
         context->front_end.on_end(task, task->status);
     }
     return any;
+}
+
+static void drop(mv2_task_t *task)
+{
+    count_task(task, -1);
+    mv2_task_release(task);
+}
+
+static void drop_ended(mv2_team_t *team)
+{
+    mv2_task_t **place = &team->context->ended;
+    for (mv2_task_t *task; (task = *place) != NULL;) {
+        if (task->team == team) {
+            *place = task->next;
+            drop(task);
+        } else {
+            place = &task->next;
+        }
+    }
+    team->context->ended_tail = place;
 }
 
 static void drop_tasks(mv2_team_t *team)
 {
     ucs_list_link_t *running = &team->context->background;
 
+    drop_ended(team);
     while (team->background.first_queued != NULL) {
-        count_tasks(team, -1);
-        mv2_task_release(dequeue(team));
+        drop(dequeue(team));
     }
     for (ucs_list_link_t *link = running->next; team->background.tasks > 0;) {
         mv2_task_t *task = ucs_container_of(link, mv2_task_t, in_background);
@@ -207,8 +260,7 @@ static void drop_tasks(mv2_team_t *team)
         if (task->team == team) {
             mv2_run_take_back(&task->run);
             ucs_list_del(&task->in_background);
-            count_tasks(team, -1);
-            mv2_task_release(task);
+            drop(task);
         }
     }
 }

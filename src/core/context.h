@@ -23,11 +23,22 @@ typedef struct mv2_watch {
     uint32_t notice_count;
 } mv2_watch_t;
 
+/* See progress_thread.h. */
+typedef struct mv2_progress_thread {
+    bool attended; /* the program has made progress since the thread last looked */
+    bool exists, is_parked, stops;
+    bool (*turn)(mv2_context_t *context);
+    pthread_t handle;
+    pthread_cond_t wake;
+} mv2_progress_thread_t;
+
 struct mv2_context {
     mv2_front_end_t front_end;
     mv2_task_t *spare_tasks, *abandoned_tasks;
     ucs_list_link_t background;        /* tasks, the oldest first */
     _Atomic uint64_t background_count; /* may be read without the lock */
+    uint64_t staged_in_background;
+    mv2_task_t *ended, **ended_tail; /* those of that count that the front end is yet to hear of */
     const mv2_kernels_t *kernels;
     pthread_mutex_t lock;
     mv2_engine_t engine;
@@ -55,6 +66,7 @@ struct mv2_context {
     uint64_t keys_made;
     struct mv2_key_channel *key_channels[MV2_KEY_CHANNEL_BUCKETS]; /* see keys/team_key.h */
     mv2_watch_t watch;
+    mv2_progress_thread_t thread;
 };
 
 static inline void mv2_lock(mv2_context_t *context)

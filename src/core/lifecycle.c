@@ -10,6 +10,7 @@
 #include "core/bootstrap/network.h"
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
+#include "core/progress_thread.h"
 #include "core/report/report.h"
 #include "core/task.h"
 #include "transport/machine/numa.h"
@@ -79,6 +80,7 @@ mv2_context_t *mv2_context_open(const mv2_settings_t *settings, const mv2_front_
     context->front_end = *front_end;
     context->kernels = mv2_kernels_at(0);
     ucs_list_head_init(&context->background);
+    context->ended_tail = &context->ended;
     pthread_mutex_init(&context->lock, NULL);
     if (front_end->obstacle != NULL) {
         mv2_fail(&context->setup_error, "%s", front_end->obstacle);
@@ -144,6 +146,7 @@ static void log_counts(const mv2_context_t *context)
 void mv2_context_close(mv2_context_t *context)
 {
     MV2_KEEP_ERRNO();
+    mv2_progress_thread_stop(context);
     if (mv2_logs(context, MV2_LOG_DEBUG)) {
         log_counts(context);
     }

@@ -1,5 +1,5 @@
 add_library(mv2_transport STATIC
-  machine/copy_costs.c machine/host.c machine/numa.c machine/process.c
+  machine/copy_costs.c machine/host.c machine/locked_memory.c machine/numa.c machine/process.c
   shm/arena.c shm/cross_memory.c shm/given_up.c shm/handover.c shm/link.c shm/receive.c
   shm/rendezvous.c shm/send.c shm/streaming.c
   ucx/given_up.c ucx/notice.c

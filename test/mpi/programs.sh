@@ -8,7 +8,7 @@ layout=$2 scenarios=$3 sessions=$4 spawn=$5
 job=("$layout" MV2_WAY="$1")
 ranks=$((layout))
 
-job_passes "${job[@]}" "$scenarios" services creation datatypes declined numbers requests mismatches
+job_passes "${job[@]}" "$scenarios" requests services creation datatypes declined numbers mismatches
 expect "$(grep -c "^mv2: .* failed: .*size" "$log")" 'mv2: '
 
 # Over TCP, Open MPI itself may not survive a second start.

@@ -6,10 +6,11 @@ declare -A groups=(
     [puts]='port_is_listed verbs_carry_the_puts bcasts_at_once verbs_need_no_listener'
     [random]='random_by_default_rules random_by_stampedes_rules'
     [forced]='every_choice_forced ranks_exit_in_any_order'
-    [faults]='tcp_beside_verbs_draws_one_warning registration_fails_on_one_rank'
+    [faults]='tcp_beside_verbs_draws_one_warning registration_fails_on_one_rank
+        too_little_locked_memory'
 )
 tree=$(realpath "$1")
-read -ra cases <<<"${groups[$2]}"
+read -ra cases <<<"${groups[$2]//$'\n'/ }"
 
 cd "$(dirname "$0")/../.."
 VERBS_SHARE=$tree exec ci/verbs.sh "$MV2_PREFIX" env MV2_PREFIX="$MV2_PREFIX" MV2_TIMEOUT=300 \

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "core/bootstrap/route.h"
+#include "transport/machine/locked_memory.h"
 #include "transport/shm/cross_memory.h"
 #include "transport/ucx/descriptors.h"
 #include "transport/ucx/fabric.h"
@@ -202,6 +203,17 @@ static void check_descriptors(mv2_meeting_t *meeting)
     }
 }
 
+/* A worker that cannot pin its buffers waits for ever. Beside a host there must be room for the
+ * host's own, and for the program's buffers. */
+static void check_locked_memory(mv2_meeting_t *meeting)
+{
+    const uint64_t needed = (meeting->context->front_end.host_ppn > 0 ? 256 : 32) * MV2_MIB;
+    mv2_error_t error = {0};
+    if ((meeting->own.routes & (BY_INFINIBAND | BY_ROCE)) && !mv2_may_lock(needed, &error)) {
+        lack_network(meeting, error.text);
+    }
+}
+
 static mv2_status_t exchange_addresses(mv2_meeting_t *meeting)
 {
     mv2_context_t *context = meeting->context;
@@ -243,6 +255,7 @@ mv2_status_t mv2_network_connect(mv2_meeting_t *meeting)
     }
     mv2_route_watch(meeting->context);
     check_descriptors(meeting);
+    check_locked_memory(meeting);
     meeting->own.takes_puts = open_window(meeting);
     return exchange_addresses(meeting);
 }

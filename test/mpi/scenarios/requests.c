@@ -160,7 +160,34 @@ static void calls_of_nothing(void)
     }
 }
 
+/* Open MPI makes no progress in MPI_Comm_create_from_group. This must be a job's first scenario, so
+ * that mv2 has no connections yet. */
+static void pending_while_the_host_blocks(void)
+{
+    MPI_Group group;
+    MPI_Comm comm;
+    call_t call = on_ints(BCAST, MPI_COMM_WORLD, 1);
+
+    for (int other = 1; other < ranks; other++) {
+        MPI_Sendrecv(NULL, 0, MPI_INT, (rank + other) % ranks, 0, NULL, 0, MPI_INT,
+                     (rank + ranks - other) % ranks, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_group(MPI_COMM_WORLD, &group);
+    be_late(rank != call.root ? rank : -1, 50);
+    call_start(&call);
+    if (rank != call.root) {
+        call_finish(&call);
+    }
+    MPI_Comm_create_from_group(group, "blocks", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    if (rank == call.root) {
+        call_finish(&call);
+    }
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+}
+
 const scenario_t request_scenarios[] = {
+    SCENARIO(pending_while_the_host_blocks),
     SCENARIO(every_way_to_complete),
     SCENARIO(never_cancelled),
     SCENARIO(by_fortran_handle),
