@@ -107,7 +107,7 @@ static void describe(const char *moment)
     printf("%d %s workers: %d\n", rank, moment, workers);
     printf("%d %s hooks: %d\n", rank, moment, hooks);
     printf("%d %s limits:", rank, moment);
-    for (int resource = 0; resource < RLIM_NLIMITS; resource++) {
+    for (unsigned resource = 0; resource < RLIM_NLIMITS; resource++) {
         struct rlimit limit;
         getrlimit(resource, &limit);
         printf(" %ld/%ld", (long)limit.rlim_cur, (long)limit.rlim_max);

@@ -85,9 +85,10 @@ static int open_component(void)
 static void switch_bridge_off(void)
 {
     const int index = mca_base_var_find("ompi", "coll", "ucc", "enable");
-    int *bridge_enabled;
+    int *bridge_enabled = NULL;
     if (index >= 0 &&
-        mca_base_var_get_value(index, (void *)&bridge_enabled, NULL, NULL) == MV2_OMPI_SUCCESS) {
+        mca_base_var_get_value(index, (void *)&bridge_enabled, NULL, NULL) == MV2_OMPI_SUCCESS &&
+        bridge_enabled != NULL) {
         *bridge_enabled = 0;
     }
 }

@@ -79,7 +79,7 @@ static addresses_t gather_addresses(const mv2_front_end_t *job)
 {
     const uint64_t length = mv2_context_address(context, NULL);
     uint64_t *lengths = room_for_all(job, sizeof length);
-    addresses_t addresses = {0};
+    addresses_t addresses = {.stride = length};
 
     gather(job, &length, lengths, sizeof length);
     for (uint32_t rank = 0; rank < job->size; rank++) {
