@@ -56,9 +56,16 @@ ucc_status_t mv2_tl_team_find_members(mv2_tl_team_t *team)
     return mv2_ucc_status(mv2_team_create(mv2_context_of(team)->core, &members, &team->core));
 }
 
-static bool has_only_a_channel(const struct mv2_abi_base_team_params *params)
+static bool was_given_a_map(const struct mv2_abi_base_team_params *params)
 {
-    return params->id == 0 && params->size > 1 && params->map.type == UCC_EP_MAP_FULL &&
+    return params->team->bp.params.mask & UCC_TEAM_PARAM_FIELD_EP_MAP;
+}
+
+/* Beside a map, UCC itself does not use the channel, so teams with ids may be sharing one. */
+static bool is_known_by_its_channel(const struct mv2_abi_base_team_params *params)
+{
+    return (params->id == 0 || !was_given_a_map(params)) && params->size > 1 &&
+           params->map.type == UCC_EP_MAP_FULL &&
            (params->params.mask & UCC_TEAM_PARAM_FIELD_OOB) &&
            params->params.oob.n_oob_eps == params->size;
 }
@@ -68,7 +75,7 @@ static ucc_status_t lack_memory(mv2_tl_context_t *context)
     return mv2_tl_fail(context, UCC_ERR_NO_MEMORY, "creating a team", "out of memory");
 }
 
-/* A team with no id but a channel of its own needs no pairing: rank 0 sends the key over that. */
+/* A team with a channel of its own needs no pairing: rank 0 sends the key over that. */
 static ucc_status_t propose_key(mv2_tl_team_t *team)
 {
     const ucc_oob_coll_t *oob = &team->super.params.params.oob;
@@ -103,15 +110,15 @@ static ucc_status_t enrol(mv2_tl_context_t *context, mv2_tl_team_t *team)
     if (status != UCC_OK) {
         return status;
     }
-    return has_only_a_channel(params) ? propose_key(team)
-                                      : mv2_ucc_status(mv2_team_expect_key(team->core, id));
+    return is_known_by_its_channel(params) ? propose_key(team)
+                                           : mv2_ucc_status(mv2_team_expect_key(team->core, id));
 }
 
 /* UCC puts a channel over the service team in the place of the caller's. That one is shared by all
  * teams, so it cannot tell them apart. A caller that gave no map is sure to have given its own. */
 static void restore_own_channel(struct mv2_abi_base_team_params *params)
 {
-    if (params->team->bp.params.mask & UCC_TEAM_PARAM_FIELD_EP_MAP) {
+    if (was_given_a_map(params)) {
         params->params.mask &= ~(uint64_t)UCC_TEAM_PARAM_FIELD_OOB;
     } else {
         params->params.oob = params->team->runtime_oob;
@@ -131,7 +138,7 @@ ucc_status_t mv2_tl_team_create(struct mv2_abi_base_context *base,
         return lack_memory(context);
     }
     *team = (mv2_tl_team_t){.super = {base, *params}, .users = 1};
-    if (context->service != NULL) {
+    if (base->ucc_context->service_team != NULL) {
         restore_own_channel(&team->super.params);
     }
     const ucc_status_t status = enrol(context, team);

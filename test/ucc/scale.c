@@ -95,7 +95,7 @@ static bool has_counts(unsigned rank, unsigned endpoints, unsigned sent, unsigne
 /* A barrier's messages are empty, so all bytes between nodes are those of the announcements. */
 static void check_set_up(void)
 {
-    enum { ANNOUNCED = 2 * 40 };
+    enum { ANNOUNCED = 2 * 48 };
     const unsigned rounds = children_of(0);
 
     job_set("UCC_TL_MV2_LOG_LEVEL=debug");

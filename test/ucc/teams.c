@@ -113,14 +113,13 @@ static void twins_pair_by_id(team_t *world)
     }
 }
 
-/* With no ids, with one id for both, and with ids that differ from rank to rank. */
+/* With no ids, and with one id for both. */
 static void twins_pair_by_order(team_t *world)
 {
     const ucc_team_params_t plain = team_by_map(everyone());
     const ucc_team_params_t cases[][2] = {
         {plain, plain},
         {with_id(plain, 3), with_id(plain, 3)},
-        {with_id(plain, 10 + world->rank), with_id(plain, 20 + world->rank)},
     };
 
     for (unsigned i = 0; i < 2 * MV2_COUNT_OF(cases); i++) {
@@ -129,6 +128,68 @@ static void twins_pair_by_order(team_t *world)
         twins[1] = team_create(world->context, cases[i / 2][1]);
         use_twins(twins, i % 2 * (world->rank % 2));
     }
+}
+
+/* On odd ranks, each has the id that the other has on rank 0. */
+static void channels_overrule_ids(team_t *world)
+{
+    for (unsigned first = 0; first < 2; first++) {
+        team_t twins[2];
+        for (unsigned i = 0; i < 2; i++) {
+            const unsigned id = 1 + (i + world->rank) % 2;
+            twins[i] = team_create(world->context, with_id(team_by_oob(everyone()), id));
+        }
+        use_twins(twins, first * (world->rank % 2));
+    }
+}
+
+/* The last rank's second team has the id of the others' first. No call may end well. */
+static void fail_with_shifted_ids(team_t *world)
+{
+    const unsigned shift = world->rank == world->size - 1;
+    team_t teams[2];
+    call_t *calls[2];
+
+    for (unsigned i = 0; i < 2; i++) {
+        teams[i] = team_create(world->context, with_id(team_by_map(everyone()), 4 + i - shift));
+        calls[i] = call_new(&teams[i], (spec_t){UCC_COLL_TYPE_ALLREDUCE, .count = 3});
+        call_init(calls[i]);
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        REQUIRE(ucc_collective_post(calls[i]->request) < UCC_OK || call_wait(calls[i]) < UCC_OK);
+    }
+    oob_barrier();
+    for (unsigned i = 0; i < 2; i++) {
+        call_free(calls[i]);
+        team_destroy(&teams[i]);
+    }
+}
+
+static const char *refusal_is_explained(const char *output)
+{
+    return lines_matching(output, "^mv2: allreduce failed: cannot tell .* different ids to teams "
+                                  ".*; give a team the same id on all ranks") == 1
+               ? NULL
+               : "No single refusal";
+}
+
+/* Another thread may yet create the team that rank 0 has announced, so this one can only wait. */
+static void wait_with_different_ids(team_t *world)
+{
+    team_t team = team_create(world->context, with_id(team_by_map(everyone()), 1 + world->rank));
+    call_t *call = call_start(call_new(&team, (spec_t){UCC_COLL_TYPE_BCAST, .count = 3}));
+
+    REQUIRE((call_wait(call) < UCC_OK) == (world->rank == 1));
+    oob_barrier();
+    call_free(call);
+    team_destroy(&team);
+}
+
+static const char *wait_is_explained(const char *output)
+{
+    return lines_matching(output, "^mv2: .*an id that this rank has not given; give a team") == 1
+               ? NULL
+               : "The report does not name the cause";
 }
 
 /* One stays alive for every three that come and go, and some are never used. */
@@ -192,6 +253,14 @@ int main(int argc, char **argv)
         {ON_WORLD(subsets_by_oob), .ranks = {"37", "4", "5"}},
         {ON_WORLD(twins_pair_by_id), .ranks = {"25", "", "3", "", "4"}},
         {ON_WORLD(twins_pair_by_order), .ranks = {"25", "", "3"}},
+        {ON_WORLD(channels_overrule_ids), .ranks = {"25", "", "3"}},
+        {"channels_beside_ucp", channels_overrule_ids, .ranks = {"3"}, .needs_these_ranks = true,
+         .settings = "UCC_TLS=mv2,ucp"},
+        {ON_WORLD(fail_with_shifted_ids), .ranks = {"23", "", "2", "", "4"},
+         .needs_these_ranks = true, .judge = refusal_is_explained},
+        {ON_WORLD(wait_with_different_ids), .ranks = {"2"}, .needs_these_ranks = true,
+         .options.threads = UCC_THREAD_MULTIPLE, .judge = wait_is_explained,
+         .settings = "UCC_TL_MV2_WATCHDOG=1s UCC_TL_MV2_WATCHDOG_ABORT=y"},
         {ON_WORLD(many_teams), .ranks = {"24", "", "3"}},
         {ON_WORLD(destroyed_with_a_call_pending), .ranks = {"24", "3", "3"}},
         {"context_without_oob", subsets_by_oob, .ranks = {"125", "", "4"},

@@ -1,5 +1,7 @@
 #include "core/keys/pairing.h"
 
+#include <stdlib.h>
+
 #include "base/hash.h"
 #include "base/numbers.h"
 
@@ -10,23 +12,53 @@ void mv2_ledger_init(mv2_ledger_t *ledger)
     ucs_list_head_init(&ledger->agreed);
 }
 
-void mv2_ledger_add(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, mv2_team_id_t id)
+void mv2_ledger_release(mv2_ledger_t *ledger)
+{
+    free(ledger->ids);
+}
+
+static mv2_id_count_t *count_of(const mv2_ledger_t *ledger, uint64_t id)
+{
+    for (size_t index = ledger->id_count; index-- > 0;) {
+        if (ledger->ids[index].id == id) {
+            return &ledger->ids[index];
+        }
+    }
+    return NULL;
+}
+
+static mv2_id_count_t *start_counting(mv2_ledger_t *ledger, uint64_t id)
+{
+    mv2_id_count_t *ids = reallocarray(ledger->ids, ledger->id_count + 1, sizeof *ids);
+    if (ids == NULL) {
+        return NULL;
+    }
+    ledger->ids = ids;
+    ids[ledger->id_count] = (mv2_id_count_t){.id = id};
+    return &ids[ledger->id_count++];
+}
+
+bool mv2_ledger_add(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, mv2_team_id_t id)
 {
     *candidate = (mv2_team_candidate_t){.id = id};
     if (id.agreed) {
         ucs_list_add_tail(&ledger->agreed, &candidate->link);
-        return;
+        return true;
     }
-    candidate->created_as = ++ledger->census.created;
+    mv2_id_count_t *count = count_of(ledger, id.value);
+    if (count == NULL && (count = start_counting(ledger, id.value)) == NULL) {
+        return false;
+    }
+    ledger->census.created++;
     ledger->census.id_sum += mv2_hash(0, id.value);
+    candidate->namesakes = count->teams++;
+    candidate->census = ledger->census;
     ucs_list_add_head(&ledger->candidates, &candidate->link);
+    return true;
 }
 
-void mv2_ledger_remove(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate)
+void mv2_ledger_remove(mv2_team_candidate_t *candidate)
 {
-    if (candidate->used && !candidate->paired) {
-        ledger->orphaned = mv2_max(ledger->orphaned, candidate->created_as);
-    }
     ucs_list_del(&candidate->link);
 }
 
@@ -36,9 +68,6 @@ static mv2_pairing_t pair(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate,
     if (candidate->id.agreed) {
         ucs_list_del(&candidate->link);
         ucs_list_head_init(&candidate->link);
-    } else {
-        /* From now on the census counts it under rank 0's id. */
-        ledger->census.id_sum += mv2_hash(0, announcement->id) - mv2_hash(0, candidate->id.value);
     }
     ledger->latest = candidate;
     candidate->announcement = *announcement;
@@ -49,46 +78,14 @@ static mv2_pairing_t pair(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate,
 void mv2_ledger_announce(mv2_ledger_t *ledger, mv2_team_candidate_t *candidate, uint64_t key)
 {
     pair(ledger, candidate,
-         &(mv2_announcement_t){key, candidate->id.value, candidate->created_as, ledger->census});
+         &(mv2_announcement_t){key, candidate->id.value, candidate->namesakes,
+                               candidate->census.created, ledger->census});
 }
 
-/* Whether a team with the announced id was given the id of `by_order`: the two are swapped. */
-static bool mirrors_a_guess(mv2_ledger_t *ledger, const mv2_team_candidate_t *by_order,
-                            const mv2_announcement_t *announcement)
+bool mv2_ledger_lacks(const mv2_ledger_t *ledger, const mv2_announcement_t *announcement)
 {
-    mv2_team_candidate_t *earlier;
-    ucs_list_for_each (earlier, &ledger->candidates, link) {
-        if (earlier->paired && earlier->id.value == announcement->id &&
-            earlier->announcement.id == by_order->id.value) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_used(const mv2_team_candidate_t *candidate)
-{
-    return candidate != NULL && candidate->used;
-}
-
-/* Of several teams with one id, that in the announced place, or else the oldest in use. */
-static void find_candidates(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
-                            mv2_team_candidate_t **by_id, mv2_team_candidate_t **by_order)
-{
-    mv2_team_candidate_t *candidate;
-    ucs_list_for_each (candidate, &ledger->candidates, link) {
-        const bool has_id = !candidate->paired && candidate->id.value == announcement->id;
-        if (has_id && (candidate->used || !is_used(*by_id))) {
-            *by_id = candidate;
-        }
-        if (!candidate->paired && candidate->created_as == announcement->created_as) {
-            *by_order = candidate;
-            if (has_id) {
-                *by_id = candidate;
-                return;
-            }
-        }
-    }
+    const mv2_id_count_t *count = count_of(ledger, announcement->id);
+    return announcement->place > 0 && (count == NULL || count->teams <= announcement->namesakes);
 }
 
 static mv2_pairing_t pair_by_agreed_id(mv2_ledger_t *ledger, const mv2_announcement_t *announcement)
@@ -102,38 +99,73 @@ static mv2_pairing_t pair_by_agreed_id(mv2_ledger_t *ledger, const mv2_announcem
     return MV2_NOT_YET;
 }
 
-mv2_pairing_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
-                              bool conclude)
+static mv2_team_candidate_t *find_named(mv2_ledger_t *ledger,
+                                        const mv2_announcement_t *announcement)
 {
-    if (announcement->created_as == 0) {
+    mv2_team_candidate_t *candidate;
+    ucs_list_for_each (candidate, &ledger->candidates, link) {
+        if (candidate->id.value == announcement->id &&
+            candidate->namesakes == announcement->namesakes) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+static const mv2_team_candidate_t *find_placed(mv2_ledger_t *ledger, uint64_t place)
+{
+    mv2_team_candidate_t *candidate;
+    ucs_list_for_each (candidate, &ledger->candidates, link) {
+        if (candidate->census.created == place) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+/* This rank's census when it had created so many teams. NULL if that is not known. */
+static const mv2_census_t *census_at(mv2_ledger_t *ledger, uint64_t created)
+{
+    if (created == ledger->census.created) {
+        return &ledger->census;
+    }
+    const mv2_team_candidate_t *last = find_placed(ledger, created);
+    return last != NULL ? &last->census : NULL;
+}
+
+static bool is_waiting(const mv2_team_candidate_t *candidate)
+{
+    return candidate != NULL && candidate->used && !candidate->paired;
+}
+
+/* Whether the announcement might mean another team than the one that it names, which may be NULL,
+ * and a call is waiting for either. */
+static bool is_ambiguous(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
+                         const mv2_team_candidate_t *named)
+{
+    const mv2_team_candidate_t *placed = find_placed(ledger, announcement->place);
+    if (named == placed) {
+        return false;
+    }
+    const mv2_census_t *ours = census_at(ledger, announcement->census.created);
+    if (ours != NULL && ours->id_sum == announcement->census.id_sum) {
+        ledger->alike = mv2_max(ledger->alike, ours->created);
+    }
+    return announcement->place > ledger->alike && (is_waiting(named) || is_waiting(placed));
+}
+
+mv2_pairing_t mv2_ledger_pair(mv2_ledger_t *ledger, const mv2_announcement_t *announcement,
+                              bool threaded)
+{
+    if (announcement->place == 0) {
         return pair_by_agreed_id(ledger, announcement);
     }
-    const mv2_census_t *ours = &ledger->census;
-    const mv2_census_t *theirs = &announcement->census;
-    mv2_team_candidate_t *by_id = NULL;
-    mv2_team_candidate_t *by_order = NULL;
-    find_candidates(ledger, announcement, &by_id, &by_order);
-
-    /* It may be for a team that has timed out and gone, and not for the heir to its id. */
-    if (announcement->created_as <= ledger->orphaned && by_order == NULL) {
-        return MV2_NOT_YET;
-    }
-    const bool certain = by_id != NULL && by_id == by_order;
-    /* Creation is collective, so this rank will catch up. */
-    if (!certain && ours->created < theirs->created) {
-        return MV2_NOT_YET;
-    }
-    const bool other_ids =
-        by_id == NULL || (ours->created == theirs->created && ours->id_sum != theirs->id_sum);
-    if (certain || !other_ids || by_order == NULL) {
-        return is_used(by_id) ? pair(ledger, by_id, announcement) : MV2_NOT_YET;
-    }
-    mv2_team_candidate_t *chosen = by_order->used ? by_order : by_id;
-    if (!is_used(chosen)) {
-        return MV2_NOT_YET;
-    }
-    if (chosen == by_order && mirrors_a_guess(ledger, by_order, announcement)) {
+    mv2_team_candidate_t *named = find_named(ledger, announcement);
+    if (!threaded && is_ambiguous(ledger, announcement, named)) {
         return MV2_AMBIGUOUS;
     }
-    return conclude ? pair(ledger, chosen, announcement) : MV2_IDS_DIFFER;
+    if (named == NULL) {
+        return mv2_ledger_lacks(ledger, announcement) ? MV2_NOT_YET : MV2_GONE;
+    }
+    return named->used ? pair(ledger, named, announcement) : MV2_NOT_YET;
 }

@@ -2,19 +2,14 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "core/keys/pairing.h"
 #include "core/keys/relay.h"
-
-/* How long ids must seem to differ, with no team being created, before that is believed. */
-#define TWIN_PATIENCE MV2_SECOND
 
 /* An announcement on its way in, or waiting for its team. */
 typedef struct arrival {
     mv2_relay_t *relay; /* NULL once it has come */
     mv2_announcement_t announcement;
     struct arrival *next;
-    uint64_t doubted_since, doubted_at_count;
 } arrival_t;
 
 /* One for each list of members. It outlives its teams if it has a census: ranks free them at
@@ -27,7 +22,6 @@ typedef struct mv2_key_channel {
     arrival_t *incoming;
     arrival_t *unpaired; /* the oldest first */
     uint32_t teams;
-    bool ids_differ; /* as has been concluded before */
 } channel_t;
 
 typedef struct mv2_key_search {
@@ -65,27 +59,19 @@ mv2_status_t mv2_team_expect_key(mv2_team_t *team, mv2_team_id_t id)
     mv2_lock(team->context);
     channel_t *channel = channel_of(team);
     search_t *search = channel != NULL ? malloc(sizeof *search) : NULL;
-    if (search == NULL) {
+    if (search != NULL) {
+        *search = (search_t){.team = team, .channel = channel};
+    }
+    if (search == NULL || !mv2_ledger_add(&channel->ledger, &search->candidate, id)) {
+        free(search);
         status = mv2_context_fail(team->context, MV2_NO_MEMORY, "creating a team", "out of memory");
     } else {
-        *search = (search_t){.team = team, .channel = channel};
         channel->teams++;
-        mv2_ledger_add(&channel->ledger, &search->candidate, id);
         team->key_search = search;
-        team->name = id.agreed ? id.value : search->candidate.created_as;
+        team->name = id.agreed ? id.value : search->candidate.census.created;
     }
     mv2_unlock(team->context);
     return status;
-}
-
-static bool has_waited_for_twins(const channel_t *channel, arrival_t *arrival)
-{
-    const uint64_t now = mv2_nanoseconds();
-    if (arrival->doubted_at_count != channel->ledger.census.created) {
-        arrival->doubted_at_count = channel->ledger.census.created;
-        arrival->doubted_since = now;
-    }
-    return now - arrival->doubted_since >= TWIN_PATIENCE;
 }
 
 /* At once, whichever team's call has paired it: teams with one id must not overtake each other. */
@@ -96,25 +82,22 @@ static void start_passing_on(mv2_team_candidate_t *candidate)
                                        sizeof candidate->announcement);
 }
 
-/* True if the announcement has found its team, which need not be this one. */
+/* True if the announcement is done with. Its team need not be this one. */
 static bool try_to_pair(const mv2_team_t *team, channel_t *channel, arrival_t *arrival)
 {
-    mv2_pairing_t verdict =
-        mv2_ledger_pair(&channel->ledger, &arrival->announcement, channel->ids_differ);
-    if (verdict == MV2_IDS_DIFFER && has_waited_for_twins(channel, arrival)) {
-        channel->ids_differ = true;
-        verdict = mv2_ledger_pair(&channel->ledger, &arrival->announcement, true);
-    }
+    const mv2_pairing_t verdict = mv2_ledger_pair(&channel->ledger, &arrival->announcement,
+                                                  *team->context->front_end.threaded);
     if (verdict == MV2_AMBIGUOUS) {
         mv2_fail(&team->context->engine.failure,
-                 "cannot tell apart two teams with the same members: ranks 0 and %u have their ids "
-                 "the other way round; finish creating both before using either",
+                 "cannot tell which team is which: ranks 0 and %u have given different ids to "
+                 "teams with the same members; give a team the same id on all ranks, or none, and "
+                 "if ranks create such teams in different orders, create all before using any",
                  team->members->rank);
     }
     if (verdict == MV2_PAIRED) {
         start_passing_on(channel->ledger.latest);
     }
-    return verdict == MV2_PAIRED;
+    return verdict == MV2_PAIRED || verdict == MV2_GONE;
 }
 
 static arrival_t *start_listening(mv2_team_t *team)
@@ -196,6 +179,13 @@ void mv2_team_key_describe(const mv2_team_t *team, mv2_stall_t *stall)
 
     stall->run = relay != NULL ? &relay->run : NULL;
     stall->prelude = "the team's key has come from its rank 0";
+    for (const arrival_t *arrival = channel->unpaired; arrival != NULL; arrival = arrival->next) {
+        if (!search->candidate.paired &&
+            mv2_ledger_lacks(&channel->ledger, &arrival->announcement)) {
+            stall->prelude = "the team's key has come from its rank 0, which uses an id that this "
+                             "rank has not given; give a team the same id on all ranks";
+        }
+    }
     /* It may be among the announcements that have come, and then its sender may leave. */
     stall->peers_may_finish |= channel->unpaired != NULL;
 }
@@ -213,6 +203,7 @@ static void destroy_channel(channel_t **place)
         free(arrival);
     }
     *place = channel->next;
+    mv2_ledger_release(&channel->ledger);
     free(channel);
 }
 
@@ -224,13 +215,11 @@ void mv2_team_key_release(mv2_team_t *team)
     }
     channel_t *channel = search->channel;
     mv2_relay_free(search->outgoing);
-    mv2_ledger_remove(&channel->ledger, &search->candidate);
+    mv2_ledger_remove(&search->candidate);
     free(search);
-    if (--channel->teams == 0 && channel->incoming == NULL && channel->unpaired == NULL) {
-        channel->ids_differ = false; /* Later teams may be twins. */
-        if (channel->ledger.census.created == 0) {
-            destroy_channel(place_of(team->context, channel->digest));
-        }
+    if (--channel->teams == 0 && channel->incoming == NULL && channel->unpaired == NULL &&
+        channel->ledger.census.created == 0) {
+        destroy_channel(place_of(team->context, channel->digest));
     }
 }
 
