@@ -133,6 +133,26 @@ tuning_merges() {
     expect 1 '^gather \* \* \* binomial # mine$'
 }
 
+# Each job meets the rules that were timed as it runs. A wish to yield does not make it crowded.
+tuning_keeps_to_its_cores() {
+    local core crowding cores
+    core=$(sed -nE 's/^Cpus_allowed_list:\s*([0-9]+).*/\1/p' /proc/self/status)
+    if (($(nproc) < 2)); then
+        echo 'skipped: it needs two cores'
+        exit 77
+    fi
+    for crowding in yes no; do
+        cores=(taskset -c "$core")
+        [[ $crowding == yes ]] || cores=(env OMPI_MCA_mpi_yield_when_idle=1)
+        job_passes 2 "${cores[@]}" "$tune" -t scatter --sweep 8:8 -o "$rules"
+        job_passes 2 UCC_TL_MV2_TUNING="$rules" UCC_TL_MV2_LOG_LEVEL=info "${cores[@]}" \
+            "$perftest" -t scatter -s 8 -n 1
+        expect 1 "^mv2: scatter of 8 .*site.tune:$(grep -n "^scatter .* crowded=$crowding " "$rules" | cut -d: -f1)\)"
+    done
+    cp "$rules" "$log"
+    expect 2 '^scatter '
+}
+
 tuning_spares_files() {
     echo 'bcast * * * knomail' | tee "$work/before" >"$rules"
     refuses 2 "site.tune:1: .*left as it is" 2 "$tune" -o "$rules"

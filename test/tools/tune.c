@@ -35,6 +35,24 @@ TEST(merging_touches_only_the_marked_lines)
     free(fresh);
 }
 
+#define CROWDED \
+    "# mv2_tune bcast ranks=2 crowded=yes: a\nbcast 2 2 * direct crowded=yes # tuned: b\n"
+#define ROOMY "# mv2_tune bcast ranks=2 crowded=no: c\nbcast 2 2 * direct crowded=no # tuned: d\n"
+
+TEST(a_section_for_any_crowding_gives_way_and_one_for_the_other_stays)
+{
+    static const char *const cases[][2] = {
+        {VERSION OLD OTHER, VERSION CROWDED OTHER},
+        {VERSION ROOMY, VERSION ROOMY "\n" CROWDED},
+        {VERSION CROWDED ROOMY, VERSION CROWDED ROOMY},
+    };
+    for (size_t index = 0; index < MV2_COUNT_OF(cases); index++) {
+        char *merged = mv2_merge_section(cases[index][0], CROWDED);
+        assert_string_equal(merged, cases[index][1]);
+        free(merged);
+    }
+}
+
 typedef struct fixture {
     mv2_topology_t *topology;
     mv2_rules_t rules;
@@ -160,6 +178,26 @@ static bool meets_new_rule(const mv2_rules_t *rules, const mv2_topology_t *topol
     return strcmp(mv2_exercise_decide(exercise, topology, rules->loaded).file, rules->path) == 0;
 }
 
+/* Whether the rules leave alone each call that differs from the cell's in what they can test. */
+static bool spares_other_calls(const mv2_rules_t *rules, const mv2_topology_t *topology,
+                               const mv2_cell_t *cell)
+{
+    const mv2_collective_traits_t *traits = &mv2_collectives[cell->exercise.collective];
+    mv2_topology_t *twin = mv2_topology_placed(
+        topology->size, topology->max_ppn, topology->blocked ? MV2_PLACE_BLOCK : MV2_PLACE_CYCLIC);
+    mv2_exercise_t in_place = cell->exercise;
+    in_place.in_place = true;
+
+    twin->crowded = topology->crowded;
+    assert_true(meets_new_rule(rules, twin, &cell->exercise));
+    twin->crowded = !topology->crowded;
+    const bool spared =
+        !meets_new_rule(rules, twin, &cell->exercise) &&
+        (!traits->has_in_place || traits->rooted || !meets_new_rule(rules, topology, &in_place));
+    free(twin);
+    return spared;
+}
+
 /* Gives every cell some candidate, and expects the rules to make just those choices. */
 static void round_trip(mv2_topology_t *topology, mv2_sizes_t sizes, size_t seed)
 {
@@ -167,6 +205,7 @@ static void round_trip(mv2_topology_t *topology, mv2_sizes_t sizes, size_t seed)
     mv2_error_t error = {0};
     mv2_rules_t rules;
     fixture_t fixture;
+    topology->crowded = seed % 2 == 1;
     set_up(&fixture, topology, MV2_ALL_COLLECTIVES, sizes);
     mv2_cell_t *const end = fixture.cells.items + fixture.cells.count;
     for (mv2_cell_t *cell = fixture.cells.items; cell < end; cell++) {
@@ -176,6 +215,7 @@ static void round_trip(mv2_topology_t *topology, mv2_sizes_t sizes, size_t seed)
     char *once = mv2_with_sections("", &fixture.cells, sizes, topology, "here");
     char *twice = mv2_with_sections(once, &fixture.cells, sizes, topology, "here");
     assert_string_equal(once, twice);
+    assert_holds(once, " in_place=no commutative=yes ");
     assert_true(mv2_rules_open(&rules, (mv2_rule_source_t){.text = once}, &error));
     assert_null(mv2_tuning_warning(rules.loaded, 0));
 
@@ -185,11 +225,12 @@ static void round_trip(mv2_topology_t *topology, mv2_sizes_t sizes, size_t seed)
         assert_true(mv2_same_choice(&decision.choice, &cell->after));
         assert_int_equal(decision.substitution_count, 0);
         assert_false(meets_new_rule(&rules, larger, &cell->exercise));
+        assert_true(spares_other_calls(&rules, topology, cell));
     }
     mv2_exercise_t outside = {MV2_BCAST, mv2_datatypes, mv2_operators, .block = 4};
     assert_int_equal(meets_new_rule(&rules, topology, &outside), sizes.first == 8);
     outside.block = 1 << 30;
-    assert_int_equal(meets_new_rule(&rules, topology, &outside), sizes.first == 8);
+    assert_int_equal(meets_new_rule(&rules, topology, &outside), false);
     mv2_rules_close(&rules);
     free(once);
     free(twice);
@@ -230,6 +271,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merging_touches_only_the_marked_lines),
+        cmocka_unit_test(a_section_for_any_crowding_gives_way_and_one_for_the_other_stays),
         cmocka_unit_test(only_a_clear_and_repeated_gain_changes_a_choice),
         cmocka_unit_test(one_lucky_leg_does_not_win_the_final),
         cmocka_unit_test(a_skipped_leg_does_not_count_a_lucky_one_twice),

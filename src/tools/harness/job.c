@@ -76,6 +76,9 @@ static bool meet(mv2_job_t *job, introduction_t *own, mv2_error_t *error)
     job->topology = mv2_needed(mv2_topology_from_labels(nodes, job->size));
     job->topology->lacks_puts = job->topology->nodes > 1 && !all_allow_puts;
     job->topology->crowded = job->crowded;
+    /* Open MPI's launcher may know of ranks that this one cannot see, as in other containers. The
+     * rules do not go by that. */
+    job->crowded |= is_set("OMPI_MCA_mpi_yield_when_idle", false);
     free(nodes);
     free(all);
     return !mv2_failed(error);
@@ -104,9 +107,7 @@ static void divert_logs(void)
 int mv2_job_run(const mv2_tool_t *tool, char **words)
 {
     introduction_t own = {.started = mv2_nanoseconds()};
-    /* Open MPI's launcher may know of ranks that this one cannot see, as in other containers. */
-    mv2_job_t job = {.crowded = is_set("OMPI_MCA_mpi_yield_when_idle", false),
-                     .rank_memory = UINT64_MAX};
+    mv2_job_t job = {.rank_memory = UINT64_MAX};
     mv2_error_t error = {0};
 
     for (char **word = words; *word != NULL; word++) {

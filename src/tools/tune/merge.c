@@ -72,7 +72,10 @@ static void copy_line(FILE *file, line_t line)
 
 static bool has_key_of(line_t line, const char *section)
 {
-    return line.starts_section && strncmp(line.start, section, strcspn(section, ":") + 1) == 0;
+    const size_t length = strcspn(line.start, ":\r\n");
+    return line.starts_section && line.start[length] == ':' &&
+           strncmp(line.start, section, length) == 0 &&
+           (section[length] == ':' || starts_with(section + length, MV2_CROWDING));
 }
 
 static bool has_section_like(const char *text, const char *section)

@@ -9,6 +9,10 @@
 #define MV2_SECTION_MARK "# mv2_tune "
 #define MV2_RULE_MARK "# tuned:"
 
+/* What a key ends with, before "yes" or "no". A key without it stands for both, as the rules of its
+ * section would hide those of either. */
+#define MV2_CROWDING " crowded="
+
 /* The section takes the place of one with its key. Otherwise it goes behind the last section, or
  * before the first rule if there is none. `text` is valid, or empty. Release with free(). */
 char *mv2_merge_section(const char *text, const char *section);

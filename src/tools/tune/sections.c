@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "select/keys.h"
 #include "tools/harness/memory.h"
 #include "tools/tune/merge.h"
 
@@ -23,15 +24,15 @@ static const char *placement_of(const mv2_topology_t *topology)
     return topology->blocked ? " blocked=yes" : " blocked=no";
 }
 
-/* Such calls want other algorithms than those that were timed. */
-static const char *exclusions_of(mv2_collective_t collective)
+static const char *crowding_of(const mv2_topology_t *topology)
 {
-    for (size_t index = 0; index < mv2_algorithm_count(collective); index++) {
-        if (mv2_algorithm_at(collective, index)->needs & MV2_NEEDS_IN_PLACE) {
-            return " in_place=no";
-        }
-    }
-    return mv2_collectives[collective].reduces ? " commutative=yes" : "";
+    return topology->crowded ? MV2_CROWDING "yes" : MV2_CROWDING "no";
+}
+
+/* The condition, if a rule for this collective can have one on that key. */
+static const char *if_testable(mv2_key_t key, mv2_collective_t collective, const char *condition)
+{
+    return mv2_key_obstacle(key, collective) == NULL ? condition : "";
 }
 
 /* Halfway to the next size. */
@@ -46,13 +47,10 @@ static void describe_sizes(const section_t *section, const mv2_cell_t *from, con
 {
     const bool sized = mv2_collectives[section->collective].sized;
     const bool has_floor = sized && section->sizes.first > MV2_USUAL_SIZES.first;
-    const bool has_ceiling =
-        sized && (end < section->end || section->sizes.last < MV2_USUAL_SIZES.last);
     const uint64_t floor =
         from > section->first ? upper_bound(from[-1].bytes) + 1 : upper_bound(from->bytes / 2) + 1;
     snprintf(text, capacity, "%s%s%s", has_floor ? mv2_size_text(floor).text : "",
-             has_floor || has_ceiling ? ".." : "*",
-             has_ceiling ? mv2_size_text(upper_bound(end[-1].bytes)).text : "");
+             sized ? ".." : "*", sized ? mv2_size_text(upper_bound(end[-1].bytes)).text : "");
 }
 
 static void write_gain(FILE *file, const mv2_cell_t *from, const mv2_cell_t *end)
@@ -75,10 +73,13 @@ static void write_rule(FILE *file, const section_t *section, const mv2_cell_t *f
 {
     const mv2_topology_t *topology = section->topology;
     char sizes[64];
-    char conditions[64];
+    char conditions[96];
     describe_sizes(section, from, end, sizes, sizeof sizes);
-    snprintf(conditions, sizeof conditions, "nodes=%u%s%s", topology->nodes, placement_of(topology),
-             exclusions_of(section->collective));
+    /* All that was so when it was timed, and does not follow from the rest. */
+    snprintf(conditions, sizeof conditions, "nodes=%u%s%s%s%s", topology->nodes,
+             placement_of(topology), crowding_of(topology),
+             if_testable(MV2_KEY_IN_PLACE, section->collective, " in_place=no"),
+             if_testable(MV2_KEY_COMMUTATIVE, section->collective, " commutative=yes"));
     fprintf(file, "%s  %u  %u  %-7s %-32s %s  " MV2_RULE_MARK,
             mv2_collectives[section->collective].name, topology->max_ppn, topology->size, sizes,
             mv2_choice_text(&from->after).text, conditions);
@@ -92,9 +93,9 @@ static char *text_of(const section_t *section, const char *origin)
     mv2_draft_t draft;
     FILE *file = mv2_draft_start(&draft);
 
-    fprintf(file, MV2_SECTION_MARK "%s ranks=%u nodes=%u ppn=%u%s: ",
+    fprintf(file, MV2_SECTION_MARK "%s ranks=%u nodes=%u ppn=%u%s%s: ",
             mv2_collectives[section->collective].name, topology->size, topology->nodes,
-            topology->max_ppn, placement_of(topology));
+            topology->max_ppn, placement_of(topology), crowding_of(topology));
     if (last > section->first) {
         fprintf(file, "%s to ", mv2_size_text(section->first->bytes).text);
     }

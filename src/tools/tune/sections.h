@@ -4,7 +4,7 @@
 
 #include "tools/tune/cells.h"
 
-/* By default these are tuned. The rules for the sizes at either end also cover all beyond. */
+/* By default these are tuned. The rule for the first size also covers the few below it. */
 #define MV2_USUAL_SIZES ((mv2_sizes_t){8, 4 << 20})
 
 /* `text` with a section for each collective that has a decided cell. `origin` says when and where.

@@ -102,8 +102,7 @@ static char *add_sections(const char *text, void *context)
 
     gethostname(host, sizeof host - 1);
     strftime(date, sizeof date, "%F", gmtime_r(&(time_t){time(NULL)}, &today));
-    snprintf(origin, sizeof origin, "timed %s on %s with mv2 " MV2_VERSION "%s", date, host,
-             tuner->job->crowded ? ", with ranks sharing cores" : "");
+    snprintf(origin, sizeof origin, "timed %s on %s with mv2 " MV2_VERSION, date, host);
     return mv2_with_sections(text, &tuner->cells, tuner->goal->sizes, tuner->job->topology, origin);
 }
 
@@ -152,8 +151,8 @@ static void announce(const tuner_t *tuner)
     fprintf(stderr, "Tuning %u ranks on %u node%s: %zu cells, %zu candidates, at most %.0f s.\n",
             topology->size, topology->nodes, mv2_plural(topology->nodes), tuner->cells.count,
             count_entries(&tuner->cells, 0, SIZE_MAX), (double)tuner->goal->budget / MV2_SECOND);
-    if (tuner->job->crowded) {
-        fputs("Ranks share cores, so the rules will suit only jobs that do too.\n", stderr);
+    if (topology->crowded) {
+        fputs("Ranks share cores, so the rules will apply only to jobs that do too.\n", stderr);
     }
 }
 
