@@ -82,7 +82,7 @@ def measure(args: Namespace, work: Path) -> Results:
 def load(path: Path) -> Results:
     try:
         return Results.load(path)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise BenchError(f"{path} was not written by --save: {error}") from error
 
 

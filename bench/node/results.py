@@ -73,7 +73,32 @@ class Results:
 
     @classmethod
     def load(cls, path: Path) -> "Results":
-        return cls(**json.loads(path.read_text()))
+        """Raises ValueError, TypeError or RecursionError unless it is what save() writes."""
+        results = cls(**json.loads(path.read_bytes()))
+        results.check()
+        return results
+
+    def check(self) -> None:
+        def is_list(value: object, kind: type) -> bool:
+            return isinstance(value, list) and {type(item) for item in value} == {kind}
+
+        if not (isinstance(self.conditions, str) and is_list(self.peers, str)):
+            raise ValueError("its conditions or peers are not text")
+        if not (is_list(self.rows, str) and set(self.rows) <= set(ROWS)):
+            raise ValueError("its rows are not the table's")
+        if not (is_list(self.sizes, int) and all(0 <= size < 1 << 64 for size in self.sizes)):
+            raise ValueError("its sizes are not numbers of bytes")
+        if not isinstance(self.times, dict):
+            raise TypeError("its times are not listed by contender")
+        for contender, cells in self.times.items():
+            if not isinstance(cells, dict) or not all(
+                is_list(rounds, float) and all(0 < time < 1e30 for time in rounds)
+                for rounds in cells.values()
+            ):
+                raise ValueError(f"the times of {contender!r} are not positive numbers")
+        for contender in (MV2, *self.peers, TWIN, TWINNED, *[TL_UCP] * (DUP in self.rows)):
+            if not self.times.get(contender, {}).keys() >= set(map(str, self.cells())):
+                raise ValueError(f"it lacks times of {contender!r}")
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)) + "\n")

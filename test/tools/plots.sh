@@ -5,7 +5,10 @@
 # shellcheck source=test/mpi/jobs.sh
 source "$(dirname "$0")/../mpi/jobs.sh"
 bin=$MV2_PREFIX/bin
-python3 -c 'import matplotlib' 2>/dev/null || exit 77
+if ! python3 -c 'import matplotlib' 2>/dev/null; then
+    echo 'skipped: python3 has no matplotlib'
+    exit 77
+fi
 echo 'svg.fonttype: none' >"$work/matplotlibrc" # Text stays text, for grep.
 export MATPLOTLIBRC=$work
 
@@ -38,6 +41,16 @@ plot 0 -o "$work/gains.svg" <<<"{\"platform\": \"fdr\", \"cells\": [{\"bytes\": 
 grep -q '>Simulated on fdr' "$work/gains.svg" || fail "the picture does not say that it is simulated"
 
 plot 1 "$work/plan" -o "$work/missing/plan.png"
+mkdir "$work/folder.png"
+plot 1 "$work/plan" -o "$work/folder.png"
+ln -s /dev/full "$work/full.png"
+plot 1 "$work/plan" -o "$work/full.png"
+plot 0 -o "$work/marked.pdf" < <(printf '\xef\xbb\xbf' && cat "$work/plan")
+plot 2 -o "$work/bad.png" < <(sed -E 's/"to": [0-9]+/"to": 7/' "$work/plan")
+expect 1 'a rank that the plan does not have'
+cells=$(printf '{"bytes": 8, "collective": "%s", "ranks": 2, "gain_over": {"a": 2}},' {1..65})
+plot 2 -o "$work/bad.png" <<<"{\"platform\": \"fdr\", \"cells\": [${cells%,}]}"
+expect 1 'needs 65 panels'
 plot 2 "$work/plan" -o "$work/plan.doc"
 plot 2 "$work/batch" -o "$work/bad.png"
 plot 2 -o "$work/bad.png" <<<'{"results": [{}]}'

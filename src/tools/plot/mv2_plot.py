@@ -5,9 +5,11 @@ bench/scale/gains.py (simulated gains by size)."""
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import math
 import sys
+import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -35,6 +37,64 @@ INSIDE, BETWEEN = "tab:blue", "tab:orange"
 
 Record = dict[str, Any]
 Curves = dict[str, list[Record]]
+
+MOST_BYTES, MOST_PANELS, MOST_PLAN_RANKS = 256 << 20, 64, 1 << 16
+
+# The fields that are drawn. A shape is a type, a range of whole numbers, a list of one shape, a
+# dict of shapes by field (or by `str`, for all fields), or a tuple of a shape and None.
+SIZE, COUNT, RANK = range(1 << 64), range(1, 1 << 32), range(MOST_PLAN_RANKS)
+RESULT = {
+    **dict.fromkeys(("collective", "status", "layer"), str),
+    **dict.fromkeys(("test", "forced", "substitution"), (str, None)),
+    **dict.fromkeys(("percentile_lat", "ratio"), (float, None)),
+    "bytes": SIZE,
+}
+CELL = {"collective": str, "ranks": COUNT, "bytes": SIZE, "gain_over": {str: float}}
+SHAPES: dict[str, Record] = {
+    "results": {"results": [RESULT], "ranks": COUNT, "nodes": COUNT, "percentile": float},
+    "messages": {
+        "messages": ([{"round": COUNT, "from": RANK, "to": RANK, "bytes": SIZE}], None),
+        **dict.fromkeys(("collective", "algorithm", "layout"), str),
+        "ranks": range(1, MOST_PLAN_RANKS + 1),
+        "nodes": COUNT,
+        "ppn": COUNT,
+        "bytes": SIZE,
+        "intra": (str, None),
+    },
+    "cells": {"cells": [CELL], "platform": str},
+}
+
+
+def check(value: Any, shape: Any, place: str) -> None:
+    """Raises a ValueError that names the first field that does not have its shape."""
+
+    def require(holds: bool, wanted: str) -> None:
+        if not holds:
+            raise ValueError(f"{place} must be {wanted}")
+
+    if isinstance(shape, tuple):
+        if value is not None:
+            check(value, shape[0], place)
+    elif isinstance(shape, list):
+        require(isinstance(value, list), "a list")
+        for index, item in enumerate(value):
+            check(item, shape[0], f"{place}[{index}]")
+    elif isinstance(shape, dict):
+        require(isinstance(value, dict), "an object")
+        for key, inner in (dict.fromkeys(value, shape[str]) if str in shape else shape).items():
+            if key not in value:
+                raise ValueError(f"{place}.{key} is missing")
+            check(key, str, f"a name in {place}")
+            check(value[key], inner, f"{place}.{key}")
+    elif isinstance(shape, range):
+        require(
+            type(value) is int and value in shape, f"a whole number from {shape[0]} to {shape[-1]}"
+        )
+    elif shape is float:
+        require(type(value) in (int, float) and 0 <= value <= 1e30, "a number from 0 to 1e30")
+    else:
+        is_text = isinstance(value, str) and len(value) <= 4096
+        require(is_text and not any("\ud800" <= c <= "\udfff" for c in value), "a short text")
 
 
 def size_text(size: float) -> str:
@@ -120,10 +180,16 @@ def draw_sweep(panel: Any, curves: Curves) -> Any:
     return rows[0]
 
 
+def require_room(panels: int) -> None:
+    if panels > MOST_PANELS:
+        raise ValueError(f"it needs {panels} panels, and a picture has at most {MOST_PANELS}")
+
+
 def draw_results(figure: Any, data: Record) -> None:
     panels = curves_by_collective(data["results"])
     if not panels:
         raise ValueError("it has no results")
+    require_room(len(panels))
     columns = math.ceil(math.sqrt(len(panels)))
     rows = math.ceil(len(panels) / columns)
     figure.set_size_inches(6.4 * columns, 4.8 * rows)
@@ -174,6 +240,8 @@ def draw_plan(figure: Any, plan: Record) -> None:
     messages = plan["messages"]
     if not messages:
         raise ValueError("the plan lists no messages")
+    if any(max(message["from"], message["to"]) >= plan["ranks"] for message in messages):
+        raise ValueError("a message names a rank that the plan does not have")
     rounds = max(message["round"] for message in messages)
     figure.set_size_inches(min(max(2 + 0.7 * rounds, 6.4), 16), min(2 + 0.25 * plan["ranks"], 12))
     axes = figure.subplots()
@@ -218,6 +286,7 @@ def draw_comparison(figure: Any, data: Record) -> None:
     if not rows:
         raise ValueError("it has nothing to compare")
     collectives = list(dict.fromkeys(cell["collective"] for cell in cells))
+    require_room(len(rows) * len(collectives))
     teams = sorted({cell["ranks"] for cell in cells})
     figure.set_size_inches(1 + 1.8 * len(collectives), 0.9 + 2.2 * len(rows))
     grid = figure.subplots(len(rows), len(collectives), sharex="col", sharey="row", squeeze=False)
@@ -238,32 +307,65 @@ def draw_comparison(figure: Any, data: Record) -> None:
 DRAWERS = {"results": draw_results, "messages": draw_plan, "cells": draw_comparison}
 
 
+def say(message: str) -> None:
+    """On one line, whatever a name in it holds."""
+    print("mv2_plot:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
+
+
 def fail(status: int, message: str) -> int:
-    print(f"mv2_plot: {message}", file=sys.stderr)
+    say(message)
     return status
+
+
+def read(source: str) -> tuple[str, Record]:
+    """Returns the kind of data too. Raises OSError or ValueError."""
+    with open(0 if source == "-" else source, "rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"it is longer than {MOST_BYTES >> 20} MiB")
+    try:
+        data = json.loads(content)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    except UnicodeError:
+        raise ValueError("it is not UTF-8") from None
+    for kind, shape in SHAPES.items():
+        if isinstance(data, dict) and kind in data:
+            check(data, shape, "")
+            return kind, data
+    raise ValueError("it comes from none of the tools that --help names")
+
+
+def draw(kind: str, data: Record, file_format: str) -> bytes:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    picture = io.BytesIO()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings(record=True) as caught:
+        figure = Figure()
+        DRAWERS[kind](figure, data)
+        figure.savefig(picture, format=file_format, dpi=120)
+    for warning in dict.fromkeys(str(one.message) for one in caught):
+        say(f"warning: {warning}")
+    return picture.getvalue()
 
 
 def plot(source: str, target: Path) -> int:
     name = "the standard input" if source == "-" else source
     try:
-        data = json.loads(sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes())
-    except (OSError, ValueError) as error:
+        kind, data = read(source)
+    except OSError as error:
+        return fail(2, f"cannot read {name} ({error.strerror})")
+    except ValueError as error:
         return fail(2, f"cannot read JSON from {name} ({error})")
-    kinds = [kind for kind in DRAWERS if isinstance(data, dict) and kind in data]
-    if not kinds:
-        return fail(2, f"{name} comes from none of the tools that --help names")
     try:
-        import matplotlib
-        from matplotlib.figure import Figure
+        picture = draw(kind, data, target.suffix[1:].lower())
     except ImportError:
         return fail(1, f"{sys.executable} has no matplotlib; install it, as with pip or conda")
+    except (ArithmeticError, LookupError, OSError, RuntimeError, TypeError, ValueError) as error:
+        return fail(2, f"cannot draw {name} ({error})")
     try:
-        with matplotlib.rc_context(STYLE):
-            figure = Figure()
-            DRAWERS[kinds[0]](figure, data)
-            figure.savefig(target, dpi=120)
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        return fail(2, f"cannot draw {name} ({type(error).__name__}: {error})")
+        target.write_bytes(picture)
     except OSError as error:
         return fail(1, f"cannot write {target} ({error.strerror})")
     return 0
@@ -283,7 +385,10 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.o.suffix.lower() not in (".png", ".svg", ".pdf"):
         return fail(2, f"-o takes a name that ends in .png, .svg or .pdf, not '{arguments.o}'")
-    return plot(arguments.json, arguments.o)
+    try:
+        return plot(arguments.json, arguments.o)
+    except MemoryError:
+        return fail(1, "out of memory")
 
 
 if __name__ == "__main__":
