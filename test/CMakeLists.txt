@@ -1,12 +1,16 @@
 find_package(cmocka REQUIRED)
 
+# After skip(), cmocka exits with 0. Its summary ends so only if no test has failed.
+set(cmocka_skipped "SKIPPED TEST.S..$")
+
 # mv2_unit_test(NAME SOURCES file... LIBRARIES target...): one cmocka program, run by `make test`.
 function(mv2_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${ARG_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} cmocka::cmocka)
   add_test(NAME unit.${name} COMMAND test_${name})
-  set_tests_properties(unit.${name} PROPERTIES TIMEOUT 120 LABELS unit)
+  set_tests_properties(unit.${name} PROPERTIES TIMEOUT 120 LABELS unit
+                       SKIP_REGULAR_EXPRESSION ${cmocka_skipped})
 endfunction()
 
 include_directories(.)
@@ -21,3 +25,4 @@ add_subdirectory(mpi)
 add_subdirectory(tools)
 add_subdirectory(apps)
 add_subdirectory(docs)
+add_subdirectory(skips)

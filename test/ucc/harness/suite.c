@@ -34,6 +34,7 @@ typedef struct test {
 } test_t;
 
 static bool full;
+static unsigned skipped;
 
 bool suite_is_full(void)
 {
@@ -108,6 +109,7 @@ static void run_test(void **state)
     }
     free(result.output);
     if (result.failure == job_skipped) {
+        skipped++;
         skip();
     }
     if (result.failure != NULL) {
@@ -152,6 +154,8 @@ int suite_run(int argc, char **argv, const scenario_t *scenarios, size_t count)
         return EXIT_FAILURE;
     }
     /* cmocka_run_group_tests takes only arrays that are full. */
-    return _cmocka_run_group_tests(argv[0], units, due, NULL, NULL) == 0 ? EXIT_SUCCESS
-                                                                         : EXIT_FAILURE;
+    if (_cmocka_run_group_tests(argv[0], units, due, NULL, NULL) != 0) {
+        return EXIT_FAILURE;
+    }
+    return skipped > 0 ? SKIPPED : EXIT_SUCCESS;
 }

@@ -32,7 +32,7 @@ typedef struct scenario {
 #define ON_WORLD(function) .name = #function, .on_world = (function)
 #define ON_ITS_OWN(function) .name = #function, .on_its_own = (function)
 
-/* Returns the program's exit status. */
+/* Returns the program's exit status, which is SKIPPED if any test was and none failed. */
 int suite_run(int argc, char **argv, const scenario_t *scenarios, size_t count);
 
 bool suite_is_full(void);
