@@ -15,7 +15,7 @@ bench := $(abspath $(BUILD))/bench
 tree := $(abspath $(BUILD))/cmake
 # Tests of several processes are marked to run alone.
 ctest := ctest --test-dir "$(tree)" --parallel 2 --output-on-failure --no-tests=error \
-    $(CTEST_FLAGS)
+    --output-junit results.xml $(CTEST_FLAGS)
 testing := OFF
 
 ifneq ($(words $(BUILD) $(abspath $(BUILD))),2)

@@ -20,4 +20,5 @@ tests+='|^mpi\.(bridge\.|abi|random\.shm\.3|hosts\.shm\.2|messages)'
 # UCX 1.20, which comes with UCC 1.6 and 1.7, misreads a peer's loopback address and finds no route
 # to it. In this private network every route is the loopback.
 unshare --net --map-root-user sh -c 'ip link set lo up && ip route add default dev lo && exec "$@"' - \
-    ctest --test-dir "$build/cmake" --output-on-failure --no-tests=error --tests-regex "$tests"
+    ctest --test-dir "$build/cmake" --output-on-failure --no-tests=error \
+    --output-junit results.xml --tests-regex "$tests"
