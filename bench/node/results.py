@@ -63,8 +63,7 @@ def size_text(size: int) -> str:
 def parse_times(output: str) -> dict[str, float]:
     """Picks the lines of timer.c or floor.c out from whatever else a library printed."""
     return {
-        cell: float(us)
-        for cell, us in re.findall(r"^(\w+:\d+) ([\d.]+)$", output, re.MULTILINE)
+        cell: float(us) for cell, us in re.findall(r"^(\w+:\d+) ([\d.]+)$", output, re.MULTILINE)
     }
 
 
@@ -102,9 +101,20 @@ class Results:
                 for rounds in cells.values()
             ):
                 raise ValueError(f"the times of {contender!r} are not positive numbers")
-        for contender in (MV2, *self.peers, TWIN, TWINNED, *[TL_UCP] * (DUP in self.rows)):
-            if not self.times.get(contender, {}).keys() >= set(map(str, self.cells())):
-                raise ValueError(f"it lacks times of {contender!r}")
+        needed = [
+            (name, cell) for name in (MV2, *self.peers, TWIN, TWINNED) for cell in self.cells()
+        ]
+        for cell in self.cells():
+            if cell.row in (DUP, PENDING):
+                needed += [
+                    (PLAIN, cell),
+                    (TL_UCP, cell) if cell.row == DUP else (MV2, MANY_PENDING),
+                ]
+        if MV2 in self.times and self.has(INIT):
+            needed.append((PLAIN, INIT))
+        for contender, cell in needed:
+            if str(cell) not in self.times.get(contender, {}):
+                raise ValueError(f"it lacks times of {contender!r} for {cell}")
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)) + "\n")

@@ -49,6 +49,7 @@ static void another_user_neither_gives_nor_takes(void **state)
     uint64_t name;
 
     if (user == STRANGER || seteuid(STRANGER) != 0) {
+        print_message("skipped: it needs the right to become another user\n");
         skip();
     }
     const int listener = mv2_handover_listen(&name);
