@@ -19,7 +19,8 @@ static mv2_task_t **claim_slot(mv2_team_t *team, const mv2_call_key_t *key)
 
 void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
 {
-    if (!is_worth_keeping(task)) {
+    /* Many teams make one call only, and would push out those that are repeated. */
+    if (!is_worth_keeping(task) || task->number == MV2_FIRST_NUMBER) {
         mv2_task_release(task);
         return;
     }

@@ -151,8 +151,8 @@ string(REPLACE libmpi. libopen-pal. libopen_pal ${libmpi})
 target_link_libraries(mpi_abi PRIVATE ${libopen_pal})
 mv2_mpi_job(mpi.abi 2 MV2_WAY=none ${abi})
 
-mv2_mpi_job(mpi.communicators.6 6 ${communicators} 300)
-mv2_mpi_job(full.mpi.communicators.8 8 ${communicators} 5000)
+mv2_mpi_script(mpi.communicators.6 communicators.sh 6 ${communicators} 300)
+mv2_mpi_script(full.mpi.communicators.8 communicators.sh 8 ${communicators} 5000)
 
 add_executable(mpi_choices choices.c)
 target_link_libraries(mpi_choices PRIVATE mv2_algos)

@@ -1,13 +1,16 @@
 /* What communicators cost a rank in memory, alive and after they are freed.
- * Usage: communicators ROUNDS, on 2 to 8 ranks. */
+ * Usage: communicators ROUNDS [PLAIN], on 2 to 8 ranks. PLAIN is the bytes of a duplicate under
+ * plain Open MPI, where this program prints just that. */
 #include "base/numbers.h"
 #include "heap.h"
 #include "mpi/call.h"
 #include "mpi/check.h"
+#include "mpi/witness.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LIVE = 2000 };
 
@@ -54,6 +57,23 @@ static void expect_under(const char *what, int64_t bytes, uint64_t limit)
     if (bytes >= (int64_t)limit) {
         fail("%s: %" PRId64 " bytes, and the limit is %" PRIu64, what, bytes, limit);
     }
+}
+
+/* On rank 0. */
+static int64_t bytes_of_duplicate(void)
+{
+    static MPI_Comm comms[LIVE];
+    const int64_t before = heap_of_process();
+
+    for (int i = 0; i < LIVE; i++) {
+        comms[i] = duplicate();
+    }
+    int64_t bytes = (heap_of_process() - before) / LIVE;
+    for (int i = 0; i < LIVE; i++) {
+        MPI_Comm_free(&comms[i]);
+    }
+    MPI_Bcast(&bytes, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+    return bytes;
 }
 
 static void keep_alive(void)
@@ -106,19 +126,31 @@ static void come_and_go(int rounds)
                  256 * MV2_KIB);
 }
 
+static void check_mv2(int rounds, const char *plain)
+{
+    if (!heap_watch()) {
+        fail("mv2 is not loaded");
+    }
+    if (plain != NULL) {
+        expect_under("a duplicate", bytes_of_duplicate(), strtoull(plain, NULL, 10) * 11 / 10);
+    }
+    come_and_go(rounds);
+    keep_alive();
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (argc != 2 || ranks < 2 || ranks > MAX_RANKS) {
-        fail("usage: communicators ROUNDS, on 2 to %d ranks", MAX_RANKS);
+    if (argc < 2 || argc > 3 || ranks < 2 || ranks > MAX_RANKS) {
+        fail("usage: communicators ROUNDS [PLAIN], on 2 to %d ranks", MAX_RANKS);
     }
-    if (!heap_watch()) {
-        fail("mv2 is not loaded");
+    if (strcmp(expected_server(), SERVED_BY_OPEN_MPI) == 0) {
+        expect_under("a duplicate", bytes_of_duplicate(), 64 * MV2_KIB);
+    } else {
+        check_mv2((int)strtol(argv[1], NULL, 10), argv[2]);
     }
-    come_and_go((int)strtol(argv[1], NULL, 10));
-    keep_alive();
     MPI_Finalize();
     return EXIT_SUCCESS;
 }

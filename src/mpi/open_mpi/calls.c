@@ -104,8 +104,8 @@ static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mp
             if ((status = serve(communicator, &call, NULL)) == MV2_DECLINED) {                     \
                 mv2_communicator_enter_host(communicator);                                         \
                 return mv2_communicator_leave_host(                                                \
-                    communicator,                                                                  \
-                    MV2_CALL_ENTRY(communicator->host[place], name, MV2_PASS(parameters) comm));   \
+                    communicator, MV2_CALL_ENTRY(mv2_host_entry(communicator, place), name,        \
+                                                 MV2_PASS(parameters) comm));                      \
             }                                                                                      \
         }                                                                                          \
         return code_of(communicator, status);                                                      \
@@ -121,7 +121,7 @@ static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mp
                                         : MV2_DECLINED;                                            \
         return status != MV2_DECLINED                                                              \
                    ? code_of(communicator, status)                                                 \
-                   : MV2_CALL_ENTRY(communicator->host[MV2_NONBLOCKING(place)], i##name,           \
+                   : MV2_CALL_ENTRY(mv2_host_entry(communicator, MV2_NONBLOCKING(place)), i##name, \
                                     MV2_PASS(parameters) comm, request);                           \
     }
 MV2_SERVED_COLLECTIVES(DEFINE)

@@ -98,6 +98,21 @@ __attribute__((noinline)) void mv2_communicator_decline(const mv2_communicator_t
     }
 }
 
+void mv2_communicator_note_host(mv2_communicator_t *communicator, size_t place)
+{
+    mv2_ompi_module_t *module = communicator->table[place].module;
+    uint8_t index = 0;
+
+    while (communicator->hosts[index] != NULL && communicator->hosts[index] != module) {
+        if (++index == MV2_MAX_HOSTS) {
+            mv2_say("over %d of Open MPI's components serve one communicator", MV2_MAX_HOSTS);
+            mv2_end_job();
+        }
+    }
+    communicator->hosts[index] = module;
+    communicator->host_of[place] = index;
+}
+
 /* Open MPI's han replaces itself in a table where it finds itself. So where mv2 is there only to
  * count, which it need not be on all ranks, the host must not see it. */
 void mv2_communicator_enter_host(mv2_communicator_t *communicator)
@@ -105,8 +120,8 @@ void mv2_communicator_enter_host(mv2_communicator_t *communicator)
     calls_in_host++;
     for (unsigned place = 0; communicator->team == NULL && place < MV2_OMPI_KINDS; place++) {
         if (communicator->table[place].module == &communicator->super) {
-            communicator->table[place] = communicator->host[place];
-            mv2_ompi_retain(communicator->host[place].module);
+            communicator->table[place] = mv2_host_entry(communicator, place);
+            mv2_ompi_retain(communicator->table[place].module);
             communicator->hidden |= 1U << place;
         }
     }
@@ -115,9 +130,9 @@ void mv2_communicator_enter_host(mv2_communicator_t *communicator)
 int mv2_communicator_leave_host(mv2_communicator_t *communicator, int code)
 {
     for (; communicator->hidden != 0; communicator->hidden &= communicator->hidden - 1) {
-        const int place = __builtin_ctz(communicator->hidden);
-        communicator->host[place] = communicator->table[place];
-        mv2_ompi_release(communicator->host[place].module);
+        const size_t place = (size_t)__builtin_ctz(communicator->hidden);
+        mv2_communicator_note_host(communicator, place);
+        mv2_ompi_release(communicator->table[place].module);
         communicator->table[place] =
             (mv2_ompi_entry_t){communicator->super.functions[place], &communicator->super};
     }

@@ -8,6 +8,9 @@
 #include "core/mv2.h"
 #include "mpi/open_mpi/abi.h"
 
+/* More than Open MPI has components that could serve one communicator. */
+enum { MV2_MAX_HOSTS = 12 };
+
 typedef struct mv2_communicator {
     mv2_ompi_module_t super;
     mv2_team_t *team; /* NULL if there is an obstacle */
@@ -21,8 +24,19 @@ typedef struct mv2_communicator {
     MPI_Comm comm;
     mv2_ompi_entry_t *table; /* Open MPI's */
     ucs_list_link_t in_job;
-    mv2_ompi_entry_t host[MV2_OMPI_FUNCTIONS]; /* what served it before mv2 did */
+    mv2_ompi_module_t *hosts[MV2_MAX_HOSTS]; /* what served it before mv2 did; then NULL */
+    uint8_t host_of[MV2_OMPI_FUNCTIONS];     /* which of them, for the places that mv2 takes */
 } mv2_communicator_t;
+
+/* Open MPI fills its table from the modules' own, so a module is all that need be kept. */
+static inline mv2_ompi_entry_t mv2_host_entry(const mv2_communicator_t *communicator, size_t place)
+{
+    mv2_ompi_module_t *host = communicator->hosts[communicator->host_of[place]];
+    return (mv2_ompi_entry_t){host->functions[place], host};
+}
+
+/* Takes what is now at this place of Open MPI's table to be the host's. */
+void mv2_communicator_note_host(mv2_communicator_t *communicator, size_t place);
 
 /* Gives one that has its context and `comm` a team or an obstacle. */
 void mv2_communicator_open(mv2_communicator_t *communicator, uint64_t min_team_size);

@@ -10,7 +10,7 @@ static mv2_ompi_entry_t count_call(mv2_ompi_module_t *module, int place, const c
 {
     const mv2_communicator_t *communicator = (const mv2_communicator_t *)module;
     mv2_communicator_decline(communicator, collective, reason);
-    return communicator->host[place];
+    return mv2_host_entry(communicator, (size_t)place);
 }
 
 #define DEFINE(name, place, parameters, title)                                                     \

@@ -1,7 +1,6 @@
 #include "mpi/open_mpi/module.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "mpi/open_mpi/calls.h"
@@ -28,17 +27,15 @@ static size_t find_table_word(void)
 static int enable(mv2_ompi_module_t *module, MPI_Comm comm)
 {
     mv2_communicator_t *communicator = (mv2_communicator_t *)module;
+    const bool counts = mv2_counts_declined(communicator->context);
 
     communicator->table = ((void *const *)comm)[table_word];
-    memcpy(communicator->host, communicator->table, sizeof communicator->host);
     for (size_t place = 0; place < MV2_OMPI_FUNCTIONS; place++) {
-        if (communicator->host[place].function == NULL) {
-            continue;
-        }
-        if (communicator->team != NULL && mv2_serving_functions[place] != NULL) {
-            module->functions[place] = mv2_serving_functions[place];
-        } else if (mv2_counts_declined(communicator->context)) {
-            module->functions[place] = mv2_declining_functions[place];
+        const bool serves = mv2_serving_functions[place] != NULL && communicator->team != NULL;
+        if ((serves || counts) && communicator->table[place].function != NULL) {
+            mv2_communicator_note_host(communicator, place);
+            module->functions[place] =
+                serves ? mv2_serving_functions[place] : mv2_declining_functions[place];
         }
     }
     return MV2_OMPI_SUCCESS;

@@ -312,7 +312,7 @@ static uint64_t blocks_per_call(const load_t *load, uint32_t calls)
     return blocks / calls;
 }
 
-/* Work that grew with the calls would be 8 times as much, or more. The margin is for a rank so far
+/* Work that grew with the calls would be 16 times as much. The margin is for a rank so far
  * ahead that its messages wait for their receives. */
 static void assert_proportional(load_t load, uint32_t few, uint32_t many)
 {
@@ -325,7 +325,7 @@ static void assert_proportional(load_t load, uint32_t few, uint32_t many)
     assert_true(with_many > 0 && with_many <= 2 * with_few);
 }
 
-enum { FEW = 512, MANY = 8192 };
+enum { FEW = 256, MANY = 4096 };
 
 static void every_collective(void **state)
 {
@@ -338,7 +338,7 @@ static void every_collective(void **state)
 static void over_a_hundred_thousand(void **state)
 {
     (void)state;
-    assert_proportional((load_t){MV2_REDUCE, .flags = 0}, MANY, 16 * MANY);
+    assert_proportional((load_t){MV2_REDUCE, .flags = 0}, MANY, 32 * MANY);
 }
 
 static void a_late_rank_goes_one_by_one(void **state)
