@@ -25,12 +25,10 @@ static mv2_ompi_name_t *names_of(MPI_Comm comm, size_t *count)
     return names;
 }
 
-static void create_team(mv2_communicator_t *communicator, const mv2_ompi_name_t *names)
+/* The names become the ranks, in place. */
+static void create_team(mv2_communicator_t *communicator, mv2_ompi_name_t *names)
 {
-    uint32_t *job_ranks = calloc(communicator->size, sizeof *job_ranks);
-    if (job_ranks == NULL) {
-        lack_memory();
-    }
+    uint32_t *job_ranks = (uint32_t *)names;
     for (mv2_rank_t rank = 0; rank < communicator->size; rank++) {
         job_ranks[rank] = names[rank].rank;
     }
@@ -42,7 +40,6 @@ static void create_team(mv2_communicator_t *communicator, const mv2_ompi_name_t 
         mv2_end_job();
     }
     mv2_team_set_key(communicator->team, mv2_hash_text(0, ompi_comm_print_cid(communicator->comm)));
-    free(job_ranks);
 }
 
 static const char *find_obstacle(MPI_Comm comm, size_t size, size_t of_this_job,

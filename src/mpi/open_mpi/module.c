@@ -6,6 +6,7 @@
 #include "mpi/open_mpi/calls.h"
 #include "mpi/open_mpi/communicator.h"
 #include "mpi/open_mpi/declined.h"
+#include "mpi/open_mpi/signatures.h"
 
 static _Atomic size_t table_word;
 static UCS_LIST_HEAD(communicators);
@@ -23,19 +24,30 @@ static size_t find_table_word(void)
     return 0;
 }
 
+static inline void serve(mv2_communicator_t *communicator, size_t place)
+{
+    if (communicator->table[place].function != NULL) {
+        mv2_communicator_note_host(communicator, place);
+        communicator->super.functions[place] = mv2_serving_functions[place];
+    }
+}
+
 /* Open MPI enables modules from the lowest priority up, and copies each one's functions after. */
 static int enable(mv2_ompi_module_t *module, MPI_Comm comm)
 {
     mv2_communicator_t *communicator = (mv2_communicator_t *)module;
-    const bool counts = mv2_counts_declined(communicator->context);
+    const mv2_ompi_entry_t *table = communicator->table = ((void *const *)comm)[table_word];
 
-    communicator->table = ((void *const *)comm)[table_word];
-    for (size_t place = 0; place < MV2_OMPI_FUNCTIONS; place++) {
-        const bool serves = mv2_serving_functions[place] != NULL && communicator->team != NULL;
-        if ((serves || counts) && communicator->table[place].function != NULL) {
+    if (communicator->team != NULL) {
+#define SERVE(name, place, ...) \
+    serve(communicator, place), serve(communicator, MV2_NONBLOCKING(place));
+        MV2_SERVED_COLLECTIVES(SERVE)
+    }
+    const size_t counted = mv2_counts_declined(communicator->context) ? MV2_OMPI_FUNCTIONS : 0;
+    for (size_t place = 0; place < counted; place++) {
+        if (module->functions[place] == NULL && table[place].function != NULL) {
             mv2_communicator_note_host(communicator, place);
-            module->functions[place] =
-                serves ? mv2_serving_functions[place] : mv2_declining_functions[place];
+            module->functions[place] = mv2_declining_functions[place];
         }
     }
     return MV2_OMPI_SUCCESS;
@@ -69,13 +81,13 @@ mv2_ompi_module_t *mv2_module_create(mv2_context_t *context, MPI_Comm comm, uint
         mv2_say("start-up failed: it does not know this build of Open MPI's communicators");
         mv2_end_job();
     }
-    mv2_communicator_t *communicator = calloc(1, sizeof *communicator);
+    /* Unlike calloc, this comes from the thread's cache and takes no lock. */
+    mv2_communicator_t *communicator = malloc(sizeof *communicator);
     if (communicator == NULL) {
         mv2_say("creating a team failed: out of memory");
         mv2_end_job();
     }
-    communicator->context = context;
-    communicator->comm = comm;
+    *communicator = (mv2_communicator_t){.context = context, .comm = comm};
     mv2_communicator_open(communicator, min_team_size);
     if (communicator->team == NULL && !mv2_counts_declined(context)) {
         free(communicator);
