@@ -23,11 +23,22 @@ typedef struct mv2_watch {
     uint32_t notice_count;
 } mv2_watch_t;
 
+/* See progress_thread.h. */
+typedef struct mv2_progress_thread {
+    bool attended; /* the program has made progress since the thread last looked */
+    bool exists, is_parked, stops;
+    bool (*turn)(mv2_context_t *context);
+    pthread_t handle;
+    pthread_cond_t wake;
+} mv2_progress_thread_t;
+
 struct mv2_context {
     mv2_front_end_t front_end;
     mv2_task_t *spare_tasks, *abandoned_tasks;
     ucs_list_link_t background;        /* tasks, the oldest first */
     _Atomic uint64_t background_count; /* may be read without the lock */
+    uint64_t staged_in_background;
+    mv2_task_t *ended, **ended_tail; /* those of that count that the front end is yet to hear of */
     const mv2_kernels_t *kernels;
     pthread_mutex_t lock;
     mv2_engine_t engine;
@@ -39,7 +50,9 @@ struct mv2_context {
     ucs_on_off_auto_value_t streaming;
     unsigned log_level;
     mv2_address_t address;
-    mv2_error_t setup_error; /* held back until all ranks can fail together */
+    mv2_error_t setup_error;     /* held back until all ranks can fail together */
+    struct mv2_meeting *meeting; /* until it has connected to others */
+    char *net_addresses;         /* those that the meeting has exchanged */
     mv2_arena_t arena;
     char *private_window; /* for a rank that has no arena */
     mv2_tuning_t *tuning;
@@ -47,12 +60,13 @@ struct mv2_context {
     struct mv2_report *report; /* NULL unless one is wanted */
     mv2_summary_t *summary;    /* the report's */
     mv2_members_t members;
-    mv2_member_t **job; /* by rank, once connected to others; NULL for one that has no mv2 */
+    mv2_member_t **job; /* by rank, once connected to others */
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
     uint64_t keys_made;
     struct mv2_key_channel *key_channels[MV2_KEY_CHANNEL_BUCKETS]; /* see keys/team_key.h */
     mv2_watch_t watch;
+    mv2_progress_thread_t thread;
 };
 
 static inline void mv2_lock(mv2_context_t *context)

@@ -1,6 +1,7 @@
 #include "core/progress.h"
 
 #include "base/clock.h"
+#include "base/keep_errno.h"
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
 #include "core/recent.h"
@@ -233,6 +234,7 @@ static inline mv2_status_t conclude(mv2_task_t *task, mv2_status_t status,
 mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
                           const mv2_call_key_t *key)
 {
+    MV2_KEEP_ERRNO();
     mv2_context_t *context = team->context;
     mv2_task_t *task = NULL;
 
@@ -248,6 +250,7 @@ mv2_status_t mv2_run_call(mv2_team_t *team, const mv2_arguments_t *arguments,
 /* A simple one has been started. */
 __attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t **slot)
 {
+    MV2_KEEP_ERRNO();
     mv2_task_t *task = *slot;
     if (!mv2_task_borrow_scratch(task)) {
         return MV2_UNKNOWN;
@@ -296,11 +299,13 @@ mv2_status_t mv2_task_start_attended(mv2_task_t *task, bool waits_a_little)
     if (status != MV2_IN_PROGRESS) {
         return status;
     }
+    MV2_KEEP_ERRNO();
     return waits_a_little ? wait_a_little(task) : take_first_turn(task);
 }
 
 mv2_status_t mv2_task_test(mv2_task_t *task)
 {
+    MV2_KEEP_ERRNO();
     mv2_context_t *context = task->team->context;
     bool idle;
 
@@ -316,6 +321,7 @@ mv2_status_t mv2_task_test(mv2_task_t *task)
 
 void mv2_serve_peers(mv2_context_t *context)
 {
+    MV2_KEEP_ERRNO();
     mv2_lock(context);
     mv2_engine_serve_peers(&context->engine);
     mv2_board_note_poll(context->watch.board);
