@@ -30,15 +30,14 @@ spawned_jobs_are_declined() {
 }
 
 bad_tuning_ends_the_job() {
-    job_fails 3 UCC_TL_MV2_TUNING="$work/none.tune" "$programs/mpi_mishaps" nothing
+    job_fails 1 "mv2: $work/none.tune: cannot open it \(No such file or directory\); .*" \
+        3 UCC_TL_MV2_TUNING="$work/none.tune" "$programs/mpi_mishaps" nothing
     expect 1 'mv2: '
-    expect 1 '^mv2: .*none.tune'
 }
 
 check_ends_the_job() {
-    job_fails 2 UCC_TL_MV2_CHECK=y "$programs/mpi_mishaps" two_roots
+    job_fails 1 "$roots_differ" 2 UCC_TL_MV2_CHECK=y "$programs/mpi_mishaps" two_roots
     expect 1 '^mv2: '
-    expect 1 '^mv2: check: call 1 of team 0: rank 1 .* differs in root: '
 }
 
 "$1"

@@ -10,6 +10,10 @@ touch "$log"
 # For launch.sh. Open MPI's shared memory does not reach another job.
 # shellcheck disable=SC2034
 spawning=("OMPI_MCA_btl=self,tcp" PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+# What the mishap two_roots draws from UCC_TL_MV2_CHECK.
+# shellcheck disable=SC2034
+roots_differ='mv2: check: call 1 of team 0: rank 1 \(pid [0-9]+ on .+\) differs in root: '
+roots_differ+='bcast of 4 bytes with root 1 on rank 1, but bcast of 4 bytes with root 0 on rank 0'
 
 fail() {
     cat "$log"
@@ -17,21 +21,32 @@ fail() {
     exit 1
 }
 
-# Both take the arguments of launch.sh, and leave all output in $log.
-job_passes() {
+# job_ends_with STATUS ARGUMENT...: takes the arguments of launch.sh, and leaves all output in $log.
+job_ends_with() {
     local status=0
-    "$here/launch.sh" "$@" >"$log" 2>&1 || status=$?
+    "$here/launch.sh" "${@:2}" >"$log" 2>&1 || status=$?
     if ((status == 77)); then # ci/nodes.sh cannot run here.
         cat "$log"
         exit "$status"
     fi
-    ((status == 0)) || fail "the job ended with status $status: $*"
+    ((status == $1)) || fail "the job ended with status $status, not $1: ${*:2}"
     expect 0 ' (ERROR|WARN|Error:) '
 }
 
+job_passes() {
+    job_ends_with 0 "$@"
+}
+
+# job_fails STATUS MESSAGE ARGUMENT...: one line of the output is the message, a pattern.
 job_fails() {
-    ! "$here/launch.sh" "$@" >"$log" 2>&1 || fail "the job passed: $*"
-    expect 0 'time limit|Signal: |Sanitizer'
+    job_ends_with "$1" "${@:3}"
+    expect_no_crash
+    expect 1 "^$2\$"
+}
+
+# The job's status is that of the first rank to end, so another's crash shows only in the output.
+expect_no_crash() {
+    expect 0 'time limit|Signal: |(on|Caught) signal|Sanitizer|runtime error: |Assertion'
 }
 
 # expect COUNT PATTERN: that many lines of the log match. A COUNT of + is one or more.

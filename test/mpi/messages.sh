@@ -6,32 +6,38 @@ source "$(dirname "$0")/jobs.sh"
 random=("$2" 1 5 4096)
 scenarios=$3
 
+# Either rank may be ended before it has said so.
+fails_as_served_by() {
+    job_ends_with 1 2 "${@:2}" "${random[@]}"
+    expect_no_crash
+    expect + 'FAILED'
+    expect "$(grep -c FAILED "$log")" "FAILED on rank [01]: .*: served by $1\$"
+}
+
 # Guards the other tests: were they to pass without mv2, they would prove nothing.
 absent() {
-    job_fails 2 UCC_TLS=ucp "${random[@]}"
-    expect + 'FAILED .*: served by Open MPI'
-    job_fails 2 MV2_WAY=bridge UCC_TLS=ucp "${random[@]}"
-    expect + 'FAILED .*: served by (TL_UCP|Open MPI)'
+    fails_as_served_by 'Open MPI' UCC_TLS=ucp
+    fails_as_served_by '(TL_UCP|Open MPI)' MV2_WAY=bridge UCC_TLS=ucp
 }
 
 bad_tuning() {
     printf '# A typing error\nbcast * * * knomail\n' >"$work/site.tune"
-    job_fails 3 UCC_TL_MV2_TUNING="$work/site.tune" "${random[@]}"
+    job_fails 1 "mv2: $work/site.tune:2: bcast has no algorithm 'knomail'; choose from binomial, .*" \
+        3 UCC_TL_MV2_TUNING="$work/site.tune" "${random[@]}"
     expect 1 'mv2: '
-    expect 1 "^mv2: .*site.tune:2: .*knomail.*binomial"
 }
 
 missing_tuning() {
-    job_fails 3 UCC_TL_MV2_TUNING="$work/none.tune" "${random[@]}"
+    job_fails 1 "mv2: $work/none.tune: cannot open it \(No such file or directory\); .*" \
+        3 UCC_TL_MV2_TUNING="$work/none.tune" "${random[@]}"
     expect 1 'mv2: '
-    expect 1 "^mv2: .*none.tune"
 }
 
 different_tuning() {
     echo 'allreduce * * * recursive_doubling' >"$work/site.tune"
-    job_fails 2 "${random[@]}" : -n 1 env UCC_TL_MV2_TUNING="$work/site.tune" "${random[@]}"
+    job_fails 1 'mv2: ranks 0 and 2 differ in the rules of UCC_TL_MV2_TUNING, which must be .*' \
+        2 "${random[@]}" : -n 1 env UCC_TL_MV2_TUNING="$work/site.tune" "${random[@]}"
     expect 1 'mv2: '
-    expect 1 '^mv2: .*UCC_TL_MV2_TUNING'
 }
 
 # The two scenarios make thousands of allreduces, from 4 bytes up.

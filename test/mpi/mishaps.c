@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int rank;
 
@@ -39,6 +40,19 @@ static void absent_rank(void)
     } else {
         MPI_Recv(own, 4, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
+}
+
+/* Likewise, but outside MPI. Open MPI would see rank 0's socket close, and race it to end the job
+ * with a status of its own. */
+static void sleeping_rank(void)
+{
+    int own[4] = {0}, all[8];
+
+    sum_ranks(MPI_COMM_WORLD, "world");
+    while (rank != 0) {
+        pause();
+    }
+    MPI_Gather(own, 4, MPI_INT, all, 4, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
 /* Unchecked, both ranks send, and neither notices. */
@@ -79,6 +93,7 @@ static const struct {
     {"nothing", nothing},
     {"nothing_in_a_pair", nothing_in_a_pair},
     {"absent_rank", absent_rank},
+    {"sleeping_rank", sleeping_rank},
     {"two_roots", two_roots},
     {"two_roots_with_errors_returned", two_roots_with_errors_returned},
     {"truncation", truncation},
