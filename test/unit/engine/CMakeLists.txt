@@ -1,4 +1,10 @@
 mv2_unit_test(kernels SOURCES kernels.c kernels_reference.c LIBRARIES mv2_kernels m)
+foreach(set avx2 avx512)
+  if(TARGET mv2_kernels_${set})
+    add_test(NAME unit.kernels.${set} COMMAND test_kernels ${set})
+    set_tests_properties(unit.kernels.${set} PROPERTIES TIMEOUT 120 LABELS unit SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
 
 add_library(test_engine_support STATIC job.c type_map.c)
 target_link_libraries(test_engine_support PUBLIC mv2_engine mv2_sweep cmocka::cmocka)

@@ -1,5 +1,6 @@
-/* Each kernel's results for single elements are held against the reference. Then every set must
- * repeat those very bits, at any length, alignment and aliasing. */
+/* The portable kernels' results for single elements are held against the reference. Then a set must
+ * repeat those very bits, at any length, alignment and aliasing.
+ * Usage: test_kernels [SET], by default the portable one. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -7,6 +8,7 @@
 
 #include <cmocka.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -19,6 +21,7 @@ enum {
     GUARD = 64,
     CAPACITY = COUNT * REFERENCE_MAX_BYTES + 3 * GUARD,
     UNTOUCHED = 0xa5,
+    SKIPPED = 77,
 };
 
 typedef enum aliasing { APART, INTO_LEFT, INTO_RIGHT, ALIASING_COUNT } aliasing_t;
@@ -30,6 +33,8 @@ typedef struct problem {
     uint32_t divisor;
     char left[CAPACITY], right[CAPACITY], answer[CAPACITY];
 } problem_t;
+
+static const mv2_kernels_t *portable, *tested;
 
 static void run(const mv2_kernels_t *set, const problem_t *problem, char *target, const char *left,
                 const char *right, size_t bytes)
@@ -60,7 +65,7 @@ static void pose(problem_t *problem)
         } else {
             reference_combine(type, problem->operation, expected, left, right);
         }
-        run(mv2_kernels_at(0), problem, problem->answer + i * size, left, right, size);
+        run(portable, problem, problem->answer + i * size, left, right, size);
         if (!reference_equal(type, problem->answer + i * size, expected)) {
             fail_msg("type %d, operation %d, divisor %u: element %zu is wrong", problem->type,
                      problem->operation, problem->divisor, i);
@@ -68,8 +73,8 @@ static void pose(problem_t *problem)
     }
 }
 
-static void check_range(const mv2_kernels_t *set, const problem_t *problem, size_t first,
-                        size_t count, aliasing_t aliasing, size_t skew)
+static void check_range(const problem_t *problem, size_t first, size_t count, aliasing_t aliasing,
+                        size_t skew)
 {
     static _Alignas(GUARD) char buffers[ALIASING_COUNT][CAPACITY],
         expected[ALIASING_COUNT][CAPACITY];
@@ -88,34 +93,30 @@ static void check_range(const mv2_kernels_t *set, const problem_t *problem, size
         memcpy(expected[i], buffers[i], span);
     }
     memcpy(expected[aliasing] + start[aliasing], problem->answer + from, bytes);
-    run(set, problem, buffers[aliasing] + start[aliasing], buffers[INTO_LEFT] + start[INTO_LEFT],
+    run(tested, problem, buffers[aliasing] + start[aliasing], buffers[INTO_LEFT] + start[INTO_LEFT],
         buffers[INTO_RIGHT] + start[INTO_RIGHT], bytes);
     for (aliasing_t i = 0; i < ALIASING_COUNT; i++) {
         if (memcmp(buffers[i], expected[i], span) != 0) {
             fail_msg("%s, type %d, operation %d, divisor %u: %zu elements from %zu, aliasing %d, "
                      "skew %zu",
-                     set->name, problem->type, problem->operation, problem->divisor, count, first,
-                     aliasing, skew);
+                     tested->name, problem->type, problem->operation, problem->divisor, count,
+                     first, aliasing, skew);
         }
     }
 }
 
-static void check_every_set(problem_t *problem)
+static void check_every_range(problem_t *problem)
 {
-    const mv2_kernels_t *set;
-
     pose(problem);
-    for (size_t index = 0; (set = mv2_kernels_at(index)) != NULL; index++) {
-        for (aliasing_t aliasing = 0; aliasing < ALIASING_COUNT; aliasing++) {
-            for (size_t count = 0; count <= EVERY_LENGTH; count++) {
-                check_range(set, problem, count, count, aliasing, count / 3);
-            }
-            for (size_t skew = 0; skew < GUARD; skew++) {
-                check_range(set, problem, skew, COUNT - skew, aliasing, skew);
-            }
-            for (size_t first = 0; first < EDGE_PAIRS; first++) {
-                check_range(set, problem, first, 1 + first % 3, aliasing, 0);
-            }
+    for (aliasing_t aliasing = 0; aliasing < ALIASING_COUNT; aliasing++) {
+        for (size_t count = 0; count <= EVERY_LENGTH; count++) {
+            check_range(problem, count, count, aliasing, count / 3);
+        }
+        for (size_t skew = 0; skew < GUARD; skew++) {
+            check_range(problem, skew, COUNT - skew, aliasing, skew);
+        }
+        for (size_t first = 0; first < EDGE_PAIRS; first++) {
+            check_range(problem, first, 1 + first % 3, aliasing, 0);
         }
     }
 }
@@ -128,12 +129,9 @@ static void combining_matches_the_reference(void **state)
     for (problem.type = 0; problem.type < MV2_TYPE_COUNT; problem.type++) {
         for (problem.operation = 0; problem.operation < MV2_OPERATION_COUNT; problem.operation++) {
             const bool defined = reference_defines(problem.type, problem.operation);
-            for (size_t i = 0; mv2_kernels_at(i) != NULL; i++) {
-                assert_true((mv2_kernels_at(i)->combine[problem.type][problem.operation] != NULL) ==
-                            defined);
-            }
+            assert_true((tested->combine[problem.type][problem.operation] != NULL) == defined);
             if (defined) {
-                check_every_set(&problem);
+                check_every_range(&problem);
             }
         }
     }
@@ -149,7 +147,7 @@ static void dividing_matches_the_reference(void **state)
     for (problem.type = 0; problem.type < MV2_TYPE_COUNT; problem.type++) {
         for (size_t i = 0; i < MV2_COUNT_OF(divisors); i++) {
             problem.divisor = divisors[i];
-            check_every_set(&problem);
+            check_every_range(&problem);
         }
     }
 }
@@ -162,8 +160,8 @@ static void of_two_nans_the_left_survives(void **state)
     for (mv2_operation_t operation = MV2_SUM; operation <= MV2_PROD; operation++) {
         for (size_t left = 0; left < 2; left++) {
             double result;
-            mv2_kernels_at(0)->combine[MV2_DOUBLE][operation](&result, &nans[left], &nans[1 - left],
-                                                              sizeof result);
+            tested->combine[MV2_DOUBLE][operation](&result, &nans[left], &nans[1 - left],
+                                                   sizeof result);
             assert_memory_equal(&result, &nans[left], sizeof result);
         }
     }
@@ -177,21 +175,38 @@ static void of_two_nans_the_left_survives(void **state)
             left[i][0] = left[i][1] = i == at ? INFINITY : 2;                          \
             right[i][0] = 1;                                                           \
         }                                                                              \
-        set->combine[type][MV2_PROD](left, left, right, sizeof left);                  \
+        tested->combine[type][MV2_PROD](left, left, right, sizeof left);               \
         assert_true(left[at][0] == INFINITY && left[at][1] == INFINITY);               \
         assert_true(left[(at + 1) % COUNT][0] == 2 && left[(at + 1) % COUNT][1] == 2); \
     }
 
 static void an_infinite_complex_number_times_one_stays_infinite(void **state)
 {
-    const mv2_kernels_t *set;
     (void)state;
 
-    for (size_t index = 0; (set = mv2_kernels_at(index)) != NULL; index++) {
-        CHECK_INFINITE_PRODUCT(MV2_FLOAT_COMPLEX, float)
-        CHECK_INFINITE_PRODUCT(MV2_DOUBLE_COMPLEX, double)
-        CHECK_INFINITE_PRODUCT(MV2_LONG_DOUBLE_COMPLEX, long double)
+    CHECK_INFINITE_PRODUCT(MV2_FLOAT_COMPLEX, float)
+    CHECK_INFINITE_PRODUCT(MV2_DOUBLE_COMPLEX, double)
+    CHECK_INFINITE_PRODUCT(MV2_LONG_DOUBLE_COMPLEX, long double)
+}
+
+/* By the processor's word, so that a set which the dispatch forgets is a failure and not a skip. */
+static bool processor_lacks(const char *name)
+{
+#ifdef __x86_64__
+    return (strcmp(name, "avx512") == 0 && !__builtin_cpu_supports("avx512bw")) ||
+           (strcmp(name, "avx2") == 0 && !__builtin_cpu_supports("avx2"));
+#else
+    return strcmp(name, "avx512") == 0 || strcmp(name, "avx2") == 0;
+#endif
+}
+
+static const mv2_kernels_t *set_named(const char *name)
+{
+    size_t index = 0;
+    while (mv2_kernels_at(index) != NULL && strcmp(mv2_kernels_at(index)->name, name) != 0) {
+        index++;
     }
+    return mv2_kernels_at(index);
 }
 
 static void sets_come_widest_first(void **state)
@@ -199,20 +214,19 @@ static void sets_come_widest_first(void **state)
     size_t index = 0;
     (void)state;
 
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw")) {
+    if (!processor_lacks("avx512")) {
         assert_string_equal(mv2_kernels_at(index++)->name, "avx512");
     }
-    if (__builtin_cpu_supports("avx2")) {
+    if (!processor_lacks("avx2")) {
         assert_string_equal(mv2_kernels_at(index++)->name, "avx2");
     }
-#endif
     assert_string_equal(mv2_kernels_at(index++)->name, "portable");
     assert_null(mv2_kernels_at(index));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    const char *name = argc > 1 ? argv[1] : "portable";
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sets_come_widest_first),
         cmocka_unit_test(combining_matches_the_reference),
@@ -220,5 +234,17 @@ int main(void)
         cmocka_unit_test(of_two_nans_the_left_survives),
         cmocka_unit_test(an_infinite_complex_number_times_one_stays_infinite),
     };
+
+    if (processor_lacks(name)) {
+        printf("skipped: this processor cannot run the %s kernels, so they are untested\n", name);
+        return SKIPPED;
+    }
+    portable = set_named("portable");
+    tested = set_named(name);
+    if (portable == NULL || tested == NULL) {
+        fprintf(stderr, "there are no %s kernels\n", tested == NULL ? name : "portable");
+        return 1;
+    }
+    printf("testing the %s kernels\n", name);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
