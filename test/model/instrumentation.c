@@ -76,6 +76,7 @@ int model_memcmp(const void *left, const void *right, size_t bytes)
         }                                                                                     \
     }
 
+ATOMIC_ACCESSES(8)
 ATOMIC_ACCESSES(32)
 ATOMIC_ACCESSES(64)
 

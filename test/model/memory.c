@@ -6,6 +6,9 @@
 #include "explorer.h"
 #include "heap.h"
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "narrow values are the first bytes of wide ones");
+
 enum { WORD = 8, LINE = 64, MAX_STORES = 40 };
 
 /* An actor's epoch starts at 1, and ends with each of its atomic stores. A clock has the latest
@@ -26,11 +29,11 @@ typedef struct store {
     uint8_t writer;
     bool releases;
     vector_clock_t clock;
-    uint8_t unused; /* The digest would cover padding. */
+    bool seen; /* by a relaxed load; it stays, as an acquire may yet read it again */
 } store_t;
 
 typedef struct counter {
-    uint16_t offset; /* 0 unless it is declared */
+    uint16_t place; /* its offset plus 1, or 0 unless it is declared */
     uint8_t sleepers;
     vector_clock_t released;
 } counter_t;
@@ -41,8 +44,9 @@ typedef struct ordering {
     struct {
         uint16_t offset, declined; /* it will read none of that many oldest values */
     } awaited[MAX_ACTORS];
+    bool loaded_loosely[MAX_ACTORS]; /* it has seen another's store by a relaxed load */
     unsigned count;
-    store_t stores[MAX_STORES]; /* that their reader has not seen: by address, the oldest first */
+    store_t stores[MAX_STORES]; /* that their reader may yet load: by address, the oldest first */
 } ordering_t;
 
 static char *shared;
@@ -148,18 +152,49 @@ static unsigned stores_at(size_t offset)
     return first_store(offset + 1) - first_store(offset);
 }
 
-/* Makes the oldest store at `offset` the value that its reader last saw. */
-static store_t take_store(size_t offset, size_t bytes)
+static bool acquires(memory_order order)
+{
+    return order == memory_order_acquire || order >= memory_order_acq_rel;
+}
+
+static bool releases(memory_order order)
+{
+    return order >= memory_order_release;
+}
+
+static store_t *oldest_store(size_t offset)
+{
+    return &ordering->stores[first_store(offset)];
+}
+
+static unsigned seen_at(size_t offset)
+{
+    return stores_at(offset) > 0 && oldest_store(offset)->seen;
+}
+
+static unsigned unseen_at(size_t offset)
+{
+    return stores_at(offset) - seen_at(offset);
+}
+
+static void drop_oldest_store(size_t offset)
 {
     const unsigned index = first_store(offset);
     store_t *place = &ordering->stores[index];
-    const store_t store = *place;
-    const uint32_t narrow = (uint32_t)store.value;
 
-    memcpy(shared + offset, bytes == sizeof narrow ? (const void *)&narrow : &store.value, bytes);
     memmove(place, place + 1, (--ordering->count - index) * sizeof *place);
     ordering->stores[ordering->count] = (store_t){0};
-    return store;
+}
+
+/* Makes the next store at `offset` the value that its reader last saw. */
+static void see_store(size_t offset, size_t bytes)
+{
+    require_sole(&histories[offset / WORD].loader, "reader");
+    if (seen_at(offset)) {
+        drop_oldest_store(offset);
+    }
+    oldest_store(offset)->seen = true;
+    memcpy(shared + offset, &oldest_store(offset)->value, bytes);
 }
 
 static bool happens_before(const store_t *store, const vector_clock_t *clock)
@@ -174,7 +209,7 @@ static unsigned choose_store(size_t offset)
 {
     const unsigned actor = explorer_actor();
     for (;;) {
-        const unsigned values = 1 + stores_at(offset);
+        const unsigned values = 1 + unseen_at(offset);
         const unsigned open = values - ordering->awaited[actor].declined;
         const unsigned choice = explorer_choose(open + 1);
         if (choice < open || choice == 0) {
@@ -196,13 +231,13 @@ static void join_clock(vector_clock_t *clock, const vector_clock_t *other)
 
 void memory_declare_counter(unsigned owner, const void *address)
 {
-    ordering->counters[owner].offset = (uint16_t)offset_of(address);
+    ordering->counters[owner].place = (uint16_t)(offset_of(address) + 1);
 }
 
 static counter_t *counter_at(const void *address)
 {
     for (unsigned owner = 0; owner < MAX_ACTORS; owner++) {
-        if (ordering->counters[owner].offset == offset_of(address)) {
+        if (ordering->counters[owner].place == offset_of(address) + 1) {
             return &ordering->counters[owner];
         }
     }
@@ -223,6 +258,13 @@ void memory_reach_counter(const void *address)
     explorer_learn(*(const uint32_t *)address);
 }
 
+static void wake_sleepers(counter_t *counter)
+{
+    for (; counter->sleepers != 0; counter->sleepers &= counter->sleepers - 1) {
+        explorer_wake((unsigned)__builtin_ctz(counter->sleepers));
+    }
+}
+
 void memory_change_counter(uint32_t *counter, uint32_t value, memory_order order)
 {
     counter_t *declared = counter_at(counter);
@@ -230,39 +272,62 @@ void memory_change_counter(uint32_t *counter, uint32_t value, memory_order order
     if (declared == NULL) {
         return;
     }
-    if (order != memory_order_relaxed) {
+    if (releases(order)) {
         join_clock(&declared->released, &ordering->clocks[explorer_actor()]);
         ordering->clocks[explorer_actor()].epochs[explorer_actor()]++;
     }
-    for (; declared->sleepers != 0; declared->sleepers &= declared->sleepers - 1) {
-        explorer_wake((unsigned)__builtin_ctz(declared->sleepers));
+    wake_sleepers(declared);
+}
+
+/* Brings the value that this actor last saw up to one that it may see now. */
+static void catch_up(size_t offset, size_t bytes, memory_order order)
+{
+    const unsigned actor = explorer_actor();
+    vector_clock_t *clock = &ordering->clocks[actor];
+
+    while (unseen_at(offset) > 0 && happens_before(oldest_store(offset) + seen_at(offset), clock)) {
+        see_store(offset, bytes);
+        drop_oldest_store(offset);
+    }
+    for (unsigned count = choose_store(offset); count > 0; count--) {
+        see_store(offset, bytes);
+        ordering->loaded_loosely[actor] |= !acquires(order);
+    }
+    if (histories[offset / WORD].loader != 0) { /* Until then, this may be the writer. */
+        require_sole(&histories[offset / WORD].loader, "reader");
+    }
+    if (!seen_at(offset)) {
+        return;
+    }
+    const store_t *store = oldest_store(offset);
+    if (store->releases && acquires(order)) {
+        join_clock(clock, &store->clock);
+    }
+    if (!store->releases || acquires(order)) {
+        drop_oldest_store(offset);
     }
 }
 
 uint64_t memory_load(void *address, size_t bytes, memory_order order)
 {
     const size_t offset = offset_of(address);
-    vector_clock_t *clock = &ordering->clocks[explorer_actor()];
-    store_t store = {0};
+    const unsigned actor = explorer_actor();
+    uint64_t value = 0;
 
     if (counter_at(address) != NULL) {
         memory_reach_counter(address);
-        if (order != memory_order_relaxed) {
-            join_clock(clock, &counter_at(address)->released);
+        wake_sleepers(counter_at(address));
+        if (acquires(order)) {
+            join_clock(&ordering->clocks[actor], &counter_at(address)->released);
         }
         return *(uint32_t *)address;
     }
-    while (stores_at(offset) > 0 && happens_before(&ordering->stores[first_store(offset)], clock)) {
-        take_store(offset, bytes);
+    if (histories[offset / WORD].storer != actor + 1) {
+        catch_up(offset, bytes, order);
+    } else if (stores_at(offset) > 0) { /* A writer sees its own latest store. */
+        address = &oldest_store(offset)[stores_at(offset) - 1].value;
     }
-    for (unsigned count = choose_store(offset); count > 0; count--) {
-        require_sole(&histories[offset / WORD].loader, "reader");
-        store = take_store(offset, bytes);
-    }
-    if (store.releases && order != memory_order_relaxed) {
-        join_clock(clock, &store.clock);
-    }
-    const uint64_t value = bytes == sizeof(uint32_t) ? *(uint32_t *)address : *(uint64_t *)address;
+    memcpy(&value, address, bytes);
     explorer_learn(value);
     return value;
 }
@@ -278,10 +343,12 @@ void memory_store(void *address, size_t bytes, uint64_t value, memory_order orde
     if (ordering->count == MAX_STORES || clock->epochs[actor] == UINT8_MAX) {
         explorer_fail("too many stores");
     }
+    if (ordering->loaded_loosely[actor] && !releases(order)) {
+        explorer_fail("a relaxed store may pass a relaxed load, which this model cannot follow");
+    }
     require_sole(&histories[offset / WORD].storer, "writer");
     memmove(place + 1, place, (ordering->count++ - index) * sizeof *place);
-    *place = (store_t){value, (uint16_t)offset, (uint8_t)actor, order != memory_order_relaxed,
-                       .clock = *clock};
+    *place = (store_t){value, (uint16_t)offset, (uint8_t)actor, releases(order), .clock = *clock};
     clock->epochs[actor]++;
     for (unsigned other = 0; other < MAX_ACTORS; other++) {
         if (ordering->awaited[other].declined > 0 && ordering->awaited[other].offset == offset) {

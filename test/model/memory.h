@@ -5,7 +5,11 @@
  * Only an acquire that reads a release orders two actors. Any other two accesses to one word, of
  * which one writes, are a data race, and fail the check in whichever order they ran.
  *
- * Each atomic must have one writer and one reader, or else be a counter. A counter's load
+ * No store is seen before its actor's earlier loads have ended. Arm allows that where the load and
+ * the store are both relaxed, so such a pair fails the check. Sequential consistency counts as no
+ * more than acquire and release. litmus.c holds the model to all of this.
+ *
+ * Each atomic must have one writer and one other reader, or else be a counter. A counter's load
  * always returns its latest value, and it orders nothing unless it has been declared. */
 #ifndef MV2_TEST_MODEL_MEMORY_H
 #define MV2_TEST_MODEL_MEMORY_H
@@ -26,7 +30,7 @@ uint64_t memory_load(void *address, size_t bytes, memory_order order);
 void memory_store(void *address, size_t bytes, uint64_t value, memory_order order);
 
 /* One for each actor at most. Any actor may then stand still before it uses the counter, until a
- * rival has changed it, and the counter's releases reach its acquires. */
+ * rival has used it, and the counter's releases reach its acquires. */
 void memory_declare_counter(unsigned owner, const void *address);
 void memory_reach_counter(const void *address);
 void memory_change_counter(uint32_t *counter, uint32_t value, memory_order order);

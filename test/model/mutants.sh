@@ -1,5 +1,5 @@
 #!/bin/bash
-# Weaken the transport's source in one place at a time, and require the model check to say so.
+# Weaken the source in one place at a time, and require the model check to say so.
 # Usage: mutants.sh BUILD_TREE COMPILER [FLAG...], with the flags of the code under test.
 set -euo pipefail
 
@@ -15,13 +15,16 @@ mutants=0 escapes=0
 # mutant FILE SED_SCRIPT VERDICT: the check must fail with a message that matches the verdict.
 mutant() {
     local file=$1 script=$2 verdict=$3 model=links outcome
-    local options=(-I"$here/small" "${flags[@]}")
-    if [[ $file == put.c ]]; then
-        model=grants options+=(-fno-sanitize=thread -Umemcpy)
-    fi
+    local options=("${flags[@]}") original=$sources/transport/shm/$file
+    case $file in
+    put.c) model=grants original=$sources/transport/ucx/$file options+=(-fno-sanitize=thread -Umemcpy) ;;
+    board.c) model=boards original=$sources/core/diagnostics/$file options+=(-I"$here/small_board") ;;
+    given_up.c) model=boards ;;
+    *) options+=(-I"$here/small") ;;
+    esac
     mutants=$((mutants + 1))
-    sed -E "$script" "$sources"/transport/*/"$file" >"$work/$file"
-    if cmp --silent "$sources"/transport/*/"$file" "$work/$file"; then
+    sed -E "$script" "$original" >"$work/$file"
+    if cmp --silent "$original" "$work/$file"; then
         outcome='the source no longer has this text'
     else
         "$compiler" -O1 -D_GNU_SOURCE -w "${options[@]}" -I"$sources" -c "$work/$file" -o "$work/mutant.o"
@@ -38,10 +41,12 @@ mutant() {
 }
 
 # Every ordering that the source asks for is needed.
-for file in rendezvous.c link.c receive.c send.c; do
+for path in "$sources"/{transport/shm/*.[ch],core/diagnostics/board.c}; do
+    file=${path##*/} verdict='data race'
+    [[ $file != board.c ]] || verdict+='|torn'
     while IFS=: read -r line _; do
-        mutant $file "${line}s/memory_order_(acquire|release)/memory_order_relaxed/" 'data race'
-    done < <(grep -nE 'memory_order_(acquire|release)' "$sources"/transport/*/"$file")
+        mutant "$file" "${line}s/memory_order_(acquire|release)/memory_order_relaxed/" "$verdict"
+    done < <(grep -nE 'memory_order_(acquire|release)' "$path")
 done
 ((mutants > 0))
 
@@ -70,6 +75,16 @@ mutant rendezvous.c 's/word - transfer->peer_epoch/word % MV2_EPOCH_STEP/' 'data
 mutant rendezvous.c 's/transfer->copy_failed = true;//' 'wrong data'
 mutant rendezvous.c 's/offer->extent != receive->length/false/' 'wrong data|data race|after its end'
 mutant receive.c 's/at \+ length != receive->length/false/' 'wrong data'
+
+# The board's sequence lock.
+mutant board.c 's/edition % 2 == 0 &&//' torn
+mutant board.c 's/edition == atomic_load.*relaxed\)/true/' torn
+
+# The list of calls given up has no ordering to weaken. The first of these trusts the entries that
+# the count covers, which is right on x86 alone.
+mutant given_up.c 's/relaxed\) == call/relaxed) <= call/' 'never given up'
+mutant given_up.c '/store_explicit\(&list->count/d' hang
+mutant given_up.c 's/count % MV2_CALLS_GIVEN_UP/0/' hang
 
 # Grants.
 mutant put.c 's/= ucp_ep_flush_nbx\(.*\);/= NULL;/' 'wrong data'
