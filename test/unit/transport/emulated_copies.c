@@ -15,18 +15,16 @@ static ssize_t copy(pid_t pid, const struct iovec *target, const struct iovec *s
     return (ssize_t)source->iov_len;
 }
 
-ssize_t process_vm_readv(pid_t pid, const struct iovec *local, unsigned long local_count,
-                         const struct iovec *remote, unsigned long remote_count,
-                         unsigned long flags)
+ssize_t process_vm_readv(pid_t pid, const struct iovec *lvec, unsigned long liovcnt,
+                         const struct iovec *rvec, unsigned long riovcnt, unsigned long flags)
 {
-    (void)local_count, (void)remote_count, (void)flags;
-    return copy(pid, local, remote);
+    (void)liovcnt, (void)riovcnt, (void)flags;
+    return copy(pid, lvec, rvec);
 }
 
-ssize_t process_vm_writev(pid_t pid, const struct iovec *local, unsigned long local_count,
-                          const struct iovec *remote, unsigned long remote_count,
-                          unsigned long flags)
+ssize_t process_vm_writev(pid_t pid, const struct iovec *lvec, unsigned long liovcnt,
+                          const struct iovec *rvec, unsigned long riovcnt, unsigned long flags)
 {
-    (void)local_count, (void)remote_count, (void)flags;
-    return copy(pid, remote, local);
+    (void)liovcnt, (void)riovcnt, (void)flags;
+    return copy(pid, rvec, lvec);
 }
