@@ -58,20 +58,14 @@ def line_up(args: Namespace, open_mpi: OpenMpi, work: Path) -> list[Contender]:
     timer = programs.compile_timer(work / "open-mpi", args.prefix)
     peers = [peer.running(timer, *words) for peer in open_mpi.peers()]
     for name in () if open_mpi.crowded else OTHER_MPIS:
-        prefix = (
-            args.peers / name
-            if args.peers
-            else programs.install_peer(name, args.install_in)
-        )
+        prefix = args.peers / name if args.peers else programs.install_peer(name, args.install_in)
         own_timer = programs.compile_timer(work / name, prefix)
         peers.append(other_mpi(name, prefix, args.ranks).running(own_timer, *words))
     words += [str(MANY_PENDING)] if PENDING in args.colls else []
     return [*peers, open_mpi.mv2(dict(args.env)).running(timer, *words)]
 
 
-def controls(
-    args: Namespace, contenders: list[Contender], probe: Contender
-) -> list[Contender]:
+def controls(args: Namespace, contenders: list[Contender], probe: Contender) -> list[Contender]:
     """One peer again, for the noise; and the floor, where bcast does just what it does."""
     twin = next(replace(peer, name=TWIN) for peer in contenders if peer.name == TWINNED)
     if args.ranks > 2 or args.loop > 1 or args.unaligned or "bcast" not in args.colls:
@@ -89,9 +83,7 @@ def measure(args: Namespace, work: Path) -> Results:
     open_mpi = OpenMpi(args.prefix, args.ranks, crowded=args.ranks > len(cores))
     require_served(args, open_mpi, work)
     contenders = line_up(args, open_mpi, work)
-    probe = Contender(
-        FLOOR, [programs.compile_floor(work / "floor"), *map(str, cores[:2])]
-    )
+    probe = Contender(FLOOR, [programs.compile_floor(work / "floor"), *map(str, cores[:2])])
 
     peers = [contender.name for contender in contenders if contender.name != MV2]
     results = Results(conditions(args, cores), args.colls, args.bytes, peers)

@@ -33,9 +33,7 @@ class Contender:
         return replace(self, command=[*self.command, *words])
 
     def run(self) -> str:
-        inherited = {
-            k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)
-        }
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
         done = subprocess.run(
             [*TIME_LIMIT, *self.command],
             env={**inherited, **LOOPBACK, **self.env},
@@ -46,9 +44,7 @@ class Contender:
         )
         if done.returncode != 0:
             output = done.stdout + done.stderr
-            raise BenchError(
-                f"{self.name} failed with status {done.returncode}:\n{output}"
-            )
+            raise BenchError(f"{self.name} failed with status {done.returncode}:\n{output}")
         return done.stdout
 
 
@@ -68,15 +64,11 @@ class OpenMpi:
             self.contender(PLAIN, f"{OB1} {STOCK}"),
             self.contender(TWINNED, f"{PML_UCX} {STOCK}", UCX_TLS="sm,self"),
             self.contender("ompi-sm", f"{OB1} {STOCK} --mca coll_sm_priority 100"),
-            self.contender(
-                TL_UCP, f"{OB1} {BRIDGE}", UCC_TLS="ucp,self", UCX_TLS="sm,self"
-            ),
+            self.contender(TL_UCP, f"{OB1} {BRIDGE}", UCC_TLS="ucp,self", UCX_TLS="sm,self"),
         ]
 
     def mv2(self, env: dict[str, str]) -> Contender:
-        return replace(
-            self.contender(MV2, f"{OB1} {COMPONENT}"), env={"UCC_TLS": "mv2"} | env
-        )
+        return replace(self.contender(MV2, f"{OB1} {COMPONENT}"), env={"UCC_TLS": "mv2"} | env)
 
 
 def other_mpi(name: str, prefix: Path, ranks: int) -> Contender:

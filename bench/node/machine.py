@@ -13,19 +13,13 @@ def cores() -> list[int]:
     """One CPU of each core that this process may use."""
     first_of_siblings: dict[str, int] = {}
     for cpu in sorted(os.sched_getaffinity(0)):
-        siblings = Path(
-            f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"
-        )
-        first_of_siblings.setdefault(
-            siblings.read_text() if siblings.exists() else str(cpu), cpu
-        )
+        siblings = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
+        first_of_siblings.setdefault(siblings.read_text() if siblings.exists() else str(cpu), cpu)
     return list(first_of_siblings.values())
 
 
 def processor() -> str:
-    model = re.search(
-        r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE
-    )
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return model[1] if model else platform.machine()
 
 
@@ -40,10 +34,7 @@ def keep_awake(cpu: int, parent: int) -> None:
 def kept_awake(cpus: list[int]) -> Iterator[None]:
     """A host moves a virtual machine's cores when they idle, so these get work of no priority."""
     fork = get_context("fork")
-    loops = [
-        fork.Process(target=keep_awake, args=(cpu, os.getpid()), daemon=True)
-        for cpu in cpus
-    ]
+    loops = [fork.Process(target=keep_awake, args=(cpu, os.getpid()), daemon=True) for cpu in cpus]
     for loop in loops:
         loop.start()
     try:

@@ -36,9 +36,7 @@ def rows(text: str) -> list[str]:
     names = text.split(",")
     for name in names:
         if name not in ROWS:
-            raise argparse.ArgumentTypeError(
-                f"no row '{name}'; choose from {', '.join(ROWS)}"
-            )
+            raise argparse.ArgumentTypeError(f"no row '{name}'; choose from {', '.join(ROWS)}")
     return list(dict.fromkeys(names))
 
 
@@ -46,9 +44,7 @@ def size(text: str) -> int:
     match = re.fullmatch(r"(\d+)([KM]?)", text.upper())
     count = int(match[1]) * UNITS[match[2]] if match else 0
     if count == 0 or count % 4 != 0:
-        raise argparse.ArgumentTypeError(
-            f"'{text}' is not a multiple of 4 such as 12, 96K or 1M"
-        )
+        raise argparse.ArgumentTypeError(f"'{text}' is not a multiple of 4 such as 12, 96K or 1M")
     return count
 
 
@@ -129,9 +125,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         help="write the ratios and the summary",
     )
     add("--plot", type=output, metavar="FILE", help="draw the ratios, as PNG or SVG")
-    add(
-        "--save", type=output, metavar="FILE", help="write every round's times, as JSON"
-    )
+    add("--save", type=output, metavar="FILE", help="write every round's times, as JSON")
     add(
         "--load",
         type=Path,

@@ -15,16 +15,12 @@ def draw_panel(axes: Any, results: Results, row: str) -> None:
     axes.axhline(1, color="black", linewidth=1.2, label="mv2")
     for peer, marker in zip(results.peers, MARKERS, strict=False):
         ratios = [results.ratio(Cell(row, size), peer) for size in sizes]
-        axes.plot(
-            sizes, ratios, marker=marker, markersize=2.5, linewidth=0.9, label=peer
-        )
+        axes.plot(sizes, ratios, marker=marker, markersize=2.5, linewidth=0.9, label=peer)
     axes.set_title(row, loc="left", fontsize=9)
     axes.set_xscale("log", base=2)
     axes.set_yscale("log", base=2)
     ticks = sizes[:: math.ceil(len(sizes) / MAX_TICKS)]
-    axes.set_xticks(
-        ticks, [size_text(size).replace(" ", "").rstrip("iB") for size in ticks]
-    )
+    axes.set_xticks(ticks, [size_text(size).replace(" ", "").rstrip("iB") for size in ticks])
     axes.tick_params(labelsize=7)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
@@ -41,9 +37,7 @@ def draw_figure(figure: Any, results: Results, rows: list[str]) -> None:
     for axes in panels[len(rows) :]:
         axes.remove()
     handles, labels = panels[0].get_legend_handles_labels()
-    figure.legend(
-        handles, labels, loc="outside upper center", ncols=len(labels), frameon=False
-    )
+    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels), frameon=False)
     figure.supylabel("time over mv2's: above 1, mv2 is faster", fontsize=9)
     figure.supxlabel(f"bytes in a block\n{results.conditions}", fontsize=9)
 
@@ -56,9 +50,7 @@ def draw(results: Results, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    with rc_context(
-        {"font.size": 8, "axes.spines.top": False, "axes.spines.right": False}
-    ):
+    with rc_context({"font.size": 8, "axes.spines.top": False, "axes.spines.right": False}):
         figure = Figure(layout="constrained")
         draw_figure(figure, results, rows)
         figure.savefig(path, dpi=100)

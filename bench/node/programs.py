@@ -17,9 +17,7 @@ def install_peer(name: str, folder: Path) -> Path:
 
 def compile_program(program: Path, *arguments: str) -> str:
     flags = ["-std=gnu11", "-D_GNU_SOURCE", "-O3", "-march=native", "-o", str(program)]
-    subprocess.run(
-        [*os.environ.get("CC", "cc").split(), *flags, *arguments], cwd=HERE, check=True
-    )
+    subprocess.run([*os.environ.get("CC", "cc").split(), *flags, *arguments], cwd=HERE, check=True)
     return str(program)
 
 
@@ -33,15 +31,11 @@ def mpi_flags(prefix: Path) -> list[str]:
 
 
 def compile_timer(program: Path, prefix: Path) -> str:
-    return compile_program(
-        program, "timer.c", "workload.c", "board.c", *mpi_flags(prefix)
-    )
+    return compile_program(program, "timer.c", "workload.c", "board.c", *mpi_flags(prefix))
 
 
 def compile_served(program: Path, prefix: Path) -> str:
-    return compile_program(
-        program, "served.c", "workload.c", "-I..", *mpi_flags(prefix), "-ldl"
-    )
+    return compile_program(program, "served.c", "workload.c", "-I..", *mpi_flags(prefix), "-ldl")
 
 
 def compile_floor(program: Path) -> str:

@@ -25,22 +25,15 @@ from results import (
 
 def full_table(results: Results) -> Iterator[str]:
     names = [*results.peers, MV2]
-    yield f"{'median us':18}{'bytes':>9}" + "".join(
-        f"{name:>10}" for name in [*names, "ratio"]
-    )
+    yield f"{'median us':18}{'bytes':>9}" + "".join(f"{name:>10}" for name in [*names, "ratio"])
     for cell in results.cells():
         figures = [*(results.time(name, cell) for name in names), results.ratio(cell)]
-        yield f"{cell.row:18}{cell.size:9}" + "".join(
-            f" {figure:9.2f}" for figure in figures
-        )
+        yield f"{cell.row:18}{cell.size:9}" + "".join(f" {figure:9.2f}" for figure in figures)
 
 
 def noise(results: Results) -> float:
     """The fraction by which two runs of one peer differ, at most, in nine cells of ten."""
-    pairs = (
-        (results.time(TWINNED, cell), results.time(TWIN, cell))
-        for cell in results.cells()
-    )
+    pairs = ((results.time(TWINNED, cell), results.time(TWIN, cell)) for cell in results.cells())
     apart = sorted(max(pair) / min(pair) - 1 for pair in pairs)
     return apart[len(apart) * 9 // 10]
 
@@ -57,9 +50,7 @@ def floor_lines(results: Results) -> Iterator[str]:
 def set_up_lines(results: Results) -> Iterator[str]:
     if SAME_COUNTS in results.rows and NEW_COUNTS in results.rows:
         for size in results.sizes:
-            same, new = (
-                results.time(MV2, Cell(row, size)) for row in (SAME_COUNTS, NEW_COUNTS)
-            )
+            same, new = (results.time(MV2, Cell(row, size)) for row in (SAME_COUNTS, NEW_COUNTS))
             yield (
                 f"alltoallv of {size_text(size)}: mv2 takes {new:.2f} us with new counts, "
                 f"{same:.2f} us with repeated ones ({new - same:+.2f})"
@@ -120,9 +111,7 @@ def markdown(results: Results) -> Iterator[str]:
     yield markdown_row(["fastest peer's time / mv2's", *map(size_text, results.sizes)])
     yield markdown_row(["---", *["---:"] * len(results.sizes)])
     for row in results.rows:
-        ratios = [
-            f"{results.ratio(cell):.2f}" for cell in results.cells() if cell.row == row
-        ]
+        ratios = [f"{results.ratio(cell):.2f}" for cell in results.cells() if cell.row == row]
         yield markdown_row([row, *ratios, *[""] * (len(results.sizes) - len(ratios))])
     yield ""
     yield from (f"- {line}" for line in summary(results))

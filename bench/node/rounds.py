@@ -29,16 +29,12 @@ def try_round(
     return statistics.median(distances)
 
 
-def steady_round(
-    order: list[Contender], probe: Contender, jump: float, results: Results
-) -> float:
+def steady_round(order: list[Contender], probe: Contender, jump: float, results: Results) -> float:
     for _ in range(TRIES):
         if (steady := try_round(order, probe, jump, results)) is not None:
             return steady
         print("the cores moved; starting the round again", flush=True)
-    raise BenchError(
-        f"the cores moved in each of {TRIES} tries: the machine is too unsteady"
-    )
+    raise BenchError(f"the cores moved in each of {TRIES} tries: the machine is too unsteady")
 
 
 def run_rounds(
@@ -50,9 +46,7 @@ def run_rounds(
 ) -> None:
     for turn in range(rounds):
         first = turn % len(contenders)
-        steady = steady_round(
-            contenders[first:] + contenders[:first], probe, jump, results
-        )
+        steady = steady_round(contenders[first:] + contenders[:first], probe, jump, results)
         print(
             f"round {turn + 1} of {rounds}: a cache line takes {steady:.2f} us",
             flush=True,

@@ -91,7 +91,8 @@ static void check_communicators(void)
     EXPECT((int)count == size && (int)names[rank].rank == rank);
     EXPECT(memcmp(&names[rank], &opal_process_info.name, sizeof *names) == 0);
     EXPECT((int)opal_process_info.pmix_name.rank == rank);
-    EXPECT(strcmp(opal_process_info.pmix_name.nspace, getenv("PMIX_NAMESPACE")) == 0);
+    const char *job = getenv("PMIX_NAMESPACE");
+    EXPECT(job != NULL && strcmp(opal_process_info.pmix_name.nspace, job) == 0);
     free(names);
     MPI_Group_free(&group);
 }

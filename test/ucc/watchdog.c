@@ -134,8 +134,8 @@ static const char *each_call_is_named(const char *output)
     static const char *const lines[] = {
         REPORT ".* which has 4 ranks",
         "^mv2:   done, or not arrived: rank 1 ",
-        "^mv2:   in a different call \\((bcast|gather) of 4 bytes with root 0; call 2 of this "
-        "team\\): rank [02] ",
+        ("^mv2:   in a different call \\((bcast|gather) of 4 bytes with root 0; call 2 of this "
+         "team\\): rank [02] "),
         "^mv2:   in a different call \\(bcast .*; call 1 of another team, 9\\): rank 3 ",
     };
     for (size_t index = 0; index < MV2_COUNT_OF(lines); index++) {

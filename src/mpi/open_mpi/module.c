@@ -77,7 +77,10 @@ static mv2_ompi_class_t module_class = {.name = "mv2_communicator_t",
 
 mv2_ompi_module_t *mv2_module_create(mv2_context_t *context, MPI_Comm comm, uint64_t min_team_size)
 {
-    if (table_word == 0 && (table_word = find_table_word()) == 0) {
+    if (table_word == 0) {
+        table_word = find_table_word();
+    }
+    if (table_word == 0) {
         mv2_say("start-up failed: it does not know this build of Open MPI's communicators");
         mv2_end_job();
     }

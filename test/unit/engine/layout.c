@@ -74,6 +74,7 @@ static void check_unpack(range_t *range)
     free(expected);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): a visitor may write.
 static bool follow(void *argument, char *piece, uint64_t length)
 {
     range_t *range = argument;
