@@ -43,7 +43,6 @@ typedef struct pending {
 
 static const char *directory;
 static int world_rank;
-static unsigned long rounds;
 
 static step_t step_on(thread_t *thread, MPI_Comm comm, uint64_t random)
 {
@@ -272,6 +271,17 @@ static void file_independent(step_t *step)
     const int count = draw_count(step, LONGEST_IN_A_FILE);
     unsigned *data = draw_data(step, count);
     MPI_File file = open_file(step);
+
+    MPI_File_write_at(file, (MPI_Offset)sizeof *data * count * step->rank, data, count,
+                      MPI_UNSIGNED, MPI_STATUS_IGNORE);
+    read_neighbour_and_close(step, file, data, count);
+}
+
+static void file_nonblocking(step_t *step)
+{
+    const int count = draw_count(step, LONGEST_IN_A_FILE);
+    unsigned *data = draw_data(step, count);
+    MPI_File file = open_file(step);
     MPI_Request request;
 
     MPI_File_iwrite_at(file, (MPI_Offset)sizeof *data * count * step->rank, data, count,
@@ -434,8 +444,9 @@ static void fork_a_child(step_t *step)
     collective(step);
 }
 
-/* Files, windows and forks are left to the first thread. */
-enum { KINDS_FOR_ALL_THREADS = 4 };
+/* Files, windows and forks are left to the first thread. The last kinds wait until it is alone:
+ * Open MPI 5.0 has no lock on its file requests, and may crash if two threads make progress. */
+enum { KINDS_FOR_ALL_THREADS = 4, KINDS_AMONG_THREADS = 10 };
 
 static const struct {
     const char *name;
@@ -445,13 +456,14 @@ static const struct {
     {"split", split},
     {"dup", duplicate},
     {"idup", duplicate_in_the_background},
-    {"file_collective", file_collective},
     {"file_independent", file_independent},
     {"file_ordered", file_ordered},
     {"window_fence", window_fence},
     {"window_lock", window_lock},
     {"window_pscw", window_pscw},
     {"fork", fork_a_child},
+    {"file_collective", file_collective},
+    {"file_nonblocking", file_nonblocking},
 };
 
 static void take_step(thread_t *thread, int kind)
@@ -467,11 +479,8 @@ static void take_step(thread_t *thread, int kind)
             step.digest);
 }
 
-/* A round has each kind of step once, in any order. */
-static void *run_thread(void *argument)
+static void open_thread(thread_t *thread)
 {
-    thread_t *thread = argument;
-    int order[MV2_COUNT_OF(kinds)];
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/transcript.%d.%d", directory, world_rank, thread->number);
@@ -479,26 +488,54 @@ static void *run_thread(void *argument)
     if (thread->transcript < 0) {
         fail("cannot make %s", path);
     }
+    MPI_Comm_dup(MPI_COMM_WORLD, &thread->everyone);
     for (int i = 0; i < COMMUNICATORS; i++) {
         MPI_Comm_dup(thread->everyone, &thread->comms[i]);
     }
-    for (unsigned long round = 0; round < rounds; round++) {
-        shuffle(&thread->random, order, MV2_COUNT_OF(order));
-        for (size_t i = 0; i < MV2_COUNT_OF(order); i++) {
-            take_step(thread, thread->number == 0 ? order[i] : order[i] % KINDS_FOR_ALL_THREADS);
-        }
-    }
+}
+
+static void close_thread(thread_t *thread)
+{
     for (int i = 0; i < COMMUNICATORS; i++) {
         MPI_Comm_free(&thread->comms[i]);
     }
     MPI_Comm_free(&thread->everyone);
     close(thread->transcript);
+}
+
+static void *run_thread(void *argument)
+{
+    thread_t *thread = argument;
+    int order[KINDS_AMONG_THREADS];
+
+    shuffle(&thread->random, order, KINDS_AMONG_THREADS);
+    for (int i = 0; i < KINDS_AMONG_THREADS; i++) {
+        take_step(thread, thread->number == 0 ? order[i] : order[i] % KINDS_FOR_ALL_THREADS);
+    }
     return NULL;
+}
+
+/* It has each kind of step. */
+static void run_round(thread_t threads[THREADS])
+{
+    for (int i = 1; i < THREADS; i++) {
+        if (pthread_create(&threads[i].handle, NULL, run_thread, &threads[i]) != 0) {
+            fail("cannot start a thread");
+        }
+    }
+    run_thread(&threads[0]);
+    for (int i = 1; i < THREADS; i++) {
+        pthread_join(threads[i].handle, NULL);
+    }
+    for (int kind = KINDS_AMONG_THREADS; kind < (int)MV2_COUNT_OF(kinds); kind++) {
+        take_step(&threads[0], kind);
+    }
 }
 
 int main(int argc, char **argv)
 {
     thread_t threads[THREADS];
+    unsigned served = 0;
     int provided;
 
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
@@ -506,24 +543,19 @@ int main(int argc, char **argv)
         fail("usage: mixed SEED ROUNDS DIRECTORY, with an MPI that allows threads");
     }
     const uint64_t seed = strtoull(argv[1], NULL, 0);
-    rounds = strtoul(argv[2], NULL, 0);
     directory = argv[3];
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
 
     for (int i = 0; i < THREADS; i++) {
         threads[i] = (thread_t){.number = i, .random = mv2_hash(seed, (uint64_t)i)};
-        MPI_Comm_dup(MPI_COMM_WORLD, &threads[i].everyone);
+        open_thread(&threads[i]);
     }
-    for (int i = 1; i < THREADS; i++) {
-        if (pthread_create(&threads[i].handle, NULL, run_thread, &threads[i]) != 0) {
-            fail("cannot start a thread");
-        }
+    for (unsigned long rounds = strtoul(argv[2], NULL, 0); rounds > 0; rounds--) {
+        run_round(threads);
     }
-    run_thread(&threads[0]);
-    unsigned served = threads[0].served;
-    for (int i = 1; i < THREADS; i++) {
-        pthread_join(threads[i].handle, NULL);
+    for (int i = 0; i < THREADS; i++) {
+        close_thread(&threads[i]);
         served += threads[i].served;
     }
     printf("rank %d: %s served %u calls\n", world_rank, expected_server(), served);

@@ -18,7 +18,7 @@ expect 0 'mv2: '
 diff --recursive "$work"/{plain,mv2} >"$work/differences" ||
     fail "mv2 differs from plain Open MPI: $(head -n 20 "$work/differences")"
 cat "$work"/mv2/transcript.* >"$log"
-for step in collective split dup idup file_{collective,independent,ordered} \
+for step in collective split dup idup file_{collective,independent,nonblocking,ordered} \
     window_{fence,lock,pscw} fork; do
     expect + "^[0-9]+ $step [0-9a-f]{16}$"
 done
