@@ -1,5 +1,5 @@
 /* Files, windows, forks and communicators that come and go, each while a collective is pending,
- * and beside threads that make communicators and collectives of their own.
+ * and beside threads that make collectives of their own.
  * Usage: mixed SEED ROUNDS DIRECTORY
  * Each thread leaves there a transcript, with a digest of all that it got from MPI. The transcripts
  * and the files depend on the seed alone, so mixed.sh can hold them against plain Open MPI's. */
@@ -444,9 +444,10 @@ static void fork_a_child(step_t *step)
     collective(step);
 }
 
-/* Files, windows and forks are left to the first thread. The last kinds wait until it is alone:
- * Open MPI 5.0 has no lock on its file requests, and may crash if two threads make progress. */
-enum { KINDS_FOR_ALL_THREADS = 4, KINDS_AMONG_THREADS = 10 };
+/* All but the first kind are left to the first thread, as Open MPI 5.0 may hang if several make
+ * communicators at once. The last kinds wait until it is alone: Open MPI has no lock on its file
+ * requests, and may crash if two threads make progress. */
+enum { KINDS_AMONG_THREADS = 10 };
 
 static const struct {
     const char *name;
@@ -510,7 +511,7 @@ static void *run_thread(void *argument)
 
     shuffle(&thread->random, order, KINDS_AMONG_THREADS);
     for (int i = 0; i < KINDS_AMONG_THREADS; i++) {
-        take_step(thread, thread->number == 0 ? order[i] : order[i] % KINDS_FOR_ALL_THREADS);
+        take_step(thread, thread->number == 0 ? order[i] : 0);
     }
     return NULL;
 }
