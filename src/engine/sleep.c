@@ -14,6 +14,7 @@ void mv2_engine_allow_sleep(mv2_engine_t *engine)
     if (engine->awake.next == NULL) {
         ucs_list_head_init(&engine->awake);
     }
+    engine->net.on_end = wake_owner;
     if (engine->shm != NULL) {
         mv2_shm_listen(engine->shm, wake_owner);
     }

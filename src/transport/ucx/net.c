@@ -91,7 +91,7 @@ static void end_transfer(mv2_transfer_t *transfer, ucs_status_t status, size_t l
     } else if (transfer->mismatched || length != transfer->length) {
         transfer->mismatched = true;
     } else {
-        --*transfer->pending;
+        mv2_net_count_down(net, transfer);
     }
 }
 

@@ -71,9 +71,18 @@ typedef struct mv2_net {
     mv2_transfer_t *controls; /* all that were ever made */
     struct mv2_control_message *spare_controls;
     mv2_window_t window;
-    mv2_net_watcher_t watcher; /* its owner may set one */
+    mv2_net_watcher_t watcher;                /* its owner may set one */
+    void (*on_end)(mv2_transfer_t *transfer); /* and this, for each that counts down */
     mv2_net_given_up_t given_up;
 } mv2_net_t;
+
+static inline void mv2_net_count_down(const mv2_net_t *net, mv2_transfer_t *transfer)
+{
+    --*transfer->pending;
+    if (net->on_end != NULL) {
+        net->on_end(transfer);
+    }
+}
 
 /* Otherwise it records that UCX cannot do `action`, and why. */
 bool mv2_ucx_succeeded(ucs_status_t status, const char *action, mv2_error_t *error);

@@ -87,7 +87,7 @@ static mv2_transfer_t *end_control(control_t *control)
 
 static void on_grant_sent(mv2_transfer_t *message)
 {
-    --*end_control((control_t *)message)->pending;
+    mv2_net_count_down(message->net, end_control((control_t *)message));
 }
 
 void mv2_net_grant(mv2_net_t *net, mv2_endpoint_t *endpoint, mv2_transfer_t *receive,

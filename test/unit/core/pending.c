@@ -414,6 +414,8 @@ int main(void)
         cmocka_unit_test(a_late_rank_goes_one_by_one),
         cmocka_unit_test(blocking_calls_overtake),
         cmocka_unit_test(many_teams),
+        cmocka_unit_test(many_teams_in_any_order),
+        cmocka_unit_test(tagged_calls_in_any_order),
     };
     setenv("UCX_NET_DEVICES", "lo", true);
     const int failures = cmocka_run_group_tests(in_node, open_in_node, close_job);
