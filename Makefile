@@ -46,7 +46,7 @@ demo: install
 	examples/demo.sh "$(prefix)" "$(tree)/examples/collectives"
 
 test: install
-	$(ctest) --label-exclude full
+	$(ctest) --label-exclude 'full|slow'
 
 test-full: install
 	$(ctest)

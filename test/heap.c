@@ -15,9 +15,9 @@
 
 static int64_t held;
 
-/* Open MPI frees the component's modules, which come from calloc. */
+/* Open MPI frees the component's modules, which come from malloc. */
 static bool has_component;
-static void *zeroed_blocks;
+static void *blocks_from_malloc;
 
 static struct {
     unsigned countdown, site_count;
@@ -71,22 +71,22 @@ static int by_address(const void *one, const void *other)
 static void uncount(void *block)
 {
     held -= (int64_t)malloc_usable_size(block);
-    tdelete(block, &zeroed_blocks, by_address);
+    tdelete(block, &blocks_from_malloc, by_address);
 }
 
 static void *watched_malloc(size_t bytes)
 {
-    return FAILS() ? NULL : counted(malloc(bytes));
+    void *block = FAILS() ? NULL : counted(malloc(bytes));
+
+    if (has_component) {
+        tsearch(block, &blocks_from_malloc, by_address);
+    }
+    return block;
 }
 
 static void *watched_calloc(size_t count, size_t bytes)
 {
-    void *block = FAILS() ? NULL : counted(calloc(count, bytes));
-
-    if (has_component) {
-        tsearch(block, &zeroed_blocks, by_address);
-    }
-    return block;
+    return FAILS() ? NULL : counted(calloc(count, bytes));
 }
 
 static void *watched_aligned_alloc(size_t alignment, size_t bytes)
@@ -132,7 +132,7 @@ static void watched_free(void *block)
 
 static void free_of_open_mpi(void *block)
 {
-    if (tfind(block, &zeroed_blocks, by_address) != NULL) {
+    if (tfind(block, &blocks_from_malloc, by_address) != NULL) {
         uncount(block);
     }
     free(block);

@@ -54,3 +54,6 @@ mv2_ucc_program(yama QUICK LIBRARIES ucx::ucp)
 
 add_subdirectory(abi)
 add_subdirectory(soak)
+
+# To keep `make test` short, these are left to `make test-full` and CI.
+set_property(TEST ucc.forced ucc.pace APPEND PROPERTY LABELS slow)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "mpi/collectives.h"
+#include "mpi/open_mpi/host_progress.h"
 #include "mpi/open_mpi/request.h"
 #include "mpi/open_mpi/signatures.h"
 
@@ -55,7 +56,7 @@ static inline int code_of(mv2_communicator_t *communicator, mv2_status_t status)
 {
     /* A rank that never has to wait must still move the messages that Open MPI has pending. */
     if (__builtin_expect(++communicator->calls == 0, 0)) {
-        opal_progress();
+        mv2_host_progress();
     }
     return status == MV2_OK || status == MV2_EMPTY ? MPI_SUCCESS
                                                    : mv2_communicator_fail(communicator, status);

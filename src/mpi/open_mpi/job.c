@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "mpi/open_mpi/exchange.h"
+#include "mpi/open_mpi/host_progress.h"
 #include "mpi/open_mpi/request.h"
 
 /* Serving peers may take a system call, which Open MPI's own messages should seldom wait for. */
@@ -12,6 +13,7 @@ static mv2_context_t *context;
 
 static int progress(void)
 {
+    mv2_host_progress_note_round();
     return mv2_progress(context);
 }
 
@@ -22,11 +24,6 @@ static int serve_peers(void)
         mv2_serve_peers(context);
     }
     return 0;
-}
-
-static void let_host_progress(void)
-{
-    opal_progress();
 }
 
 /* Only a call that has ended for its peers too can return an error. */
@@ -109,7 +106,7 @@ mv2_context_t *mv2_job_connect(const mv2_settings_t *settings, const char *obsta
         .wrong_sizes_take_part = true,
         .task_room = sizeof(mv2_pending_call_t),
         .on_error = on_error,
-        .on_wait = let_host_progress,
+        .on_wait = mv2_host_progress,
         .on_end = mv2_request_complete,
     };
     context = mv2_context_open(settings, &job);
