@@ -29,7 +29,6 @@ static bool matches_in_order(const mv2_task_t *task)
 static void count_task(const mv2_task_t *task, int64_t change)
 {
     mv2_team_t *team = task->team;
-    team->context->staged_in_background += task->staging != NULL ? (uint64_t)change : 0;
     _Atomic uint64_t *all = &team->context->background_count;
     team->background.tasks += (uint64_t)change;
     atomic_store_explicit(all, atomic_load_explicit(all, memory_order_relaxed) + (uint64_t)change,
@@ -93,9 +92,9 @@ __attribute__((flatten)) mv2_status_t mv2_task_start(mv2_task_t *task, mv2_start
     mv2_context_t *context = task->team->context;
 
     mv2_lock(context);
-    const mv2_status_t status = how == MV2_IN_BACKGROUND
-                                    ? start_in_background(task)
-                                    : mv2_task_start_attended(task, how == MV2_WAITS_A_LITTLE);
+    const mv2_status_t status = mv2_task_deliver(
+        task, how == MV2_IN_BACKGROUND ? start_in_background(task)
+                                       : mv2_task_start_attended(task, how == MV2_WAITS_A_LITTLE));
     mv2_unlock(context);
     if (how == MV2_IN_BACKGROUND && status == MV2_IN_PROGRESS &&
         context->engine.net.worker != NULL) {
@@ -178,21 +177,20 @@ static void serve_awake(pass_t *pass, const mv2_engine_t *engine)
     }
 }
 
-/* Only the program's threads may call the front end, or copy to a device. */
+/* The tasks that end here wait for one of the program's threads to hand them to the front end. */
 static bool turn_in_thread(mv2_context_t *context)
 {
     pass_t pass = {.waits = false};
-    if (context->staged_in_background == 0) {
-        visit_running(&pass, context);
-        serve_awake(&pass, &context->engine);
-    }
+    visit_running(&pass, context);
+    serve_awake(&pass, &context->engine);
     return pass.moved;
 }
 
 static mv2_task_t *take_ended(mv2_context_t *context)
 {
     mv2_task_t *ended = context->ended;
-    for (const mv2_task_t *task = ended; task != NULL; task = task->next) {
+    for (mv2_task_t *task = ended; task != NULL; task = task->next) {
+        task->status = mv2_task_deliver(task, task->status);
         count_task(task, -1);
     }
     context->ended = NULL;

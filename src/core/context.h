@@ -37,7 +37,6 @@ struct mv2_context {
     mv2_task_t *spare_tasks, *abandoned_tasks;
     ucs_list_link_t background;        /* tasks, the oldest first */
     _Atomic uint64_t background_count; /* may be read without the lock */
-    uint64_t staged_in_background;
     mv2_task_t *ended, **ended_tail; /* those of that count that the front end is yet to hear of */
     const mv2_kernels_t *kernels;
     pthread_mutex_t lock;

@@ -80,6 +80,15 @@ __attribute__((cold, noinline)) static void fail_to_stage(const mv2_task_t *task
     mv2_fail(&task->run.engine->failure, "a buffer cannot be copied to or from its device");
 }
 
+mv2_status_t mv2_task_deliver(mv2_task_t *task, mv2_status_t status)
+{
+    if (status == MV2_OK && task->staging != NULL && !mv2_staging_empty(task->staging)) {
+        fail_to_stage(task);
+        return fail(task);
+    }
+    return status;
+}
+
 /* After the run has ended. */
 static inline mv2_status_t finish(mv2_task_t *task)
 {
@@ -91,10 +100,6 @@ static inline mv2_status_t finish(mv2_task_t *task)
         const mv2_span_t result = task->cached->result;
         run->reduction.divide(mv2_span_address(run, result), result.length,
                               task->team->members->size);
-    }
-    if (task->staging != NULL && !mv2_staging_empty(task->staging)) {
-        fail_to_stage(task);
-        return fail(task);
     }
     if (is_reported(task)) {
         mv2_charge_apply(&task->cached->charge, task->started_at);
@@ -222,7 +227,7 @@ __attribute__((noinline)) static mv2_status_t wait_for_end(mv2_task_t *task)
 static inline mv2_status_t conclude(mv2_task_t *task, mv2_status_t status,
                                     const mv2_call_key_t *key)
 {
-    status = status == MV2_IN_PROGRESS ? wait_for_end(task) : status;
+    status = mv2_task_deliver(task, status == MV2_IN_PROGRESS ? wait_for_end(task) : status);
     if (status == MV2_OK && key != NULL) {
         mv2_recent_add(task, key);
     } else {
@@ -310,7 +315,7 @@ mv2_status_t mv2_task_test(mv2_task_t *task)
     bool idle;
 
     mv2_lock(context);
-    const mv2_status_t status = mv2_task_turn(task, &idle);
+    const mv2_status_t status = mv2_task_deliver(task, mv2_task_turn(task, &idle));
     if (status == MV2_IN_PROGRESS && idle) {
         mv2_task_watch(task);
         mv2_pause_polling(context);

@@ -16,6 +16,10 @@ mv2_status_t mv2_task_start_attended(mv2_task_t *task, bool waits_a_little);
 /* It leaves `*idle` set if the turn has ended for lack of anything to do. */
 mv2_status_t mv2_task_turn(mv2_task_t *task, bool *idle);
 
+/* Before its caller hears of a task's status: if that is MV2_OK, copies a staged result to where it
+ * belongs. That may be a device, so only the program's threads do it. */
+mv2_status_t mv2_task_deliver(mv2_task_t *task, mv2_status_t status);
+
 /* Shows an idle task to the watchdog, and to the watch for sizes that differ. */
 void mv2_task_watch(mv2_task_t *task);
 
