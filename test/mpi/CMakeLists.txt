@@ -136,6 +136,11 @@ endforeach()
 mv2_scenario_test(full.mpi.scenarios checked 2+2 ${groups})
 
 # Programs that plain Open MPI gets right and its bridge to UCC does not, by each way to mv2.
+add_library(padded_infos MODULE padded_infos.c)
+target_link_libraries(padded_infos PRIVATE ${CMAKE_DL_LIBS})
+# The daemons have no sanitizer.
+target_compile_options(padded_infos PRIVATE -fno-sanitize=all)
+target_link_options(padded_infos PRIVATE -fno-sanitize=all)
 set(programs ${scenarios} ${sessions} ${spawn})
 foreach(way named activated)
   foreach(layout 3 2+2)

@@ -24,13 +24,8 @@ if ((${#after_finalize[@]} > 0)); then
     expect 0 'mv2: '
 fi
 
-# On another host, PRRTE's daemon crashes in about one spawn of ten, with or without mv2.
-for _ in 1 2 3 4 5; do
-    status=0
-    (job_passes "${job[@]}" "${spawning[@]}" "$spawn" 2) >/dev/null || status=$?
-    grep -q 'PRTE has lost communication with a remote daemon' "$log" || break
-done
-((status == 0)) || fail 'the job that spawns has failed'
+daemon="env LD_PRELOAD=$(dirname "$spawn")/libpadded_infos.so $MV2_PREFIX/bin/prted"
+job_passes "${job[@]}" "${spawning[@]}" --prtemca prte_launch_agent "$daemon" "$spawn" 2
 expect 0 'mv2: '
 expect $((2 * ranks + 2)) '^(parents|children|parents again): mv2$'
 expect $((ranks + 4)) '^(merged|mixed): Open MPI$'
