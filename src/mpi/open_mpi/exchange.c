@@ -57,7 +57,12 @@ bool mv2_exchange_put(const char *topic, const void *value, size_t bytes)
     pmix_key_t key;
 
     name_key(key, topic);
-    return PMIx_Put(PMIX_GLOBAL, key, &object) == PMIX_SUCCESS && PMIx_Commit() == PMIX_SUCCESS;
+    return PMIx_Put(PMIX_GLOBAL, key, &object) == PMIX_SUCCESS;
+}
+
+bool mv2_exchange_send(const char *topic, const void *value, size_t bytes)
+{
+    return mv2_exchange_put(topic, value, bytes) && PMIx_Commit() == PMIX_SUCCESS;
 }
 
 /* False if there is none, or it has another length. */
@@ -84,7 +89,7 @@ bool mv2_exchange_await(uint32_t rank, const char *topic, void *value, size_t by
 
 bool mv2_exchange_find(uint32_t rank, const char *topic, void *value, size_t bytes)
 {
-    /* Without a fence, only a value that Open MPI leaves after ours shows that the rank is ready.
+    /* Without a fence, only a value that Open MPI leaves with ours shows that the rank is ready.
      */
     if (opal_pmix_base_async_modex && (rank == 0 || !opal_pmix_collect_all_data)) {
         take(get(rank, MV2_OMPI_PML_KEY, &patiently), NULL, 0);
@@ -111,7 +116,7 @@ bool mv2_exchange_allgather(void *argument, const void *own, void *all, size_t b
     (void)argument;
     snprintf(topic, sizeof topic, "%u", rounds++);
     bool done =
-        mv2_exchange_put(topic, own, bytes) && PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
+        mv2_exchange_send(topic, own, bytes) && PMIx_Fence(NULL, 0, &collect, 1) == PMIX_SUCCESS;
     for (uint32_t rank = 0; done && rank < size; rank++) {
         done = mv2_exchange_await(rank, topic, (char *)all + rank * bytes, bytes);
     }

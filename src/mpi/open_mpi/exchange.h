@@ -14,8 +14,11 @@ uint32_t mv2_exchange_job_size(void);
 /* The job's ranks on this node, as its launcher sees them. */
 uint32_t mv2_exchange_node_size(void);
 
-/* Others can read it after the job's next fence. */
+/* It goes out with Open MPI's own values, so that no peer finds this rank's without those. */
 bool mv2_exchange_put(const char *topic, const void *value, size_t bytes);
+
+/* The same, once Open MPI's are out. */
+bool mv2_exchange_send(const char *topic, const void *value, size_t bytes);
 
 /* For a value that the rank is sure to leave. False only if PMIx fails. */
 bool mv2_exchange_await(uint32_t rank, const char *topic, void *value, size_t bytes);

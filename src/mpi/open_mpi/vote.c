@@ -61,7 +61,7 @@ static mv2_outcome_t give_verdict(uint32_t size)
 {
     const mv2_outcome_t outcome = count_all(0, size);
     const bool verdict = outcome != MV2_STAND_ASIDE;
-    mv2_exchange_put("verdict", &verdict, sizeof verdict);
+    mv2_exchange_send("verdict", &verdict, sizeof verdict);
     return outcome;
 }
 
