@@ -25,7 +25,8 @@ function(mv2_inline_across_files)
     endforeach()
   endif()
 endfunction()
-mv2_inline_across_files(mv2_core mv2_engine mv2_plan mv2_transport)
+# Not mv2_plan, which a C++ compiler of another make may link into the simulator.
+mv2_inline_across_files(mv2_core mv2_engine mv2_transport)
 
 # mv2_front_end(TARGET SOURCE...): a module on the core, which exports what its exports.map names.
 function(mv2_front_end target)

@@ -13,7 +13,7 @@ static void nap(mv2_context_t *context, uint64_t nanoseconds)
 {
     const uint64_t end = mv2_nanoseconds() + nanoseconds;
     const struct timespec until = {(time_t)(end / MV2_SECOND), (long)(end % MV2_SECOND)};
-    pthread_cond_clockwait(&context->thread.wake, &context->lock, CLOCK_MONOTONIC, &until);
+    pthread_cond_timedwait(&context->thread.wake, &context->lock, &until);
 }
 
 static void *run(void *argument)
@@ -43,7 +43,12 @@ static bool create(mv2_context_t *context)
 {
     sigset_t all;
     sigset_t before;
+    pthread_condattr_t attributes;
 
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&context->thread.wake, &attributes);
+    pthread_condattr_destroy(&attributes);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const bool created = pthread_create(&context->thread.handle, NULL, run, context) == 0;
@@ -63,7 +68,6 @@ void mv2_progress_thread_wake(mv2_context_t *context, mv2_turn_fn *turn)
     thread->attended = true;
     if (thread->turn == NULL) {
         thread->turn = turn;
-        pthread_cond_init(&thread->wake, NULL);
         thread->exists = create(context);
     } else if (thread->is_parked) {
         pthread_cond_signal(&thread->wake);
