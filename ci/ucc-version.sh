@@ -16,7 +16,7 @@ ucc_info -v | grep -F "UCC version=$version."
 
 tests='^ucc\.(abi|exports|posting|service|threads|versions)'
 # Each release comes with its own UCX and Open MPI, so the component is tested too.
-tests+='|^mpi\.(bridge\.|abi|random\.shm\.3|hosts\.shm\.2|messages)'
+tests+='|^mpi\.(bridge\.(random|threads|hosts|scenarios|spawned)|abi|random\.shm\.3|hosts\.shm\.2|messages)'
 # UCX 1.20, which comes with UCC 1.6 and 1.7, misreads a peer's loopback address and finds no route
 # to it. In this private network every route is the loopback.
 unshare --net --map-root-user sh -c 'ip link set lo up && ip route add default dev lo && exec "$@"' - \

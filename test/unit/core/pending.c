@@ -397,6 +397,13 @@ static void a_team_takes_its_queue_with_it(void **state)
     blocks_per_call(&load, FEW);
 }
 
+/* UCX keeps a few of its own blocks after these workers, which share a thread, have closed. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:ucs_malloc";
+}
+
 int main(void)
 {
     const struct CMUnitTest in_node[] = {
@@ -410,12 +417,9 @@ int main(void)
         cmocka_unit_test(a_team_takes_its_queue_with_it),
     };
     const struct CMUnitTest over_ucx[] = {
-        cmocka_unit_test(every_collective),
-        cmocka_unit_test(a_late_rank_goes_one_by_one),
-        cmocka_unit_test(blocking_calls_overtake),
-        cmocka_unit_test(many_teams),
-        cmocka_unit_test(many_teams_in_any_order),
-        cmocka_unit_test(tagged_calls_in_any_order),
+        cmocka_unit_test(every_collective),        cmocka_unit_test(a_late_rank_goes_one_by_one),
+        cmocka_unit_test(blocking_calls_overtake), cmocka_unit_test(many_teams),
+        cmocka_unit_test(many_teams_in_any_order), cmocka_unit_test(tagged_calls_in_any_order),
     };
     setenv("UCX_NET_DEVICES", "lo", true);
     const int failures = cmocka_run_group_tests(in_node, open_in_node, close_job);
