@@ -9,7 +9,6 @@ enum { SLOT_BITS = 9, SLOTS = 1 << SLOT_BITS, UNKNOWN = UINT8_MAX };
 /* Predefined handles by their hash, with what each means. So sparse that few are out of place. */
 static uintptr_t handles[SLOTS];
 static uint8_t meanings[SLOTS];
-static bool has_kernel[MV2_TYPE_COUNT][MV2_OPERATION_COUNT];
 
 static inline size_t slot_of(uintptr_t handle)
 {
@@ -86,9 +85,6 @@ void mv2_mpi_learn_reductions(void)
     memset(meanings, UNKNOWN, sizeof meanings);
     for (mv2_operation_t operation = 0; operation < MV2_OPERATION_COUNT; operation++) {
         learn((uintptr_t)operations[operation], operation);
-        for (mv2_type_t type = 0; type < MV2_TYPE_COUNT; type++) {
-            has_kernel[type][operation] = mv2_has_kernel(type, operation);
-        }
     }
     LEARN_TYPES(REAL, MPI_DOUBLE, MPI_FLOAT, MPI_DOUBLE_PRECISION, MPI_REAL);
     LEARN_TYPES(SIGNED, MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_SHORT, MPI_SIGNED_CHAR, MPI_INT8_T,
@@ -134,7 +130,7 @@ const char *mv2_mpi_find_reduction(MPI_Datatype type, MPI_Op op, mv2_arguments_t
     if (__builtin_expect(kernel == UNKNOWN, 0)) {
         kernel = type_of_fortran_kind(type);
     }
-    if (__builtin_expect(kernel >= MV2_TYPE_COUNT || !has_kernel[kernel][operation], 0)) {
+    if (__builtin_expect(kernel >= MV2_TYPE_COUNT || !mv2_has_kernel(kernel, operation), 0)) {
         return "mv2 has no kernel for its datatype and operation";
     }
     arguments->type = kernel;
