@@ -9,10 +9,10 @@ export MV2_WAY=bridge
 # Most of the calls are on sub-communicators, with any rank as their first.
 report_matches_the_trace() {
     job_passes 3+3 UCC_TL_MV2_REPORT="$work/report.json" UCC_COLL_TRACE=info \
-        "$programs/mpi_random" 5 40 65536
+        UCC_LOG_FILE="$work/trace.%h.%p" "$programs/mpi_random" 5 40 65536
     expect 0 'mv2: '
 
-    grep -oP 'coll_init: \K\w+(?=.*\{TL_MV2\})' "$log" | tr '[:upper:]' '[:lower:]' |
+    grep -hoP 'coll_init: \K\w+(?=.*\{TL_MV2\})' "$work"/trace.* | tr '[:upper:]' '[:lower:]' |
         LC_ALL=C sort | uniq -c | awk '{ print $1, $2 }' >"$work/traced"
     [[ -s $work/traced ]] || fail 'the trace is empty'
     report_rows "$work/report.json" served collective | diff "$work/traced" - ||

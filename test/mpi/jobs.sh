@@ -21,10 +21,19 @@ fail() {
     exit 1
 }
 
+# logged COMMAND...: leaves its output, and then its errors, in $log. mpirun writes both in pieces
+# that end within a line, so in one file each would cut the other's lines.
+logged() {
+    local status=0
+    "$@" >"$log" 2>"$log.errors" || status=$?
+    cat "$log.errors" >>"$log"
+    return $status
+}
+
 # job_ends_with STATUS ARGUMENT...: takes the arguments of launch.sh, and leaves all output in $log.
 job_ends_with() {
     local status=0
-    "$here/launch.sh" "${@:2}" >"$log" 2>&1 || status=$?
+    logged "$here/launch.sh" "${@:2}" || status=$?
     if ((status == 77)); then # ci/nodes.sh cannot run here.
         cat "$log"
         exit "$status"

@@ -44,14 +44,17 @@ export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # Open MPI leaks, in code t
 # Open MPI's own use of UCX is left out, since it prints errors where there is no fabric.
 export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx "${variables[@]}"
 
+# Otherwise PMIx holds back the end of what it has read, if that is within a line, and puts it in
+# front of the next output of any rank or stream.
+raw=(--output :raw)
 if [[ -v VERBS_GUEST ]]; then # In ci/verbs.sh, where no mpirun options may come first.
     set -- "$(dirname "$0")/../../ci/split.sh" "$layout" "$@"
 elif [[ $layout == *+* ]]; then
-    NODES_TIMEOUT=$timeout exec "$(dirname "$0")/../../ci/nodes.sh" "$MV2_PREFIX" "$layout" "$@"
+    NODES_TIMEOUT=$timeout exec "$(dirname "$0")/../../ci/nodes.sh" "$MV2_PREFIX" "$layout" "${raw[@]}" "$@"
 else
     export UCX_NET_DEVICES=lo OMPI_MCA_btl_tcp_if_include=lo
 fi
 # Unbound and yielding, the ranks get along with whatever else the machine is running.
-exec mpirun --allow-run-as-root --timeout "$timeout" -n $((layout)) \
+exec mpirun --allow-run-as-root --timeout "$timeout" -n $((layout)) "${raw[@]}" \
     --oversubscribe --bind-to none --mca mpi_yield_when_idle 1 \
     --mca btl "${OMPI_MCA_btl:-self,sm}" "$@"

@@ -12,7 +12,7 @@ export MV2_TIMEOUT=100 # No job here is long.
 # refuses STATUS MESSAGE LAYOUT PROGRAM...: the job ends with that status and one message.
 refuses() {
     local status=0
-    "$here/launch.sh" "${@:3}" >"$log" 2>&1 || status=$?
+    logged "$here/launch.sh" "${@:3}" || status=$?
     ((status == $1)) || fail "the status is $status, not $1: ${*:3}"
     expect 1 '^mv2[a-z_]*: '
     expect 1 "$2"
