@@ -50,6 +50,9 @@ typedef struct mv2_algorithm {
     uint32_t radix;         /* the default, or 0 if it takes none */
     uint64_t segment;       /* likewise, in bytes */
     bool canonical;         /* it sums with the canonical bracketing */
+    /* Each step moves a whole block, and their order depends on no length. So one plan of it can be
+     * bound to any counts. In place, this need not hold where a rank has blocks on both sides. */
+    bool whole_blocks;
     const char *summary;
     const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
     /* With a segment, it is given one slice of the call at a time, in several lanes. Only

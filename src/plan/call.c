@@ -18,6 +18,14 @@ const mv2_collective_traits_t mv2_collectives[MV2_COLLECTIVE_COUNT] = {
                              .has_in_place = true},
     [MV2_SCATTER] = {"scatter", .rooted = true, .sized = true, .has_in_place = true},
     [MV2_SCATTERV] = {"scatterv", .rooted = true, .varying = true, .has_in_place = true},
+    [MV2_SCAN] = {"scan", .reduces = true, .sized = true, .has_in_place = true},
+    [MV2_EXSCAN] = {"exscan", .reduces = true, .sized = true, .has_in_place = true},
+    [MV2_ALLTOALLW] = {"alltoallw", .varying = true, .has_in_place = true},
+    [MV2_NEIGHBOR_ALLGATHER] = {"neighbor_allgather", .sized = true, .has_graph = true},
+    [MV2_NEIGHBOR_ALLGATHERV] = {"neighbor_allgatherv", .varying = true, .has_graph = true},
+    [MV2_NEIGHBOR_ALLTOALL] = {"neighbor_alltoall", .sized = true, .has_graph = true},
+    [MV2_NEIGHBOR_ALLTOALLV] = {"neighbor_alltoallv", .varying = true, .has_graph = true},
+    [MV2_NEIGHBOR_ALLTOALLW] = {"neighbor_alltoallw", .varying = true, .has_graph = true},
 };
 
 static mv2_blocks_t only(mv2_span_t block)
@@ -59,6 +67,7 @@ mv2_call_t mv2_call_from(const mv2_request_t *request, const mv2_group_t *team)
         .commutative = request->commutative,
         .src = {mv2_span(MV2_SRC, 0, request->block), request->src_blocks},
         .dst = {mv2_span(MV2_DST, 0, request->block), request->dst_blocks},
+        .graph = request->graph,
     };
 
     switch (call.collective) {
@@ -68,6 +77,9 @@ mv2_call_t mv2_call_from(const mv2_request_t *request, const mv2_group_t *team)
     case MV2_ALLREDUCE:
     case MV2_ALLTOALL:
     case MV2_ALLTOALLV:
+    case MV2_ALLTOALLW:
+    case MV2_SCAN:
+    case MV2_EXSCAN:
         call.src = call.in_place ? call.dst : call.src;
         break;
     case MV2_REDUCE:
@@ -97,8 +109,13 @@ mv2_call_t mv2_call_from(const mv2_request_t *request, const mv2_group_t *team)
         call.bytes = total_length(&call.src, team->size);
         call.dst = own_side(&call, &call.src, team->rank, MV2_DST);
         break;
-    default:
+    case MV2_BARRIER:
+    case MV2_FANIN:
+    case MV2_FANOUT:
         call.src = call.dst = absent;
+        break;
+    default:
+        break;
     }
     return call;
 }

@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
+#include "plan/graph.h"
 #include "plan/span.h"
-#include "plan/topology.h"
 
-/* In the order of UCC's bits. */
+/* First those that UCC has, in the order of its bits. */
 typedef enum mv2_collective {
     MV2_ALLGATHER,
     MV2_ALLGATHERV,
@@ -25,8 +25,18 @@ typedef enum mv2_collective {
     MV2_REDUCE_SCATTERV,
     MV2_SCATTER,
     MV2_SCATTERV,
+    MV2_SCAN,
+    MV2_EXSCAN,    /* rank 0 has no result, and its destination is not written */
+    MV2_ALLTOALLW, /* to a plan, a w form is a v form */
+    MV2_NEIGHBOR_ALLGATHER,
+    MV2_NEIGHBOR_ALLGATHERV,
+    MV2_NEIGHBOR_ALLTOALL,
+    MV2_NEIGHBOR_ALLTOALLV,
+    MV2_NEIGHBOR_ALLTOALLW,
     MV2_COLLECTIVE_COUNT
 } mv2_collective_t;
+
+enum { MV2_UCC_COLLECTIVES = MV2_SCAN };
 
 typedef struct mv2_collective_traits {
     const char *name;
@@ -35,6 +45,7 @@ typedef struct mv2_collective_traits {
     bool varying; /* blocks differ in length */
     bool sized;   /* it moves data, and every rank knows how much */
     bool has_in_place;
+    bool has_graph; /* its blocks belong to a graph's edges, and not to ranks */
 } mv2_collective_traits_t;
 
 extern const mv2_collective_traits_t mv2_collectives[MV2_COLLECTIVE_COUNT];
@@ -53,7 +64,8 @@ typedef struct mv2_request {
     mv2_collective_t collective;
     mv2_rank_t root;
     /* One block, or the whole vector of bcast, reduce and allreduce. In a v-collective this is
-     * used by the ranks of gatherv and scatterv that have no extents, or one block beside them. */
+     * used by the ranks of gatherv and scatterv that have no extents, or one block beside them,
+     * and for what a neighbor_allgatherv sends. */
     uint64_t block;
     /* The bytes that a reduction cannot split. Ranks that only move data may disagree about its
      * type, so there it is 1. */
@@ -61,9 +73,18 @@ typedef struct mv2_request {
     bool in_place;
     bool commutative;
     /* One extent for each rank. `dst_blocks`: allgatherv, alltoallv, and gatherv's root.
-     * `src_blocks`: alltoallv unless in place, scatterv's root, and reduce_scatterv (packed). */
+     * `src_blocks`: alltoallv unless in place, scatterv's root, and reduce_scatterv (packed).
+     * With a graph, one for each block of its own `out` and `in`. */
     const mv2_extent_t *src_blocks, *dst_blocks;
+    const mv2_graph_t *graph;
 } mv2_request_t;
+
+/* How many blocks a side has, if it has more than one. */
+static inline uint32_t mv2_block_count(const mv2_graph_t *graph, mv2_buffer_t side,
+                                       mv2_rank_t ranks)
+{
+    return graph == NULL ? ranks : side == MV2_SRC ? graph->own.out.blocks : graph->own.in.blocks;
+}
 
 /* One side of a call: one block, or one for each member of the group. */
 typedef struct mv2_blocks {
@@ -78,13 +99,14 @@ typedef struct mv2_call {
     mv2_collective_t collective;
     mv2_rank_t root; /* a member of the group */
     /* What rules select by, alike on every rank: the whole vector (bcast, reduce, allreduce, the
-     * input of reduce_scatter), all blocks (allgatherv), one block (the others), or 0 if unsized.
-     */
+     * scans, the input of reduce_scatter), all blocks (allgatherv), one block (the others), or 0 if
+     * unsized. */
     uint64_t bytes;
     uint64_t element;
     bool in_place;
     bool commutative;
     mv2_blocks_t src, dst;
+    const mv2_graph_t *graph;
 } mv2_call_t;
 
 /* The call of one member of `team`. It borrows the request's extents. */

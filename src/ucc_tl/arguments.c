@@ -31,7 +31,7 @@ static inline uint64_t element_size(reader_t *reader, ucc_datatype_t type, ucc_m
 typedef enum shape { ONE_BLOCK, EQUAL_BLOCKS, PLACED_BLOCKS, PACKED_BLOCKS } shape_t;
 
 /* Of the source and the destination. */
-static const uint8_t shapes[MV2_COLLECTIVE_COUNT][2] = {
+static const uint8_t shapes[MV2_UCC_COLLECTIVES][2] = {
     [MV2_ALLGATHER] = {ONE_BLOCK, EQUAL_BLOCKS},
     [MV2_ALLGATHERV] = {ONE_BLOCK, PLACED_BLOCKS},
     [MV2_ALLTOALL] = {EQUAL_BLOCKS, EQUAL_BLOCKS},

@@ -12,7 +12,7 @@
 /* Above tl/ucp's. UCC does not start if two installed layers have the same. */
 enum { SCORE = 45 };
 
-#define ALL_COLLECTIVES ((UINT64_C(1) << MV2_COLLECTIVE_COUNT) - 1)
+#define ALL_COLLECTIVES ((UINT64_C(1) << MV2_UCC_COLLECTIVES) - 1)
 
 /* UCC writes to it. */
 __attribute__((visibility("default"))) extern struct mv2_abi_tl_iface ucc_tl_mv2;
@@ -180,7 +180,7 @@ __attribute__((constructor)) static void load(void)
     }
     ucs_list_add_tail(&ucc_config_global_list, &ucc_tl_mv2.tl_lib_config.list);
     ucs_list_add_tail(&ucc_config_global_list, &ucc_tl_mv2.tl_context_config.list);
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < MV2_UCC_COLLECTIVES; collective++) {
         ucc_tl_mv2.alg_info[collective] = list_algorithms(collective);
     }
 }
@@ -189,7 +189,7 @@ __attribute__((destructor)) static void unload(void)
 {
     ucs_list_del(&ucc_tl_mv2.tl_lib_config.list);
     ucs_list_del(&ucc_tl_mv2.tl_context_config.list);
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < MV2_UCC_COLLECTIVES; collective++) {
         free(ucc_tl_mv2.alg_info[collective]);
     }
 }
