@@ -43,7 +43,8 @@ static void build_whole(mv2_builder_t *plan, const job_t *job, const mv2_call_t 
 
 static bool reduces_vector(const mv2_call_t *call)
 {
-    return call->collective == MV2_REDUCE || call->collective == MV2_ALLREDUCE;
+    return call->collective == MV2_REDUCE || call->collective == MV2_ALLREDUCE ||
+           call->collective == MV2_SCAN || call->collective == MV2_EXSCAN;
 }
 
 /* The vector, or one block. Only equal blocks are sliced. */

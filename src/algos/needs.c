@@ -37,6 +37,8 @@ static bool is_met(mv2_need_t need, mv2_rank_t members, const mv2_topology_t *to
         return !topology->lacks_puts;
     case MV2_NEEDS_MODEST_INPUT:
         return call->bytes <= MODEST_INPUT;
+    case MV2_NEEDS_NODE_GRAPH:
+        return call->graph != NULL && call->graph->node != NULL;
     }
     return false;
 }
@@ -73,6 +75,8 @@ const char *mv2_need_text(mv2_need_t need)
         return "one-sided puts on every rank";
     case MV2_NEEDS_MODEST_INPUT:
         return "an input of at most 16 MiB";
+    case MV2_NEEDS_NODE_GRAPH:
+        return "the edges of all ranks of a node";
     }
     return "something unknown";
 }

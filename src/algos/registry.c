@@ -78,6 +78,16 @@
 
 #define SCATTERV(ROW) \
     ROW(scatterv, direct)
+
+#define SCAN(ROW) \
+    ROW(scan, recursive_doubling) ROW(scan, linear) ROW(scan, chain) ROW(scan, pipelined_chain) \
+    ROW(scan, p2p)
+
+#define NEIGHBOR(ROW) \
+    ROW(neighbor, linear) ROW(neighbor, batched) ROW(neighbor, two_level)
+
+#define NEIGHBORV(ROW) \
+    ROW(neighbor, linear) ROW(neighbor, batched)
 /* clang-format on */
 
 #define DECLARE_ROW(collective, name) extern const mv2_algorithm_t mv2_##collective##_##name##_row;
@@ -100,11 +110,14 @@ DEFINE_LIST(reduce, REDUCE);
 DEFINE_LIST(reduce_scatter, REDUCE_SCATTER);
 DEFINE_LIST(scatter, SCATTER);
 DEFINE_LIST(scatterv, SCATTERV);
+DEFINE_LIST(scan, SCAN);
+DEFINE_LIST(neighbor, NEIGHBOR);
+static const mv2_algorithm_t *const neighborv[] = {NEIGHBORV(POINT_TO_ROW)};
 
 extern const mv2_two_level_t mv2_allgather_two_level_form, mv2_allreduce_two_level_form,
     mv2_alltoall_two_level_form, mv2_barrier_two_level_form, mv2_bcast_two_level_form,
     mv2_gather_two_level_form, mv2_reduce_two_level_form, mv2_reduce_scatter_two_level_form,
-    mv2_scatter_two_level_form;
+    mv2_scatter_two_level_form, mv2_scan_two_level_form;
 
 static const struct {
     const mv2_algorithm_t *const *algorithms;
@@ -125,20 +138,39 @@ static const struct {
     [MV2_REDUCE] = {reduce, MV2_COUNT_OF(reduce), &mv2_reduce_two_level_form},
     [MV2_REDUCE_SCATTER] = {reduce_scatter, MV2_COUNT_OF(reduce_scatter),
                             &mv2_reduce_scatter_two_level_form},
-    [MV2_REDUCE_SCATTERV] = {reduce_scatter, MV2_COUNT_OF(reduce_scatter),
-                             &mv2_reduce_scatter_two_level_form},
     [MV2_SCATTER] = {scatter, MV2_COUNT_OF(scatter), &mv2_scatter_two_level_form},
     [MV2_SCATTERV] = {scatterv, MV2_COUNT_OF(scatterv), NULL},
+    [MV2_SCAN] = {scan, MV2_COUNT_OF(scan), &mv2_scan_two_level_form},
+    [MV2_NEIGHBOR_ALLGATHER] = {neighbor, MV2_COUNT_OF(neighbor), NULL},
+    [MV2_NEIGHBOR_ALLGATHERV] = {neighborv, MV2_COUNT_OF(neighborv), NULL},
+    [MV2_NEIGHBOR_ALLTOALL] = {neighbor, MV2_COUNT_OF(neighbor), NULL},
+    [MV2_NEIGHBOR_ALLTOALLV] = {neighborv, MV2_COUNT_OF(neighborv), NULL},
 };
+
+mv2_collective_t mv2_lender_of(mv2_collective_t collective)
+{
+    switch (collective) {
+    case MV2_REDUCE_SCATTERV:
+        return MV2_REDUCE_SCATTER;
+    case MV2_EXSCAN:
+        return MV2_SCAN;
+    case MV2_ALLTOALLW:
+        return MV2_ALLTOALLV;
+    case MV2_NEIGHBOR_ALLTOALLW:
+        return MV2_NEIGHBOR_ALLTOALLV;
+    default:
+        return collective;
+    }
+}
 
 size_t mv2_algorithm_count(mv2_collective_t collective)
 {
-    return catalogue[collective].count;
+    return catalogue[mv2_lender_of(collective)].count;
 }
 
 const mv2_algorithm_t *mv2_algorithm_at(mv2_collective_t collective, size_t index)
 {
-    return catalogue[collective].algorithms[index];
+    return catalogue[mv2_lender_of(collective)].algorithms[index];
 }
 
 const mv2_algorithm_t *mv2_algorithm_named(mv2_collective_t collective, const char *name)
@@ -154,5 +186,5 @@ const mv2_algorithm_t *mv2_algorithm_named(mv2_collective_t collective, const ch
 
 const mv2_two_level_t *mv2_two_level_of(mv2_collective_t collective)
 {
-    return catalogue[collective].two_level;
+    return catalogue[mv2_lender_of(collective)].two_level;
 }

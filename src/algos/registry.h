@@ -23,6 +23,7 @@ typedef enum mv2_need {
     MV2_NEEDS_EQUAL_NODES = 1 << 6,
     MV2_NEEDS_PUTS = 1 << 7,         /* every rank can take one-sided writes */
     MV2_NEEDS_MODEST_INPUT = 1 << 8, /* as its scratch space grows with it */
+    MV2_NEEDS_NODE_GRAPH = 1 << 9,   /* each rank knows the edges of its node's ranks */
 } mv2_need_t;
 
 /* The functions that write plans; see hierarchy/stage.h. */
@@ -38,7 +39,7 @@ typedef void mv2_build_levels_t(mv2_builder_t *plan, const mv2_levels_t *levels,
  *
  * In the canonical bracketing, ranks 0 and 1, 2 and 3 and so on are summed first, then those pairs
  * in pairs, and a run without a neighbour moves up as it is. It depends on nothing but the number
- * of members. For 7:
+ * of members, which in a scan are those of the prefix. For 7:
  *
  *     ((0 + 1) + (2 + 3)) + ((4 + 5) + 6)
  */
@@ -54,7 +55,8 @@ typedef struct mv2_algorithm {
      * bound to any counts. In place, this need not hold where a rank has blocks on both sides. */
     bool whole_blocks;
     const char *summary;
-    const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
+    /* p members, n bytes, radix k, s segments, e edges; alpha a message, beta a byte */
+    const char *cost;
     /* With a segment, it is given one slice of the call at a time, in several lanes. Only
      * reductions and allgather can be sliced so, and only in equal blocks. */
     mv2_build_stage_t *build;
@@ -81,7 +83,11 @@ typedef struct mv2_two_level {
     mv2_build_levels_t *build_levels;
 } mv2_two_level_t;
 
-/* A collective's algorithms, in a fixed order. Those of reduce_scatter serve reduce_scatterv. */
+/* The collective whose algorithms serve this one, and whose rules do where it has none: alltoallv
+ * for alltoallw, say. For most it is the collective itself. */
+mv2_collective_t mv2_lender_of(mv2_collective_t collective);
+
+/* A collective's algorithms, in a fixed order. */
 size_t mv2_algorithm_count(mv2_collective_t collective);
 const mv2_algorithm_t *mv2_algorithm_at(mv2_collective_t collective, size_t index);
 

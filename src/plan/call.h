@@ -36,7 +36,7 @@ typedef enum mv2_collective {
     MV2_COLLECTIVE_COUNT
 } mv2_collective_t;
 
-enum { MV2_UCC_COLLECTIVES = MV2_SCAN };
+#define MV2_UCC_COLLECTIVES MV2_SCAN
 
 typedef struct mv2_collective_traits {
     const char *name;

@@ -8,6 +8,10 @@
 
 enum { MAX_TYPOS = 2 };
 
+/* Those whose names, and whose algorithms' names, a title must not have. The format fixes them, and
+ * titles may start with "Scan", "San" or "Sean". */
+#define TELLING_COLLECTIVES MV2_UCC_COLLECTIVES
+
 static bool is_version(const mv2_line_t *line)
 {
     const char *first = line->words[0];
@@ -72,7 +76,7 @@ static bool check_header(const mv2_layer_t *layer, const mv2_line_t *line)
 
 static bool is_rule_word(const char *word)
 {
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < TELLING_COLLECTIVES; collective++) {
         if (mv2_algorithm_named(collective, word) != NULL) {
             return true;
         }
@@ -86,7 +90,7 @@ static bool is_title(const mv2_line_t *line)
     if (line->count == 1 && strcmp(line->words[0], "sep=") == 0) {
         return true; /* Excel's note of the separator */
     }
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < TELLING_COLLECTIVES; collective++) {
         if (mv2_resembles(line->words[0], mv2_collectives[collective].name, MAX_TYPOS)) {
             return false;
         }
@@ -105,7 +109,8 @@ static bool is_title(const mv2_line_t *line)
 static bool parse_line(mv2_layer_t *layer, const mv2_line_t *line)
 {
     const mv2_collective_t collective = mv2_collective_named(line->words[0]);
-    if (collective != MV2_COLLECTIVE_COUNT) {
+    const bool may_be_skipped = layer->rule_count == 0 && is_title(line);
+    if (collective != MV2_COLLECTIVE_COUNT && !may_be_skipped) {
         return mv2_parse_rule(layer, collective, line);
     }
     if (is_version(line)) {
@@ -114,8 +119,7 @@ static bool parse_line(mv2_layer_t *layer, const mv2_line_t *line)
     if (is_header(line)) {
         return check_header(layer, line);
     }
-    return (layer->rule_count == 0 && is_title(line)) ||
-           mv2_reject_collective(layer, line->words[0], MV2_REMARK_ADVICE);
+    return may_be_skipped || mv2_reject_collective(layer, line->words[0], MV2_REMARK_ADVICE);
 }
 
 bool mv2_parse_file(mv2_layer_t *layer, const char *text)

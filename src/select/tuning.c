@@ -31,7 +31,13 @@ static bool finish_file(mv2_layer_t *layer)
             tuning->digest = hash_rule(mv2_hash(tuning->digest, collective), &list->rules[index]);
         }
     }
-    return mv2_layer_lend(layer, MV2_REDUCE_SCATTER, MV2_REDUCE_SCATTERV);
+    for (mv2_collective_t borrower = 0; borrower < MV2_COLLECTIVE_COUNT; borrower++) {
+        const mv2_collective_t lender = mv2_lender_of(borrower);
+        if (lender != borrower && !mv2_layer_lend(layer, lender, borrower)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The tests look for dead rules in these, so that no job has to. */

@@ -19,7 +19,7 @@ static mv2_rank_t rank_across(const mv2_group_t *group, mv2_rank_t step)
 
 static bool is_alltoall(const mv2_call_t *call)
 {
-    return call->collective == MV2_ALLTOALL || call->collective == MV2_ALLTOALLV;
+    return call->collective == MV2_ALLTOALL || mv2_lender_of(call->collective) == MV2_ALLTOALLV;
 }
 
 static mv2_span_t block_for(const mv2_call_t *call, mv2_rank_t peer)

@@ -9,7 +9,7 @@
 
 /* Zeroed. If memory is short, this is NULL and the plan has failed: blocks without extents, and
  * groups without members, are still safe to write steps for. */
-static inline void *mv2_new_array(mv2_builder_t *plan, mv2_rank_t count, size_t size)
+static inline void *mv2_new_array(mv2_builder_t *plan, size_t count, size_t size)
 {
     void *array = calloc(count, size);
     if (array == NULL) {
