@@ -6,7 +6,7 @@
 #include "prover/hazards.h"
 #include "prover/names.h"
 
-/* Who has a side, and whether it holds a block for each rank. */
+/* Who has a side, and whether it holds a block for each rank, or with a graph for each edge. */
 enum { ALL = 0, ROOT = 1 << 0, EACH = 1 << 1, NO_DATA = 1 << 2 };
 
 static const struct shape {
@@ -28,12 +28,23 @@ static const struct shape {
     [MV2_REDUCE_SCATTERV] = {ALL | EACH, ALL},
     [MV2_SCATTER] = {ROOT | EACH, ALL},
     [MV2_SCATTERV] = {ROOT | EACH, ALL},
+    [MV2_SCAN] = {ALL, ALL},
+    [MV2_EXSCAN] = {ALL, ALL},
+    [MV2_ALLTOALLW] = {ALL | EACH, ALL | EACH},
+    [MV2_NEIGHBOR_ALLGATHER] = {ALL, ALL | EACH},
+    [MV2_NEIGHBOR_ALLGATHERV] = {ALL, ALL | EACH},
+    [MV2_NEIGHBOR_ALLTOALL] = {ALL | EACH, ALL | EACH},
+    [MV2_NEIGHBOR_ALLTOALLV] = {ALL | EACH, ALL | EACH},
+    [MV2_NEIGHBOR_ALLTOALLW] = {ALL | EACH, ALL | EACH},
 };
 
-/* The block that goes to `peer`, or comes from it. */
-static mv2_span_t block_of(const mv2_side_t *side, mv2_rank_t peer)
+/* The block of a peer, or with a graph that of an edge. */
+static mv2_span_t block_of(const mv2_side_t *side, uint32_t index)
 {
-    return mv2_block(&side->blocks, side->count > 1 ? peer : 0);
+    if (side->edges != NULL) {
+        return mv2_block(&side->blocks, side->edges[index].block);
+    }
+    return mv2_block(&side->blocks, side->count > 1 ? index : 0);
 }
 
 static mv2_side_t one_block(mv2_span_t block)
@@ -48,9 +59,18 @@ static mv2_side_t side_of(const mv2_meaning_t *meaning, mv2_rank_t rank, unsigne
         return (mv2_side_t){0};
     }
     if (shape & EACH) {
-        return (mv2_side_t){blocks, meaning->ranks};
+        return (mv2_side_t){.blocks = blocks, .count = meaning->ranks};
     }
     return one_block(mv2_part(blocks.first, 0, (shape & NO_DATA) ? 0 : blocks.first.length));
+}
+
+static mv2_side_t side_on_edges(const mv2_edges_t *edges, unsigned shape, mv2_blocks_t blocks)
+{
+    if (edges->count == 0) {
+        return (mv2_side_t){0};
+    }
+    return (shape & EACH) ? (mv2_side_t){blocks, edges->count, edges->edges}
+                          : one_block(blocks.first);
 }
 
 static mv2_duty_t duty_of(const mv2_meaning_t *meaning, mv2_rank_t rank,
@@ -61,6 +81,12 @@ static mv2_duty_t duty_of(const mv2_meaning_t *meaning, mv2_rank_t rank,
     const struct shape shape = shapes[collective];
     const mv2_blocks_t src = {mv2_span(MV2_SRC, 0, request->block), request->src_blocks};
     const mv2_blocks_t dst = {mv2_span(MV2_DST, 0, request->block), request->dst_blocks};
+    if (traits->has_graph) {
+        const mv2_neighbors_t *own = &request->graph->own;
+        return (mv2_duty_t){.input = side_on_edges(&own->out, shape.input, src),
+                            .output = side_on_edges(&own->in, shape.output, dst),
+                            .neighbors = own};
+    }
     mv2_duty_t duty = {.input = side_of(meaning, rank, shape.input, src),
                        .output = side_of(meaning, rank, shape.output, dst)};
 
@@ -85,17 +111,30 @@ static mv2_duty_t duty_of(const mv2_meaning_t *meaning, mv2_rank_t rank,
     return duty;
 }
 
-/* A side as the fewest ranges: equal blocks are one. */
-static mv2_rank_t range_count(const mv2_side_t *side)
+static bool is_one_range(const mv2_side_t *side)
 {
-    return side->blocks.extents != NULL ? side->count : side->count > 0;
+    return side->blocks.extents == NULL && side->edges == NULL;
 }
 
-static mv2_range_t range_at(const mv2_side_t *side, mv2_rank_t index)
+/* A side as the fewest ranges. */
+static uint32_t range_count(const mv2_side_t *side)
 {
-    return mv2_range_of(side->blocks.extents != NULL
-                            ? mv2_block(&side->blocks, index)
-                            : mv2_block_run(&side->blocks, 0, side->count));
+    return is_one_range(side) ? side->count > 0 : side->count;
+}
+
+static mv2_range_t range_at(const mv2_side_t *side, uint32_t index)
+{
+    return mv2_range_of(is_one_range(side) ? mv2_block_run(&side->blocks, 0, side->count)
+                                           : block_of(side, index));
+}
+
+/* How many ranks, from the first on, contribute to a rank's sum. */
+static mv2_rank_t contributors(const mv2_meaning_t *meaning, mv2_rank_t rank)
+{
+    if (meaning->collective == MV2_SCAN) {
+        return rank + 1;
+    }
+    return meaning->collective == MV2_EXSCAN ? rank : meaning->ranks;
 }
 
 static mv2_range_t hull_of(const mv2_side_t *side)
@@ -129,6 +168,9 @@ bool mv2_meaning_start(mv2_meaning_t *meaning, const mv2_request_t *requests, mv
     for (mv2_rank_t rank = 0; meaning->duties != NULL && rank < ranks; rank++) {
         mv2_duty_t *duty = &meaning->duties[rank];
         *duty = duty_of(meaning, rank, &requests[rank]);
+        if (contributors(meaning, rank) == 0) {
+            duty->output = (mv2_side_t){0};
+        }
         const mv2_range_t hull = hull_of(&duty->input);
         duty->first_symbol = MV2_FIRST_SYMBOL + used;
         duty->shift = duty->first_symbol - hull.start;
@@ -164,15 +206,16 @@ bool mv2_meaning_prepare(const mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rang
                          mv2_range_map_t *rights)
 {
     const mv2_duty_t *duty = &meaning->duties[rank];
-    /* Input in the source stays read-only even where it is output too, as at a bcast's root. */
-    const bool in_source = duty->input.blocks.first.buffer == MV2_SRC;
+    /* Input in the source stays read-only even where it is output too, as at a bcast's root.
+     * So does that of an exscan's first rank, in place. */
+    const bool read_only = duty->input.blocks.first.buffer == MV2_SRC || duty->output.count == 0;
     return fill(contents, &duty->input, duty->shift) &&
            fill(rights, &duty->output, MV2_MAY_WRITE) &&
-           fill(rights, &duty->input, in_source ? MV2_MAY_READ : MV2_MAY_WRITE);
+           fill(rights, &duty->input, read_only ? MV2_MAY_READ : MV2_MAY_WRITE);
 }
 
-/* The first symbol of what `giver` has for `taker`. */
-static uint64_t symbol_for(const mv2_duty_t *giver, mv2_rank_t taker)
+/* The first symbol of what `giver` has for a peer or an edge. */
+static uint64_t symbol_for(const mv2_duty_t *giver, uint32_t taker)
 {
     return mv2_range_of(block_of(&giver->input, taker)).start + giver->shift;
 }
@@ -197,11 +240,11 @@ static bool read_result(mv2_meaning_t *meaning, mv2_range_map_t *contents, mv2_s
     return mv2_contents_read(contents, &region, &meaning->result, fault);
 }
 
-static bool check_moved(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rank_t giver,
+/* Whether `block` holds what `giver` has for `taker`. */
+static bool check_moved(mv2_meaning_t *meaning, mv2_span_t block, mv2_rank_t giver, uint32_t taker,
                         mv2_range_map_t *contents, mv2_error_t *fault)
 {
-    const mv2_span_t block = block_of(&meaning->duties[rank].output, giver);
-    const uint64_t first = symbol_for(&meaning->duties[giver], rank);
+    const uint64_t first = symbol_for(&meaning->duties[giver], taker);
     if (!read_result(meaning, contents, block, fault)) {
         return false;
     }
@@ -215,6 +258,37 @@ static bool check_moved(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_rank_t give
         passed += run.length;
     }
     return true;
+}
+
+/* The index, among its sender's edges, of one that comes in; or their count if it has none. */
+static uint32_t other_end(const mv2_edges_t *out, mv2_rank_t rank, const mv2_edge_t *in,
+                          uint32_t index)
+{
+    uint32_t earlier = 0;
+    for (uint32_t other = 0; other < index; other++) {
+        earlier += in[other].peer == in[index].peer;
+    }
+    uint32_t found = 0;
+    while (found < out->count && (out->edges[found].peer != rank || earlier-- > 0)) {
+        found++;
+    }
+    return found;
+}
+
+static bool check_edges(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t *contents,
+                        mv2_error_t *fault)
+{
+    const mv2_side_t *output = &meaning->duties[rank].output;
+    bool holds = true;
+    for (uint32_t index = 0; holds && index < output->count; index++) {
+        const mv2_rank_t giver = output->edges[index].peer;
+        const mv2_edges_t *out = &meaning->duties[giver].neighbors->out;
+        const uint32_t taker = other_end(out, rank, output->edges, index);
+        holds = taker < out->count
+                    ? check_moved(meaning, block_of(output, index), giver, taker, contents, fault)
+                    : mv2_fail(fault, "wrong graph: rank %u lacks an edge that leads here", giver);
+    }
+    return holds;
 }
 
 /* Ranks that hold the same term have rounded alike, and so hold the same bits. */
@@ -246,7 +320,7 @@ static bool check_reduced(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map
             return mv2_fail(fault, "wrong result: byte %" PRIu64 " stands where %" PRIu64 " should",
                             mv2_position_of(terms, run.value), position);
         }
-        if (!mv2_terms_check(terms, (uint32_t)term, fault) ||
+        if (!mv2_terms_check(terms, (uint32_t)term, contributors(meaning, rank), fault) ||
             (meaning->collective == MV2_ALLREDUCE &&
              !check_agreement(meaning, (mv2_range_t){position, run.length}, term, fault))) {
             return false;
@@ -265,6 +339,9 @@ bool mv2_meaning_check(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t 
     if (mv2_collectives[meaning->collective].reduces) {
         return check_reduced(meaning, rank, contents, fault);
     }
+    if (mv2_collectives[meaning->collective].has_graph) {
+        return check_edges(meaning, rank, contents, fault);
+    }
     const unsigned input = shapes[meaning->collective].input;
     const mv2_rank_t first = (input & ROOT) ? meaning->root : 0;
     const mv2_rank_t last = (input & ROOT) ? meaning->root : meaning->ranks - 1;
@@ -274,7 +351,8 @@ bool mv2_meaning_check(mv2_meaning_t *meaning, mv2_rank_t rank, mv2_range_map_t 
             holds = mv2_has_heard(&meaning->sets, history, giver) ||
                     mv2_fail(fault, "too early: it can end before rank %u has begun", giver);
         } else {
-            holds = check_moved(meaning, rank, giver, contents, fault);
+            holds = check_moved(meaning, block_of(&meaning->duties[rank].output, giver), giver,
+                                rank, contents, fault);
         }
     }
     return holds;

@@ -7,16 +7,18 @@
 #include "prover/history.h"
 #include "prover/terms.h"
 
-/* No block, one, or one for each rank. */
+/* No block, one, or one for each rank or edge. */
 typedef struct mv2_side {
     mv2_blocks_t blocks;
-    mv2_rank_t count;
+    uint32_t count;
+    const mv2_edge_t *edges; /* if set, only the blocks that these name belong to it */
 } mv2_side_t;
 
 typedef struct mv2_duty {
     mv2_side_t input, output;
-    uint64_t first_symbol; /* of its input */
-    uint64_t shift;        /* the symbol of each byte of input, less its address */
+    const mv2_neighbors_t *neighbors; /* if the call has a graph */
+    uint64_t first_symbol;            /* of its input */
+    uint64_t shift;                   /* the symbol of each byte of input, less its address */
 } mv2_duty_t;
 
 typedef struct mv2_meaning {
@@ -29,7 +31,7 @@ typedef struct mv2_meaning {
     mv2_data_t result;
 } mv2_meaning_t;
 
-/* `meaning` is zeroed, and must be released whatever the result. It borrows the extents. */
+/* `meaning` is zeroed, and must be released whatever the result. It borrows extents and graphs. */
 bool mv2_meaning_start(mv2_meaning_t *meaning, const mv2_request_t *requests, mv2_rank_t ranks,
                        mv2_error_t *fault);
 void mv2_meaning_release(mv2_meaning_t *meaning);

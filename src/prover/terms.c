@@ -60,7 +60,7 @@ static bool find_or_add(mv2_terms_t *terms, mv2_term_t sum, uint32_t *term, mv2_
     link_sum(terms, terms->sums.count++);
     *term = (uint32_t)fresh;
     /* More operands than ranks must hold one twice. Stopping here also bounds a term's depth. */
-    return sum.operands <= terms->ranks || mv2_terms_check(terms, *term, fault);
+    return sum.operands <= terms->ranks || mv2_terms_check(terms, *term, terms->ranks, fault);
 }
 
 /* Combines `length` bytes that start with the symbols `left` and `right`. */
@@ -155,16 +155,20 @@ static bool check_bracketing(const mv2_terms_t *terms, uint32_t term, mv2_rank_t
            check_bracketing(terms, sum->right, first + left, fault);
 }
 
-bool mv2_terms_check(mv2_terms_t *terms, uint32_t term, mv2_error_t *fault)
+bool mv2_terms_check(mv2_terms_t *terms, uint32_t term, mv2_rank_t ranks, mv2_error_t *fault)
 {
-    if (term >= terms->ranks && sum_at(terms, term)->complete) {
+    if (term >= terms->ranks && sum_at(terms, term)->complete &&
+        operand_count(terms, term) == ranks) {
         return true;
     }
     tally_t tally = {.seen = calloc(mv2_max(terms->ranks, 1), sizeof *tally.seen), .fault = fault};
     bool complete = tally.seen != NULL && count_operands(terms, term, &tally);
     for (mv2_rank_t rank = 0; complete && rank < terms->ranks; rank++) {
-        complete = tally.seen[rank] ||
-                   mv2_fail(fault, "missing contribution: rank %u's input is left out", rank);
+        complete = tally.seen[rank] == (rank < ranks) ||
+                   mv2_fail(fault,
+                            rank < ranks ? "missing contribution: rank %u's input is left out"
+                                         : "stray contribution: rank %u's input is no part of it",
+                            rank);
     }
     free(tally.seen);
     complete = complete && (!terms->canonical || check_bracketing(terms, term, 0, fault));

@@ -11,7 +11,7 @@ typedef struct mv2_term {
     uint32_t left, right;
     uint32_t next; /* in its bucket, or 0 */
     mv2_rank_t operands;
-    bool complete; /* it has passed mv2_terms_check() */
+    bool complete; /* it has passed mv2_terms_check(), for as many ranks as it has operands */
 } mv2_term_t;
 
 /* Starts out zeroed but for its first five fields. */
@@ -38,9 +38,9 @@ static inline uint64_t mv2_position_of(const mv2_terms_t *terms, uint64_t symbol
 bool mv2_terms_reduce(mv2_terms_t *terms, const mv2_data_t *left, const mv2_data_t *right,
                       mv2_data_t *result, mv2_error_t *fault);
 
-/* Whether a term has each rank's input once, in rank order where order matters, and with the
- * canonical bracketing where that is claimed. */
-bool mv2_terms_check(mv2_terms_t *terms, uint32_t term, mv2_error_t *fault);
+/* Whether a term has the inputs of just the first `ranks` ranks, each once, in rank order where
+ * order matters, and with the canonical bracketing where that is claimed. */
+bool mv2_terms_check(mv2_terms_t *terms, uint32_t term, mv2_rank_t ranks, mv2_error_t *fault);
 
 void mv2_terms_release(mv2_terms_t *terms);
 

@@ -1,5 +1,8 @@
+add_library(mv2_graphs STATIC graphs.c)
+target_link_libraries(mv2_graphs PUBLIC mv2_plan)
+
 add_library(mv2_sweep STATIC sweep.c trial.c trial_size.c)
-target_link_libraries(mv2_sweep PUBLIC mv2_algos mv2_prover)
+target_link_libraries(mv2_sweep PUBLIC mv2_algos mv2_graphs mv2_prover)
 
 add_library(mv2_arguments STATIC arguments.c)
 target_link_libraries(mv2_arguments PUBLIC mv2_select)

@@ -13,15 +13,19 @@ typedef struct size_case {
     uint64_t segment;                    /* if set, in place of the algorithm's own */
 } size_case_t;
 
+/* For these, a reduction takes any of the sizes of MPI's pairs that are no power of two. */
+enum { PAIR = 12 };
+static const uint64_t pair_sizes[] = {6, 12, 20};
+
 static const size_case_t sizes[] = {
-    {8, 0, 0, 0},      /* nothing */
-    {8, 3, 4, 0},      /* a little for each rank, and a remainder */
-    {1, 1, 0, 0},      /* one byte */
-    {12, 1, 1, 29},    /* fewer elements than ranks, and segments that would cut them */
-    {1, 201, 2, 23},   /* many odd segments */
-    {12, 2051, 0, 0},  /* three segments of 8 KiB, and a short tail */
-    {8, 70001, 0, 0},  /* blocks that go in pieces of 256 KiB */
-    {12, 700001, 0, 0} /* two slices of 4 MiB and a tail; reductions only */
+    {8, 0, 0, 0},        /* nothing */
+    {8, 3, 4, 0},        /* a little for each rank, and a remainder */
+    {1, 1, 0, 0},        /* one byte */
+    {PAIR, 1, 1, 29},    /* fewer elements than ranks, and segments that would cut them */
+    {1, 201, 2, 23},     /* many odd segments */
+    {PAIR, 2051, 0, 0},  /* a few segments of 8 KiB, and a short tail */
+    {8, 70001, 0, 0},    /* blocks that go in pieces of 256 KiB */
+    {PAIR, 700001, 0, 0} /* slices of 4 MiB and a tail; reductions only */
 };
 
 enum { SMALL_TEAM = 64, SMALL_SIZE = 1, MODEST_SIZES = 5 };
@@ -39,14 +43,36 @@ mv2_sweep_t mv2_sweep_of(const mv2_topology_t *topology)
 static void set_size(mv2_trial_t *trial, const size_case_t *size)
 {
     const uint64_t ranks = trial->topology->size;
-    const bool is_vector = trial->collective == MV2_BCAST || trial->collective == MV2_REDUCE ||
-                           trial->collective == MV2_ALLREDUCE;
+    const bool reduces = mv2_collectives[trial->collective].reduces;
+    const bool all_blocks = mv2_counts_all_blocks(trial->collective);
+    const bool is_vector = trial->collective == MV2_BCAST || (reduces && !all_blocks);
     const uint64_t count = size->count + (is_vector ? size->count_per_two_ranks * ranks / 2 : 0);
-    trial->element = size->element;
-    trial->bytes = count * size->element * (mv2_counts_all_blocks(trial->collective) ? ranks : 1);
+    trial->element = reduces && size->element == PAIR
+                         ? pair_sizes[mv2_hash(trial->seed, PAIR) % MV2_COUNT_OF(pair_sizes)]
+                         : size->element;
+    trial->bytes = count * trial->element * (all_blocks ? ranks : 1);
     if (trial->choice.segment != 0 && size->segment != 0) {
         trial->choice.segment = size->segment;
     }
+}
+
+enum { THIN_GRID, PERIODIC_GRID, OPEN_GRID, RANDOM_GRAPH, GRAPH_KINDS };
+
+static mv2_graph_shape_t shape_of(uint32_t kind, mv2_rank_t ranks, uint64_t seed)
+{
+    if (kind == RANDOM_GRAPH) {
+        return (mv2_graph_shape_t){.seed = seed | 1};
+    }
+    if (kind == THIN_GRID) {
+        const mv2_rank_t thin = 2 - ranks % 2;
+        return (mv2_graph_shape_t){3, {{thin, true}, {1, true}, {ranks / thin, true}}, 0};
+    }
+    mv2_rank_t rows = 1;
+    for (mv2_rank_t divisor = 2; divisor * divisor <= ranks; divisor++) {
+        rows = ranks % divisor == 0 ? divisor : rows;
+    }
+    const bool periodic = kind == PERIODIC_GRID;
+    return (mv2_graph_shape_t){2, {{rows, periodic}, {ranks / rows, periodic}}, 0};
 }
 
 /* Takes the next digit off a number whose digits have different bases. */
@@ -59,7 +85,7 @@ static uint32_t take_digit(uint32_t *number, uint32_t base)
 
 /* How many sizes, spreads and so on a collective's calls have. */
 typedef struct variety {
-    uint32_t first_size, sizes, spreads, placings, orders;
+    uint32_t first_size, sizes, spreads, placings, orders, graphs;
 } variety_t;
 
 static variety_t variety_of(mv2_collective_t collective, mv2_rank_t ranks)
@@ -74,7 +100,8 @@ static variety_t variety_of(mv2_collective_t collective, mv2_rank_t ranks)
                        .sizes = traits->sized || traits->varying ? size_count : 1,
                        .spreads = traits->varying ? spreads : 1,
                        .placings = 1U + traits->has_in_place,
-                       .orders = 1U + traits->reduces};
+                       .orders = 1U + traits->reduces,
+                       .graphs = traits->has_graph ? GRAPH_KINDS : 1};
 }
 
 static mv2_trial_t numbered_call(mv2_trial_t trial, const variety_t *variety, uint32_t number)
@@ -87,20 +114,25 @@ static mv2_trial_t numbered_call(mv2_trial_t trial, const variety_t *variety, ui
     trial.spread = (mv2_spread_t)take_digit(&number, variety->spreads);
     trial.in_place = take_digit(&number, variety->placings) == 1;
     trial.commutative = take_digit(&number, variety->orders) == 0;
+    trial.shape = shape_of(take_digit(&number, variety->graphs), trial.topology->size, trial.seed);
     return trial;
 }
 
 static void record_fault(mv2_sweep_verdict_t *verdict, const mv2_trial_t *trial, const char *fault)
 {
     static const char *const spreads[] = {"", ", uneven blocks", ", scattered blocks"};
-    char segment[48] = "";
+    char segment[48] = "", graph[MV2_SHAPE_TEXT_BYTES] = "";
+    if (mv2_collectives[trial->collective].has_graph) {
+        mv2_shape_describe(&trial->shape, graph);
+    }
     if (trial->choice.segment != verdict->choice.segment) {
         snprintf(segment, sizeof segment, ", segment=%" PRIu64, trial->choice.segment);
     }
-    mv2_fail(&verdict->fault, "%" PRIu64 " bytes in elements of %" PRIu64 "%s, root %u%s%s%s: %s",
-             trial->bytes, trial->element, segment, trial->root,
-             trial->in_place ? ", in place" : "", trial->commutative ? "" : ", not commutative",
-             spreads[trial->spread], fault);
+    mv2_fail(&verdict->fault,
+             "%" PRIu64 " bytes in elements of %" PRIu64 "%s, root %u%s%s%s%s%s: %s", trial->bytes,
+             trial->element, segment, trial->root, trial->in_place ? ", in place" : "",
+             trial->commutative ? "" : ", not commutative", spreads[trial->spread],
+             graph[0] != '\0' ? ", on a " : "", graph, fault);
 }
 
 /* Returns whether the choice fits the call. */
@@ -141,7 +173,8 @@ static void try_choice(const mv2_sweep_t *sweep, mv2_collective_t collective, mv
     }
     const mv2_rank_t ranks = sweep->topology->size;
     const variety_t variety = variety_of(collective, ranks);
-    const uint32_t calls = variety.sizes * variety.spreads * variety.placings * variety.orders;
+    const uint32_t calls =
+        variety.sizes * variety.spreads * variety.placings * variety.orders * variety.graphs;
     const mv2_trial_t base = {.topology = sweep->topology,
                               .collective = collective,
                               .seed = seed_of(&choice, sweep->topology),

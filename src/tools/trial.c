@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/numbers.h"
 #include "tools/shuffle.h"
 
 bool mv2_counts_all_blocks(mv2_collective_t collective)
@@ -11,10 +12,15 @@ bool mv2_counts_all_blocks(mv2_collective_t collective)
            collective == MV2_REDUCE_SCATTERV;
 }
 
-/* Uneven alltoallv alone has other extents on each rank: a row to send and a row to receive. */
+static bool is_alltoallv(const mv2_trial_t *trial)
+{
+    return mv2_lender_of(trial->collective) == MV2_ALLTOALLV;
+}
+
+/* These have other extents on each rank: a row to send and a row to receive. */
 static bool has_rows_by_rank(const mv2_trial_t *trial)
 {
-    return trial->collective == MV2_ALLTOALLV && trial->spread != MV2_EVEN;
+    return trial->graphs != NULL || (is_alltoallv(trial) && trial->spread != MV2_EVEN);
 }
 
 static uint64_t block_length(const mv2_trial_t *trial, mv2_rank_t sender, mv2_rank_t receiver)
@@ -33,32 +39,49 @@ static uint64_t block_length(const mv2_trial_t *trial, mv2_rank_t sender, mv2_ra
 }
 
 /* Gives offsets to blocks that have their lengths. */
-static void lay_out(const mv2_trial_t *trial, mv2_extent_t *row, uint64_t seed)
+static void lay_out(const mv2_trial_t *trial, mv2_extent_t *row, uint32_t count, uint64_t seed)
 {
-    const mv2_rank_t ranks = trial->topology->size;
     const bool scattered = trial->spread == MV2_SCATTERED;
     int64_t offset = scattered ? -(int64_t)(trial->bytes + trial->element) : 0;
-    for (mv2_rank_t place = 0; place < ranks; place++) {
-        mv2_extent_t *block = &row[scattered ? mv2_shuffled(place, ranks, seed) : place];
+    for (uint32_t place = 0; place < count; place++) {
+        mv2_extent_t *block = &row[scattered ? mv2_shuffled(place, count, seed) : place];
         const uint64_t gap = scattered ? mv2_hash(seed, place) % 3 * trial->element : 0;
         block->offset = offset;
         offset += (int64_t)(block->length + gap);
     }
 }
 
+static bool add_graphs(mv2_trial_t *trial)
+{
+    trial->graphs = mv2_graphs_new(trial->topology, &trial->shape);
+    trial->row_length = 1;
+    for (mv2_rank_t rank = 0; trial->graphs != NULL && rank < trial->topology->size; rank++) {
+        const mv2_neighbors_t *own = &trial->graphs[rank].own;
+        trial->row_length =
+            (uint32_t)mv2_max(trial->row_length, mv2_max(own->out.blocks, own->in.blocks));
+    }
+    return trial->graphs != NULL;
+}
+
 bool mv2_trial_start(mv2_trial_t *trial)
 {
     const mv2_rank_t ranks = trial->topology->size;
+    trial->row_length = ranks;
+    if (mv2_collectives[trial->collective].has_graph && !add_graphs(trial)) {
+        return false;
+    }
     if (!mv2_collectives[trial->collective].varying) {
         return true;
     }
     const size_t rows = has_rows_by_rank(trial) ? 2 * (size_t)ranks : 1;
-    trial->extents = malloc(rows * ranks * sizeof *trial->extents);
-    if (trial->extents != NULL && !has_rows_by_rank(trial)) {
+    trial->extents = malloc(rows * trial->row_length * sizeof *trial->extents);
+    if (trial->extents == NULL) {
+        mv2_trial_release(trial);
+    } else if (!has_rows_by_rank(trial)) {
         for (mv2_rank_t rank = 0; rank < ranks; rank++) {
             trial->extents[rank].length = block_length(trial, rank, 0);
         }
-        lay_out(trial, trial->extents, trial->seed);
+        lay_out(trial, trial->extents, ranks, trial->seed);
     }
     return trial->extents != NULL;
 }
@@ -66,7 +89,9 @@ bool mv2_trial_start(mv2_trial_t *trial)
 void mv2_trial_release(mv2_trial_t *trial)
 {
     free(trial->extents);
+    free(trial->graphs);
     trial->extents = NULL;
+    trial->graphs = NULL;
 }
 
 /* Rows are written only when asked for: a sample of the ranks then touches little memory. */
@@ -82,11 +107,58 @@ static void add_alltoallv_rows(mv2_trial_t *trial, mv2_rank_t rank, mv2_request_
             sent[peer].length = block_length(trial, rank, peer);
             received[peer].length = block_length(trial, peer, rank);
         }
-        lay_out(trial, sent, mv2_hash(trial->seed, rank));
-        lay_out(trial, received, mv2_hash(trial->seed, ranks + rank));
+        lay_out(trial, sent, ranks, mv2_hash(trial->seed, rank));
+        lay_out(trial, received, ranks, mv2_hash(trial->seed, ranks + rank));
     }
     request->src_blocks = trial->in_place ? NULL : sent;
     request->dst_blocks = received;
+}
+
+/* `earlier` edges join the same two ranks. Each has a length of its own, but in an allgatherv. */
+static uint64_t edge_length(const mv2_trial_t *trial, mv2_rank_t sender, mv2_rank_t receiver,
+                            uint32_t earlier)
+{
+    const bool gathers = trial->collective == MV2_NEIGHBOR_ALLGATHERV;
+    return block_length(trial, sender, gathers ? 0 : receiver + earlier * trial->topology->size);
+}
+
+/* A block without an edge is not empty, so that a plan can be caught touching it. */
+static const mv2_extent_t *edge_row(mv2_trial_t *trial, mv2_rank_t rank, bool outgoing)
+{
+    const mv2_edges_t *side = outgoing ? &trial->graphs[rank].own.out : &trial->graphs[rank].own.in;
+    const size_t number = 2 * (size_t)rank + outgoing;
+    mv2_extent_t *row = trial->extents + number * trial->row_length;
+    for (uint32_t block = 0; block < side->blocks; block++) {
+        row[block].length = trial->bytes;
+    }
+    for (uint32_t index = 0; index < side->count; index++) {
+        const mv2_edge_t edge = side->edges[index];
+        uint32_t earlier = 0;
+        for (uint32_t other = 0; other < index; other++) {
+            earlier += side->edges[other].peer == edge.peer;
+        }
+        row[edge.block].length =
+            edge_length(trial, outgoing ? rank : edge.peer, outgoing ? edge.peer : rank, earlier);
+    }
+    lay_out(trial, row, side->blocks, mv2_hash(trial->seed, number));
+    return row;
+}
+
+static void add_edges(mv2_trial_t *trial, mv2_rank_t rank, mv2_request_t *request)
+{
+    const mv2_graph_t *graph = request->graph = &trial->graphs[rank];
+    if (!mv2_collectives[trial->collective].varying) {
+        /* In a random graph, a rank without edges does not know the size. */
+        const bool knows = trial->shape.seed == 0 || graph->own.out.count + graph->own.in.count > 0;
+        request->block = knows ? trial->bytes : 0;
+        return;
+    }
+    request->dst_blocks = edge_row(trial, rank, false);
+    if (trial->collective == MV2_NEIGHBOR_ALLGATHERV) {
+        request->block = edge_length(trial, rank, 0, 0);
+    } else {
+        request->src_blocks = edge_row(trial, rank, true);
+    }
 }
 
 static void request_of(void *context, mv2_rank_t rank, mv2_request_t *request)
@@ -101,7 +173,9 @@ static void request_of(void *context, mv2_rank_t rank, mv2_request_t *request)
                                .in_place = trial->in_place && knows_all,
                                .commutative = trial->commutative && traits->reduces};
 
-    if (trial->collective == MV2_ALLTOALLV) {
+    if (traits->has_graph) {
+        add_edges(trial, rank, request);
+    } else if (is_alltoallv(trial)) {
         add_alltoallv_rows(trial, rank, request);
     } else if (traits->varying) {
         const bool gathers =

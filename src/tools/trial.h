@@ -4,6 +4,7 @@
 
 #include "algos/registry.h"
 #include "prover/prover.h"
+#include "tools/graphs.h"
 
 /* Up to here, the proof of any plan that mv2_trial_is_provable() lets through fits in 2 GiB. */
 enum { MV2_MAX_PROOF_RANKS = 4096 };
@@ -28,7 +29,11 @@ typedef struct mv2_trial {
     mv2_spread_t spread;
     uint64_t seed;
     mv2_choice_t choice;
-    mv2_extent_t *extents; /* from mv2_trial_start() */
+    mv2_graph_shape_t shape; /* of a neighbourhood collective's graph */
+    /* From mv2_trial_start(). */
+    mv2_graph_t *graphs; /* by rank */
+    mv2_extent_t *extents;
+    uint32_t row_length; /* the most blocks on a side */
 } mv2_trial_t;
 
 /* Whether a collective's `bytes` are those of all ranks' blocks together. */

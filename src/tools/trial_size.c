@@ -59,8 +59,8 @@ bool mv2_trial_is_provable(mv2_trial_t *trial)
     if (ranks > MV2_MAX_PROOF_RANKS) {
         return false;
     }
-    const bool all_have_gaps =
-        trial->spread == MV2_SCATTERED && !mv2_collectives[trial->collective].rooted;
+    const bool all_have_gaps = trial->spread == MV2_SCATTERED && trial->graphs == NULL &&
+                               !mv2_collectives[trial->collective].rooted;
     const mv2_rank_t samples = (mv2_rank_t)mv2_min(ranks, SAMPLES);
     const double weight = (double)ranks / samples;
     double bytes = all_have_gaps ? (double)ranks * ranks * BYTES_PER_GAP : 0;

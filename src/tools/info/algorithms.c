@@ -105,7 +105,8 @@ static void print_all(const mv2_options_t *options)
         putchar('\n');
     }
     puts("Roles: flat among all ranks, among the nodes' leaders, or intra: inside each node.\n"
-         "Costs: p ranks, n bytes, radix k, s segments; a message takes alpha, a byte beta.");
+         "Costs: p ranks, n bytes, radix k, s segments, e edges; a message takes alpha, a byte "
+         "beta.");
 }
 
 static void json_all(const mv2_options_t *options, mv2_json_t *json)

@@ -21,6 +21,9 @@ static bool check_call(const mv2_options_t *options, mv2_error_t *error)
         return mv2_fail(error, "--bytes is at most %" PRIu64 " for %u ranks",
                         MV2_MAX_BYTES / options->ranks, options->ranks);
     }
+    if (!traits->has_graph && (options->given & (MV2_OPTION(GRID) | MV2_OPTION(OPEN)))) {
+        return mv2_fail(error, "%s has no neighbours, so no --grid or --open", traits->name);
+    }
     return traits->rooted || options->root == 0 || mv2_fail(error, "%s has no root", traits->name);
 }
 
@@ -39,6 +42,7 @@ static mv2_trial_t trial_of(const mv2_options_t *options, const mv2_topology_t *
         .element = options->type_size,
         .in_place = traits->has_in_place && (options->given & MV2_OPTION(IN_PLACE)),
         .commutative = !traits->reduces || !(options->given & MV2_OPTION(NON_COMMUTATIVE)),
+        .shape = options->shape,
     };
 }
 
@@ -112,6 +116,11 @@ void mv2_print_call(const mv2_trial_t *trial)
            trial->commutative ? "" : ", not commutative", topology->size,
            mv2_plural(topology->size), topology->nodes, mv2_plural(topology->nodes),
            mv2_layout_name(topology));
+    if (traits->has_graph) {
+        char graph[MV2_SHAPE_TEXT_BYTES];
+        mv2_shape_describe(&trial->shape, graph);
+        printf("graph:   %s\n", graph);
+    }
 }
 
 static void print_decision(const mv2_decision_t *decision)
@@ -151,6 +160,11 @@ static void json_call(mv2_json_t *json, const mv2_trial_t *trial)
     mv2_json_number(json, "root", trial->root);
     mv2_json_bool(json, "in_place", trial->in_place);
     mv2_json_bool(json, "commutative", trial->commutative);
+    if (mv2_collectives[trial->collective].has_graph) {
+        char graph[MV2_SHAPE_TEXT_BYTES];
+        mv2_shape_describe(&trial->shape, graph);
+        mv2_json_text(json, "graph", graph);
+    }
 }
 
 static void json_decision(mv2_json_t *json, const mv2_decision_t *decision)

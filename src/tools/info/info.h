@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "select/select.h"
 #include "tools/arguments.h"
+#include "tools/graphs.h"
 
 typedef enum mv2_option {
     MV2_OPTION_COLLECTIVE, /* the one argument that has no name */
@@ -19,6 +20,8 @@ typedef enum mv2_option {
     MV2_OPTION_NON_COMMUTATIVE,
     MV2_OPTION_CROWDED,
     MV2_OPTION_ROOT,
+    MV2_OPTION_GRID,
+    MV2_OPTION_OPEN,
     MV2_OPTION_TUNING,
     MV2_OPTION_RANK,
     MV2_OPTION_TOTALS,
@@ -36,6 +39,7 @@ typedef struct mv2_options {
     mv2_rank_t ranks, ppn, domains, root, rank;
     mv2_placement_t placement;
     uint64_t bytes, type_size;
+    mv2_graph_shape_t shape;
     const char *tuning;
 } mv2_options_t;
 

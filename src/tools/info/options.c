@@ -17,6 +17,8 @@ static const mv2_syntax_t known[MV2_OPTION_COUNT] = {
     [MV2_OPTION_NON_COMMUTATIVE] = {"--non-commutative", true},
     [MV2_OPTION_CROWDED] = {"--crowded", true},
     [MV2_OPTION_ROOT] = {"--root", false},
+    [MV2_OPTION_GRID] = {"--grid", false},
+    [MV2_OPTION_OPEN] = {"--open", true},
     [MV2_OPTION_TUNING] = {"--tuning", false},
     [MV2_OPTION_RANK] = {"--rank", false},
     [MV2_OPTION_TOTALS] = {"--totals", true},
@@ -72,6 +74,34 @@ static bool read_subject(const mv2_arguments_t *texts, mv2_options_t *options, m
            (algorithm == NULL || read_algorithm(algorithm, options, error));
 }
 
+/* Such as 4x4x2. Without one, --open makes a line of the ring. */
+static bool read_grid(const char *text, mv2_options_t *options, mv2_error_t *error)
+{
+    mv2_graph_shape_t *shape = &options->shape;
+    const bool periodic = !(options->given & MV2_OPTION(OPEN));
+    if (text == NULL) {
+        *shape = (mv2_graph_shape_t){!periodic, {{options->ranks, periodic}}, 0};
+        return true;
+    }
+    uint64_t ranks = 1;
+    const char *rest = text;
+    do {
+        const size_t digits = strcspn(rest, "xX");
+        uint64_t length = 0;
+        if (shape->dimension_count == MV2_MAX_DIMENSIONS || !mv2_read_size(rest, digits, &length)) {
+            return mv2_fail(error, "--grid cannot be '%s'; write up to %d lengths, as in 4x4x2",
+                            text, MV2_MAX_DIMENSIONS);
+        }
+        ranks = length <= options->ranks && ranks <= options->ranks ? ranks * length : 0;
+        shape->dimensions[shape->dimension_count++] =
+            (mv2_dimension_t){(mv2_rank_t)length, periodic};
+        rest += digits;
+    } while (*rest++ != '\0');
+    return ranks == options->ranks ||
+           mv2_fail(error, "the lengths of --grid %s must multiply to --ranks, %u", text,
+                    options->ranks);
+}
+
 bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t *options,
                        mv2_error_t *error)
 {
@@ -99,5 +129,6 @@ bool mv2_options_parse(const mv2_command_t *command, char **words, mv2_options_t
            mv2_read_number(&texts, MV2_OPTION_BYTES, 0, MV2_MAX_BYTES, &options->bytes, error) &&
            mv2_read_number(&texts, MV2_OPTION_TYPE_SIZE, 1, UINT32_MAX, &options->type_size,
                            error) &&
+           read_grid(texts.of[MV2_OPTION_GRID], options, error) &&
            mv2_read_layout(texts.of[MV2_OPTION_LAYOUT], &options->placement, error);
 }

@@ -55,7 +55,7 @@ static void sweep_layout(const mv2_options_t *options, const mv2_topology_t *top
         }
         const unsigned choices = progress->all.choices - before.choices;
         if (progress->json == NULL && choices > 0) {
-            printf("%-15s  %-6s  %3u of %3u choices hold, in %u proofs\n",
+            printf("%-19s  %-6s  %3u of %3u choices hold, in %u proofs\n",
                    mv2_collectives[collective].name, mv2_layout_name(topology),
                    choices - (progress->all.unproven - before.unproven), choices,
                    progress->all.proofs - before.proofs);
