@@ -5,7 +5,7 @@
 #include "algos/patterns/segments.h"
 
 /* No slice is longer, over all its blocks. That bounds the scratch of every algorithm. */
-#define LONGEST_SLICE (4 * MV2_MIB)
+#define LONGEST_SLICE MV2_LONGEST_OPERAND
 
 enum { PIPELINE_LANES = 4 };
 

@@ -6,7 +6,7 @@
 #include "algos/hierarchy/stage.h"
 #include "algos/patterns/parts.h"
 
-/* Each member sums its one of all `parts`, or with NULL the whole vector. For three members or
+/* Each member sums its one of all `parts`, or with NULL the whole vector. For two members or
  * more. */
 void mv2_combine_linearly(mv2_builder_t *plan, const mv2_group_t *group, const mv2_call_t *call,
                           const mv2_parts_t *parts, mv2_span_t result);

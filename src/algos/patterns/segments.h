@@ -9,6 +9,9 @@
 /* The scratch that one stage may spend on windows for segments. */
 #define MV2_WINDOW_BUDGET (2 * MV2_MIB)
 
+/* The longest message to be combined, or else one element. An engine may hold all of it at once. */
+#define MV2_LONGEST_OPERAND (4 * MV2_MIB)
+
 /* The most that a publish writes once for all its readers. */
 #define MV2_PUBLISHED_SEGMENT (8 * MV2_KIB)
 

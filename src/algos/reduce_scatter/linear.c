@@ -1,13 +1,15 @@
 #include "algos/hierarchy/stage.h"
 #include "algos/patterns/linear_sum.h"
 #include "algos/patterns/parts.h"
+#include "algos/patterns/segments.h"
 #include "algos/reduce_scatter/halving.h"
 
 static void reduce_scatter_linear(mv2_builder_t *plan, const mv2_stage_t *stage,
                                   const mv2_call_t *call)
 {
     const mv2_parts_t blocks = mv2_parts_packed(&call->src, stage->group.size);
-    if (mv2_is_pair(stage)) {
+    const bool is_long = stage->group.size > 1 && call->bytes > 2 * MV2_LONGEST_OPERAND;
+    if (mv2_is_pair(stage) && !is_long) {
         mv2_reduce_scatter_recursive_halving(plan, stage, call);
     } else {
         mv2_combine_linearly(plan, &stage->group, call, &blocks, mv2_dst(call));

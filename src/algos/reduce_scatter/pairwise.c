@@ -13,17 +13,21 @@ static void reduce_scatter_pairwise(mv2_builder_t *plan, const mv2_stage_t *stag
                                     const mv2_call_t *call)
 {
     const mv2_group_t *group = &stage->group;
-    mv2_span_t partial = mv2_src_block(call, group->rank);
+    const mv2_parts_t blocks = mv2_parts_packed(&call->src, group->size);
 
+    mv2_begin_segments(plan, mv2_parts_longest(&blocks, group->size).length,
+                       mv2_whole_units(MV2_LONGEST_OPERAND, call->element));
+    const mv2_span_t result = mv2_current(plan, mv2_dst(call));
+    mv2_span_t partial = mv2_current(plan, mv2_src_block(call, group->rank));
     for (mv2_rank_t hops = 1; hops < group->size; hops++) {
         const mv2_rank_t owner = mv2_rank_ahead(group, hops);
-        mv2_send(plan, group, owner, mv2_src_block(call, owner));
-        mv2_recv_reduce(plan, group, mv2_rank_behind(group, hops), mv2_dst(call), partial,
-                        MV2_OWN_FIRST);
+        mv2_send(plan, group, owner, mv2_current(plan, mv2_src_block(call, owner)));
+        mv2_recv_reduce(plan, group, mv2_rank_behind(group, hops), result, partial, MV2_OWN_FIRST);
         mv2_wait(plan);
-        partial = mv2_dst(call);
+        partial = result;
     }
-    mv2_copy(plan, mv2_dst(call), partial);
+    mv2_copy(plan, result, partial);
+    mv2_end_segments(plan);
 }
 
 const mv2_algorithm_t mv2_reduce_scatter_pairwise_row = {

@@ -20,18 +20,25 @@ static void sum_earlier_nodes(mv2_builder_t *plan, const mv2_levels_t *levels,
     free(lasts);
 }
 
+static void run_in_node(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call)
+{
+    const uint64_t level = mv2_scratch_level(plan);
+    mv2_run_stage(plan, &levels->node, call);
+    mv2_scratch_drop_to(plan, level);
+}
+
 /* Returns where the node's total is, on a rank that `gives` it. */
 static mv2_span_t scan_node(mv2_builder_t *plan, const mv2_levels_t *levels, const mv2_call_t *call,
                             bool gives)
 {
     if (mv2_is_inclusive(call) || !gives || levels->node.group.size == 1) {
-        mv2_run_stage(plan, &levels->node, call);
+        run_in_node(plan, levels, call);
         return mv2_is_inclusive(call) ? mv2_dst(call) : mv2_src(call);
     }
     const mv2_span_t total = mv2_scratch(plan, mv2_src(call).length);
     const mv2_span_t own = call->in_place ? total : mv2_src(call);
     mv2_copy(plan, own, mv2_src(call));
-    mv2_run_stage(plan, &levels->node, call);
+    run_in_node(plan, levels, call);
     mv2_reduce(plan, total, mv2_dst(call), own);
     return total;
 }
