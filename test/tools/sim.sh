@@ -95,7 +95,8 @@ MEASURED
 counts_as_the_prover() {
     local subject name counted
     for subject in bcast:pipelined_zcpy bcast:pipelined allreduce:pipelined_ring alltoallv barrier \
-        allgather:gather_bcast reduce_scatter:recursive_halving gatherv scatter; do
+        allgather:gather_bcast reduce_scatter:recursive_halving gatherv scatter \
+        exscan neighbor_alltoall:two_level neighbor_allgatherv:batched; do
         local call=("$subject" --ranks 22 --ppn 5 --layout cyclic --bytes 100K --json)
         for name in rounds network_messages network_bytes; do
             [[ $name != rounds ]] || "$bin/mv2_info" plan "${call[@]}" --totals >"$work/plan"

@@ -205,7 +205,7 @@ int main(int argc, char **argv)
         ON_ITS_OWN(every_choice), .ranks = {"23478", "", "34", "", "6", "5"},
         .settings = "UCC_TL_MV2_LOG_LEVEL=info", .judge = each_choice_is_logged_once};
 
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < MV2_UCC_COLLECTIVES; collective++) {
         for (size_t i = 0; i < mv2_algorithm_count(collective); i++) {
             add_algorithm(collective, mv2_algorithm_at(collective, i));
         }

@@ -48,7 +48,7 @@ static mv2_choice_t any_choice(dice_t *dice, mv2_collective_t collective)
 
 void write_random_rules(FILE *file, dice_t dice)
 {
-    for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
+    for (mv2_collective_t collective = 0; collective < MV2_UCC_COLLECTIVES; collective++) {
         const bool sized = mv2_collectives[collective].sized;
         for (unsigned ranks = 2; ranks <= job_size(); ranks++) {
             for (size_t band = 0; band < (sized ? MV2_COUNT_OF(bands) : 1); band++) {

@@ -421,6 +421,43 @@ static traffic_t xor_pairs(terms_t t)
     return all_pairs(t, if_power_of_two(t.p, t.p - 1));
 }
 
+/* In the round of width w, all but the last w members send. */
+static traffic_t prefix_doubling(terms_t t)
+{
+    const uint64_t log = ceil_log(t.p), messages = log * t.p - (((uint64_t)1 << log) - 1);
+    return traffic(log, messages, messages * t.n);
+}
+
+static traffic_t upward_pairs(terms_t t)
+{
+    return traffic(1, t.p * (t.p - 1) / 2, t.p * (t.p - 1) / 2 * t.n);
+}
+
+static traffic_t one_after_another(terms_t t)
+{
+    return traffic(t.p - 1, t.p - 1, (t.p - 1) * t.n);
+}
+
+/* The graph is a periodic ring. */
+static traffic_t both_ways(terms_t t)
+{
+    return traffic(1, 2 * t.p, 2 * t.p * t.n);
+}
+
+/* Only two nodes have two edges between them. One of each two goes through the other's ends. */
+static traffic_t both_ways_bundled(terms_t t)
+{
+    if (t.p != 2 * t.ppn) {
+        return both_ways(t);
+    }
+    return t.ppn == 1 ? traffic(1, 2, 4 * t.n) : traffic(3, 2 * t.p + 2, (2 * t.p + 4) * t.n);
+}
+
+static traffic_t both_ways_bundled_once(terms_t t)
+{
+    return t.p == 2 && t.ppn == 1 ? traffic(1, 2, 2 * t.n) : both_ways_bundled(t);
+}
+
 static const struct {
     mv2_collective_t collective;
     const char *algorithm;
@@ -530,11 +567,26 @@ static const struct {
     {MV2_SCATTER, "two_level_direct", star},
     {MV2_SCATTER, "two_level_binomial", binomial_of_blocks},
     {MV2_SCATTERV, "direct", star},
+    {MV2_SCAN, "recursive_doubling", prefix_doubling},
+    {MV2_SCAN, "linear", upward_pairs},
+    {MV2_SCAN, "chain", one_after_another},
+    {MV2_SCAN, "pipelined_chain", one_after_another},
+    {MV2_SCAN, "p2p", prefix_doubling},
+    {MV2_NEIGHBOR_ALLGATHER, "linear", both_ways},
+    {MV2_NEIGHBOR_ALLGATHER, "batched", both_ways},
+    {MV2_NEIGHBOR_ALLGATHER, "two_level", both_ways_bundled_once},
+    {MV2_NEIGHBOR_ALLGATHERV, "linear", both_ways},
+    {MV2_NEIGHBOR_ALLGATHERV, "batched", both_ways},
+    {MV2_NEIGHBOR_ALLTOALL, "linear", both_ways},
+    {MV2_NEIGHBOR_ALLTOALL, "batched", both_ways},
+    {MV2_NEIGHBOR_ALLTOALL, "two_level", both_ways_bundled},
+    {MV2_NEIGHBOR_ALLTOALLV, "linear", both_ways},
+    {MV2_NEIGHBOR_ALLTOALLV, "batched", both_ways},
 };
 
 closed_form_t *closed_form_of(mv2_collective_t collective, const char *algorithm)
 {
-    collective = collective == MV2_REDUCE_SCATTERV ? MV2_REDUCE_SCATTER : collective;
+    collective = mv2_lender_of(collective);
     for (size_t index = 0; index < MV2_COUNT_OF(forms); index++) {
         if (forms[index].collective == collective &&
             strcmp(forms[index].algorithm, algorithm) == 0) {

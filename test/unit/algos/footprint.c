@@ -11,9 +11,15 @@ static bool is_named(const sample_t *sample, const char *part)
     return strstr(sample->choice.algorithm->name, part) != NULL;
 }
 
+static bool is_scan(const sample_t *sample)
+{
+    return mv2_lender_of(sample->collective) == MV2_SCAN;
+}
+
 static bool is_sliced(const sample_t *sample)
 {
-    return sample->collective == MV2_REDUCE || sample->collective == MV2_ALLREDUCE ||
+    return is_scan(sample) || sample->collective == MV2_REDUCE ||
+           sample->collective == MV2_ALLREDUCE ||
            (sample->collective != MV2_BCAST && sample->choice.segment > 0);
 }
 
@@ -29,7 +35,8 @@ static void check_length(sample_t sample)
     sample.ppn = 4;
     sample.root = mv2_collectives[sample.collective].rooted ? 5 : 0;
     /* From 4 MiB on, a sliced call has the steps of one slice, and perhaps those of a tail. */
-    const uint64_t small = footprint_at(&sample, (is_sliced(&sample) ? 8 : 1) * MV2_MIB).steps;
+    const bool repeats_late = is_sliced(&sample) || is_named(&sample, "pairwise");
+    const uint64_t small = footprint_at(&sample, (repeats_late ? 8 : 1) * MV2_MIB).steps;
     sample_expect(&sample, "steps", footprint_at(&sample, GIB).steps, 1, small);
     sample_expect(&sample, "steps", footprint_at(&sample, GIB + 4096).steps, 1,
                   is_sliced(&sample) ? 2 * small : small);
@@ -89,7 +96,8 @@ static void expect_scratch(sample_t sample, mv2_rank_t ranks, uint64_t block, ui
 static void check_slices(sample_t sample)
 {
     if (is_sliced(&sample)) {
-        const uint64_t whole = sample.choice.two_level ? 10 * MV2_MIB : 4 * MV2_MIB;
+        const uint64_t whole =
+            (sample.choice.two_level ? 10 : 4) * MV2_MIB * (1 + is_scan(&sample));
         const uint64_t most = sample.choice.segment > 0 ? 40 * MV2_MIB : whole;
         sample.choice.radix = sample.choice.radix > 0 ? MV2_MAX_RADIX : 0;
         expect_scratch(sample, 100, 5 * GIB + 8, most);
@@ -119,6 +127,60 @@ static void long_blocks_have_algorithms_with_bounded_scratch(void **state)
                    9 * MV2_MIB / 4);
     expect_scratch(sample_named(MV2_BCAST, "chain", "shmem"), 17, GIB, 0);
     expect_scratch(sample_named(MV2_ALLREDUCE, "reduce_scatter_allgather", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_SCAN, "pipelined_chain", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_NEIGHBOR_ALLTOALL, "batched", NULL), 7, GIB, 0);
+    expect_scratch(sample_named(MV2_NEIGHBOR_ALLTOALL, "two_level", NULL), 16, GIB, MV2_MIB);
+}
+
+/* These work on all of their input at once, and so need scratch of its size anyway. */
+static bool takes_its_input_whole(const sample_t *sample)
+{
+    return mv2_lender_of(sample->collective) == MV2_REDUCE_SCATTER && sample->choice.segment == 0 &&
+           (sample->choice.two_level || is_named(sample, "recursive_halving"));
+}
+
+static void check_operands(sample_t sample)
+{
+    static const mv2_rank_t teams[] = {2, 3, 16};
+    const bool applies =
+        mv2_collectives[sample.collective].reduces && !takes_its_input_whole(&sample);
+    sample.ppn = 4;
+    for (size_t index = 0; applies && index < MV2_COUNT_OF(teams); index++) {
+        sample.ranks = teams[index];
+        for (sample.block = MV2_MIB; sample.block <= GIB; sample.block *= 4) {
+            if (sample_fits(&sample)) {
+                sample_expect(&sample, "operand", sample_footprint(&sample).longest_operand, 0,
+                              (is_sliced(&sample) ? 4 : 16) * MV2_MIB);
+            }
+        }
+    }
+}
+
+static void messages_to_be_combined_do_not_grow_with_the_call(void **state)
+{
+    (void)state;
+    sample_each_choice(check_operands);
+}
+
+static void check_elements(sample_t sample)
+{
+    /* Longer than a published segment, than a pipeline's, and than a slice. */
+    static const uint64_t elements[] = {8 * MV2_KIB + 4, 512 * MV2_KIB + 6, 4 * MV2_MIB + 20};
+    sample.ranks = 6;
+    sample.ppn = 3;
+    for (size_t index = 0; index < MV2_COUNT_OF(elements); index++) {
+        sample.element = elements[index];
+        sample.block = (index < 2 ? 5 : 2) * sample.element;
+        if (mv2_collectives[sample.collective].reduces && sample_fits(&sample)) {
+            sample_prove(&sample);
+        }
+    }
+}
+
+static void an_element_is_never_cut_however_long_it_is(void **state)
+{
+    (void)state;
+    sample_each_choice(check_elements);
 }
 
 static void check_order(sample_t sample)
@@ -164,6 +226,29 @@ static void two_ranks_work_straight_from_their_buffers(void **state)
     }
 }
 
+static void check_pair(sample_t sample)
+{
+    sample.ranks = sample.ppn = 2;
+    sample.block = 8;
+    for (unsigned in_place = 0; is_scan(&sample) && !sample.choice.two_level && in_place < 2;
+         in_place++) {
+        sample.in_place = in_place;
+        const mv2_cost_t cost = sample_prove(&sample);
+        const footprint_t footprint = sample_footprint(&sample);
+        /* A transfer and the stop; and rank 0's own result, if it has one and that is elsewhere. */
+        const uint64_t steps = 2U + (sample.collective == MV2_SCAN && !in_place);
+        sample_expect(&sample, "messages", cost.messages, 1, 1);
+        sample_expect(&sample, "scratch", cost.scratch_bytes, 0, 0);
+        sample_expect(&sample, "steps", footprint.steps, steps, steps);
+    }
+}
+
+static void a_scan_of_two_ranks_is_one_message(void **state)
+{
+    (void)state;
+    sample_each_choice(check_pair);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +258,9 @@ int main(void)
         cmocka_unit_test(long_blocks_have_algorithms_with_bounded_scratch),
         cmocka_unit_test(a_reduce_scatter_in_rank_order_has_bounded_scratch),
         cmocka_unit_test(two_ranks_work_straight_from_their_buffers),
+        cmocka_unit_test(a_scan_of_two_ranks_is_one_message),
+        cmocka_unit_test(messages_to_be_combined_do_not_grow_with_the_call),
+        cmocka_unit_test(an_element_is_never_cut_however_long_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

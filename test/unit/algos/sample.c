@@ -49,13 +49,14 @@ void sample_each_choice(void (*visit)(sample_t sample))
 static mv2_trial_t trial_start(const sample_t *sample)
 {
     const mv2_collective_t collective = sample->collective;
+    const uint64_t element = sample->element != 0 ? sample->element : ELEMENT;
     mv2_trial_t trial = {
         .topology = mv2_topology_divide_evenly(
             mv2_topology_placed(sample->ranks, sample->ppn, sample->placement), sample->domains),
         .collective = collective,
         .root = sample->root,
         .bytes = sample->block * (mv2_counts_all_blocks(collective) ? sample->ranks : 1),
-        .element = mv2_collectives[collective].reduces ? ELEMENT : 1,
+        .element = mv2_collectives[collective].reduces ? element : 1,
         .in_place = sample->in_place,
         .commutative = !sample->keeps_order,
         .choice = sample->choice,
@@ -130,6 +131,19 @@ mv2_cost_t sample_prove(const sample_t *sample)
     return cost;
 }
 
+static uint64_t longest_operand(const mv2_plan_t *plan)
+{
+    uint64_t longest = 0, segment = UINT64_MAX;
+    for (const mv2_step_t *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        segment = step->op == MV2_OP_REPEAT_SEGMENTS ? step->repeat.bytes : segment;
+        if (step->op == MV2_OP_RECV_REDUCE) {
+            const uint64_t most = step->target.walk != MV2_WHOLE ? segment : UINT64_MAX;
+            longest = mv2_max(longest, mv2_min(step->target.length, most));
+        }
+    }
+    return longest;
+}
+
 footprint_t sample_footprint(const sample_t *sample)
 {
     const mv2_rank_t last = sample->ranks - 1;
@@ -144,6 +158,7 @@ footprint_t sample_footprint(const sample_t *sample)
             most.steps = mv2_max(most.steps, plan->step_count);
             most.lanes = mv2_max(most.lanes, plan->lane_count);
             most.scratch_bytes = mv2_max(most.scratch_bytes, plan->scratch_bytes);
+            most.longest_operand = mv2_max(most.longest_operand, longest_operand(plan));
         }
         free(plan);
     }

@@ -18,6 +18,7 @@ typedef struct sample {
     mv2_rank_t domains; /* in each node; 0 is 1 */
     mv2_placement_t placement;
     uint64_t block;
+    uint64_t element; /* of a reduction; 0 is 8 */
     bool in_place;
     bool keeps_order;
 } sample_t;
@@ -40,6 +41,7 @@ uint64_t sample_domain_crossings(const sample_t *sample);
 /* The most that any of a few ranks needs: the first, some in the middle and the last. */
 typedef struct footprint {
     uint64_t steps, lanes, scratch_bytes;
+    uint64_t longest_operand; /* of the messages that are combined as they arrive */
 } footprint_t;
 
 footprint_t sample_footprint(const sample_t *sample);

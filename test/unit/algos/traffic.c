@@ -82,6 +82,8 @@ static uint64_t blocks_between_nodes(const sample_t *sample)
     case MV2_ALLREDUCE:
     case MV2_BCAST:
     case MV2_REDUCE:
+    case MV2_SCAN:
+    case MV2_EXSCAN:
         return 1;
     case MV2_ALLTOALL:
         return (uint64_t)sample->ppn * sample->ppn;
@@ -99,6 +101,8 @@ static traffic_t last_stage(const sample_t *sample)
     case MV2_ALLGATHERV:
         return on_paper(MV2_BCAST, "shmem", (terms_t){.p = sample->ppn, .n = all});
     case MV2_ALLREDUCE:
+    case MV2_SCAN:
+    case MV2_EXSCAN:
         return on_paper(MV2_BCAST, "shmem", (terms_t){.p = sample->ppn, .n = sample->block});
     case MV2_ALLTOALL:
         return on_paper(MV2_SCATTER, "direct", (terms_t){.p = sample->ppn, .n = all});
@@ -126,7 +130,8 @@ static traffic_t two_levels_on_paper(const sample_t *sample)
     const terms_t in_node = {sample->ppn, input / pieces, choice->intra_radix, sample->ppn};
     add_stage(&total, on_paper(collective, choice->intra->name, in_node), nodes * pieces);
     if (!mv2_collectives[collective].rooted) {
-        add_stage(&total, last_stage(sample), nodes);
+        /* A scan's first node has nothing to add. */
+        add_stage(&total, last_stage(sample), nodes - (mv2_lender_of(collective) == MV2_SCAN));
     }
     return total;
 }
@@ -204,7 +209,8 @@ static void four_segments_take_the_rounds_of_one(void **state)
 
 static void check_placement(sample_t sample)
 {
-    if (sample.choice.two_level || strcmp(sample.choice.algorithm->name, "node_ring") == 0) {
+    if ((sample.choice.two_level && mv2_lender_of(sample.collective) != MV2_SCAN) ||
+        strcmp(sample.choice.algorithm->name, "node_ring") == 0) {
         const mv2_rank_t root = mv2_collectives[sample.collective].rooted ? 5 : 0;
         const mv2_cost_t blocked = cost_on_4_by_4(sample, root);
         sample.placement = MV2_PLACE_CYCLIC;

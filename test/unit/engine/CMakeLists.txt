@@ -11,3 +11,4 @@ target_link_libraries(test_engine_support PUBLIC mv2_engine mv2_sweep cmocka::cm
 mv2_unit_test(layout SOURCES layout.c LIBRARIES test_engine_support)
 mv2_unit_test(mismatch SOURCES mismatch.c LIBRARIES test_engine_support)
 mv2_unit_test(packed_runs SOURCES packed_runs.c LIBRARIES test_engine_support)
+mv2_unit_test(engine_results SOURCES results.c LIBRARIES test_engine_support)

@@ -129,6 +129,13 @@ mv2_trial_t job_draw_trial(job_t *job, mv2_collective_t collective, const char *
     }
 }
 
+void job_draw_graph(job_t *job, mv2_trial_t *trial)
+{
+    mv2_trial_release(trial);
+    trial->shape.seed = 1 + draw(&job->seed, UINT32_MAX);
+    assert_true(mv2_trial_start(trial));
+}
+
 static void cover(rank_t *rank, const mv2_blocks_t *blocks, mv2_rank_t count)
 {
     for (mv2_rank_t index = 0; index < count; index++) {
@@ -145,11 +152,13 @@ static void cover(rank_t *rank, const mv2_blocks_t *blocks, mv2_rank_t count)
 static void measure_sides(rank_t *rank, const mv2_call_t *call)
 {
     const mv2_collective_t kind = call->collective;
-    const bool exchanges = kind == MV2_ALLTOALL || kind == MV2_ALLTOALLV;
-    const bool gathers = kind == MV2_ALLGATHER || kind == MV2_GATHER;
+    const bool exchanges = kind == MV2_ALLTOALL || kind == MV2_NEIGHBOR_ALLTOALL;
+    const bool gathers = kind == MV2_ALLGATHER || kind == MV2_GATHER || call->graph != NULL;
     const bool scatters = kind == MV2_SCATTER || kind == MV2_REDUCE_SCATTER;
-    cover(rank, &call->src, exchanges || scatters || call->src.extents != NULL ? JOB_RANKS : 1);
-    cover(rank, &call->dst, exchanges || gathers || call->dst.extents != NULL ? JOB_RANKS : 1);
+    const uint32_t sent = mv2_block_count(call->graph, MV2_SRC, JOB_RANKS);
+    const uint32_t received = mv2_block_count(call->graph, MV2_DST, JOB_RANKS);
+    cover(rank, &call->src, exchanges || scatters || call->src.extents != NULL ? sent : 1);
+    cover(rank, &call->dst, exchanges || gathers || call->dst.extents != NULL ? received : 1);
 }
 
 void job_prepare(job_t *job, mv2_rank_t index, mv2_trial_t *trial, bool may_have_layouts)

@@ -52,6 +52,9 @@ int job_close(void **state);
 mv2_trial_t job_draw_trial(job_t *job, mv2_collective_t collective, const char *algorithm,
                            uint64_t bytes);
 
+/* Replaces a neighbourhood call's ring with random edges. */
+void job_draw_graph(job_t *job, mv2_trial_t *trial);
+
 /* Gives the rank a run of the job's current call, whose buffers' streams depend only on the rank.
  * Each has a random layout, or none, if it `may_have_layouts`. */
 void job_prepare(job_t *job, mv2_rank_t index, mv2_trial_t *trial, bool may_have_layouts);

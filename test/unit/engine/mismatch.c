@@ -135,8 +135,13 @@ static unsigned ranks_that_must_fail(const mv2_trial_t *trial, mv2_rank_t odd)
     case MV2_GATHERV:
     case MV2_REDUCE:
         return 1U << trial->root;
+    case MV2_SCAN:
+    case MV2_EXSCAN:
+        return all & all << mv2_max(odd, 1);
     default:
-        return all;
+        return trial->graphs == NULL ? all
+                                     : 1U << odd | 1U << (odd + 1) % JOB_RANKS |
+                                           1U << (odd + JOB_RANKS - 1) % JOB_RANKS;
     }
 }
 

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "job.h"
 
-enum { CALLS = 110 };
+enum { CALLS = 135 };
 
 /* MPI_BOTTOM: the same bytes, by their absolute addresses. */
 static void move_origin_to_null(rank_t *rank, mv2_buffer_t buffer)
@@ -53,9 +53,21 @@ static void compare_with_plain_buffers(job_t *job, mv2_trial_t *trial)
 
 static void random_calls(void **state)
 {
-    static const mv2_collective_t collectives[] = {
-        MV2_ALLGATHER, MV2_ALLGATHERV, MV2_ALLTOALL, MV2_ALLTOALLV, MV2_BCAST,   MV2_BCAST,
-        MV2_BCAST,     MV2_GATHER,     MV2_GATHERV,  MV2_SCATTER,   MV2_SCATTERV};
+    static const mv2_collective_t collectives[] = {MV2_ALLGATHER,
+                                                   MV2_ALLGATHERV,
+                                                   MV2_ALLTOALL,
+                                                   MV2_ALLTOALLV,
+                                                   MV2_BCAST,
+                                                   MV2_BCAST,
+                                                   MV2_BCAST,
+                                                   MV2_GATHER,
+                                                   MV2_GATHERV,
+                                                   MV2_SCATTER,
+                                                   MV2_SCATTERV,
+                                                   MV2_ALLTOALLW,
+                                                   MV2_NEIGHBOR_ALLGATHER,
+                                                   MV2_NEIGHBOR_ALLTOALL,
+                                                   MV2_NEIGHBOR_ALLTOALLV};
     static const uint64_t sizes[] = {1, 8, 48, 49, 700, 5000, 8192, 8193, 20000, 70001};
     job_t *job = *state;
 
@@ -63,8 +75,11 @@ static void random_calls(void **state)
         const mv2_collective_t collective = collectives[call % MV2_COUNT_OF(collectives)];
         uint64_t bytes = sizes[draw(&job->seed, MV2_COUNT_OF(sizes))];
         bytes *= collective == MV2_BCAST && draw(&job->seed, 2) ? 9 : 1;
-        const bool puts = collective == MV2_BCAST && job->topology->nodes > 1 && call % 3 == 0;
+        const bool puts = collective == MV2_BCAST && job->topology->nodes > 1 && call % 2 == 0;
         mv2_trial_t trial = job_draw_trial(job, collective, puts ? "pipelined_zcpy" : NULL, bytes);
+        if (mv2_collectives[collective].has_graph) {
+            job_draw_graph(job, &trial);
+        }
         compare_with_plain_buffers(job, &trial);
         mv2_trial_release(&trial);
     }

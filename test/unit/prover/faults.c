@@ -447,6 +447,81 @@ static void faults_of_strided_copies(void **state)
     assert_caught(copies, SWAPPED, "dst[0, 4), in the block from rank 0, holds rank 0's src[12,");
 }
 
+static void line_scan(stage_t s)
+{
+    const mv2_rank_t rank = s.team->rank;
+    const mv2_span_t own = mv2_src(s.call), result = mv2_dst(s.call);
+    const mv2_span_t sum = mv2_scratch(s.plan, own.length);
+    mv2_copy(s.plan, sum, own);
+    if (rank > 0) {
+        mv2_recv(s.plan, s.team, rank - 1, result);
+        mv2_wait(s.plan);
+        mv2_reduce_in_order(s.plan, s.flaw == SWAPPED ? MV2_OWN_FIRST : MV2_PEER_FIRST, sum, sum,
+                            result);
+    }
+    if (rank + 1 < s.team->size) {
+        mv2_send(s.plan, s.team, rank + 1, sum);
+    }
+    const bool includes_own = s.call->collective == MV2_SCAN ? s.flaw != NO_COPY || rank == 0
+                              : rank == 0                    ? s.flaw == INTO_GAP
+                                                             : s.flaw == TWICE;
+    if (includes_own) {
+        mv2_copy(s.plan, result, sum);
+    }
+}
+
+static void each_rank_of_a_scan_has_its_own_prefix(void **state)
+{
+    (void)state;
+    example_t scan = {line_scan, 4, {MV2_SCAN, .block = 8, .element = 4}, .flaw = NONE};
+    const mv2_cost_t cost = {3, 3, 24, 1, 8, 8};
+    assert_holds(scan, cost);
+    assert_caught(scan, NO_COPY, "missing contribution");
+    assert_caught(scan, SWAPPED, "operand order");
+    scan.canonical = true;
+    assert_caught(scan, NONE, "not canonical: a sum of 4 inputs splits after 3");
+
+    example_t exscan = {line_scan, 4, {MV2_EXSCAN, .block = 8, .element = 4}, .flaw = NONE};
+    for (unsigned in_place = 0; in_place < 2; in_place++) {
+        exscan.request.in_place = in_place;
+        assert_holds(exscan, cost);
+        assert_caught(exscan, TWICE, "stray contribution");
+        assert_caught(exscan, INTO_GAP, "it writes dst[0, 8)");
+    }
+}
+
+/* On one rank, whose two edges both lead back to it. */
+static void copies_along_loops(stage_t s)
+{
+    const mv2_rank_t crossed = s.flaw == SWAPPED ? 2 : 0;
+    mv2_copy(s.plan, mv2_dst_block(s.call, 2 - crossed), mv2_src_block(s.call, 0));
+    if (s.flaw != NO_COPY) {
+        mv2_copy(s.plan, mv2_dst_block(s.call, crossed), mv2_src_block(s.call, 2));
+    }
+    if (s.flaw == INTO_GAP) {
+        mv2_copy(s.plan, mv2_dst_block(s.call, 1), mv2_src_block(s.call, 0));
+    }
+    if (s.flaw == WRONG_BLOCK) {
+        mv2_copy(s.plan, mv2_scratch(s.plan, 8), mv2_src_block(s.call, 1));
+    }
+}
+
+static void repeated_edges_match_in_order_and_other_blocks_are_out_of_bounds(void **state)
+{
+    (void)state;
+    static const mv2_edge_t out[] = {{0, 0}, {0, 2}}, in[] = {{0, 2}, {0, 0}};
+    mv2_graph_t graph = {.own = {{out, 2, 3}, {in, 2, 3}}};
+    const example_t loops = {
+        copies_along_loops, 1, {MV2_NEIGHBOR_ALLTOALL, .block = 8, .graph = &graph}, .flaw = NONE};
+    assert_holds(loops, (mv2_cost_t){0});
+    assert_caught(loops, SWAPPED, "dst[16, 24), in the block from rank 0, holds rank 0's src[16,");
+    assert_caught(loops, NO_COPY, "nothing has written dst[0, 8)");
+    assert_caught(loops, INTO_GAP, "overrun: it writes dst[8, 16)");
+    assert_caught(loops, WRONG_BLOCK, "overrun: it reads src[8, 16)");
+    graph.own.out.count = 1;
+    assert_caught(loops, NO_COPY, "wrong graph: rank 0 lacks an edge");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -460,6 +535,8 @@ int main(void)
         cmocka_unit_test(faults_of_puts),
         cmocka_unit_test(a_race_is_found_though_it_does_no_harm),
         cmocka_unit_test(faults_of_strided_copies),
+        cmocka_unit_test(each_rank_of_a_scan_has_its_own_prefix),
+        cmocka_unit_test(repeated_edges_match_in_order_and_other_blocks_are_out_of_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

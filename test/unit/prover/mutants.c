@@ -7,6 +7,8 @@
 
 enum { RANKS = 8, PPN = 4, ROOT = 5, ELEMENT = 8, BYTES = 2 * RANKS * ELEMENT };
 
+enum { GRAPH_SEED = 3 };
+
 /* Returns whether the step was one that it can spoil. */
 typedef bool mutation_t(mv2_step_t *step, const mv2_call_t *call);
 
@@ -116,6 +118,7 @@ static void mutate_choice(void *context, const mv2_sweep_verdict_t *verdict)
     trial->root = mv2_collectives[trial->collective].rooted ? ROOT : 0;
     trial->in_place = verdict->choice.algorithm->needs & MV2_NEEDS_IN_PLACE;
     trial->commutative = false;
+    trial->shape.seed = GRAPH_SEED;
     assert_true(mv2_trial_start(trial));
     const mv2_call_t call = mv2_trial_call(trial, trial->root);
     trial->commutative = !mv2_choice_fits(&trial->choice, trial->topology, &call);

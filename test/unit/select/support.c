@@ -23,11 +23,14 @@ static mv2_extent_t *even_blocks(const job_t *job)
 static mv2_request_t request_of(const job_t *job, const mv2_extent_t *blocks)
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[job->collective];
+    static const mv2_neighbors_t nobody[1];
+    static const mv2_graph_t graph = {.node = nobody};
     mv2_request_t request = {.collective = job->collective,
                              .block = job->bytes,
                              .element = traits->reduces ? job->element : 1,
                              .in_place = job->in_place,
-                             .commutative = !job->non_commutative};
+                             .commutative = !job->non_commutative,
+                             .graph = traits->has_graph ? &graph : NULL};
     if (job->collective == MV2_REDUCE_SCATTER) {
         request.block = blocks[0].length;
         if (blocks[job->ranks - 1].length != request.block) {

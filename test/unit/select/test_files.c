@@ -115,12 +115,28 @@ static void what_could_be_a_rule_is_no_title(void **state)
                                  "broadcast binomial\n" RULE,
                                  "alreduce rign\n" RULE,
                                  "verison 2\n" RULE,
+                                 "sacn * * * chain\n" RULE,
                                  "broadcast ..8K tree\n" RULE};
     for (size_t index = 0; index < MV2_COUNT_OF(files); index++) {
         assert_refused(files[index], NULL, ":1: '");
     }
     assert_refused(RULE "Our other cluster\n", NULL, ":2: 'our' is no collective");
     assert_refused("\nsome other file\n", NULL, ":2: this is no rule, and none follows");
+}
+
+static void a_title_may_look_like_a_scan(void **state)
+{
+    (void)state;
+    const char *const files[] = {"Scan of our cluster\n" RULE, "San Diego\n" RULE,
+                                 "Rules for batched jobs\n" RULE};
+    mv2_tuning_t *plain = load(RULE, NULL);
+    for (size_t index = 0; index < MV2_COUNT_OF(files); index++) {
+        mv2_tuning_t *titled = load(files[index], NULL);
+        assert_int_equal(mv2_tuning_digest(titled), mv2_tuning_digest(plain));
+        mv2_tuning_free(titled);
+    }
+    mv2_tuning_free(plain);
+    assert_refused("scan * * chain\n" RULE, NULL, ":1: a rule has five columns");
 }
 
 static void only_regular_text_files_are_read(void **state)
@@ -237,6 +253,7 @@ int main(void)
         cmocka_unit_test(different_rules_have_different_digests),
         cmocka_unit_test(mistakes_name_the_line_and_the_way_out),
         cmocka_unit_test(what_could_be_a_rule_is_no_title),
+        cmocka_unit_test(a_title_may_look_like_a_scan),
         cmocka_unit_test(only_regular_text_files_are_read),
         cmocka_unit_test(limits_are_exact),
         cmocka_unit_test(rules_that_cannot_match_get_a_warning),

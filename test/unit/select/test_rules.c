@@ -126,6 +126,33 @@ static void reduce_scatterv_falls_back_on_reduce_scatter(void **state)
     mv2_tuning_free(tuning);
 }
 
+static void exscan_and_the_w_forms_fall_back_likewise(void **state)
+{
+    (void)state;
+    mv2_tuning_t *tuning = load("scan * * * chain\nexscan * * ..64 linear\n"
+                                "alltoallv * * * pairwise\nalltoallw * 2 * linear\n"
+                                "neighbor_alltoallv * * * batched\n",
+                                NULL);
+    assert_choice(tuning, "chain", MV2_SCAN, .bytes = 64);
+    assert_choice(tuning, "linear", MV2_EXSCAN, .bytes = 64);
+    assert_choice(tuning, "chain", MV2_EXSCAN, .bytes = 65);
+    assert_choice(tuning, "linear", MV2_ALLTOALLW, .ranks = 2);
+    assert_choice(tuning, "pairwise", MV2_ALLTOALLW, .ranks = 3);
+    assert_choice(tuning, "batched", MV2_NEIGHBOR_ALLTOALLW);
+    assert_choice(tuning, "linear", MV2_NEIGHBOR_ALLGATHERV);
+    assert_null(mv2_tuning_warning(tuning, 0));
+    mv2_tuning_free(tuning);
+}
+
+static void a_scan_has_two_levels_only_on_consecutive_ranks(void **state)
+{
+    (void)state;
+    mv2_tuning_t *tuning = load("scan * * * chain intra=linear\n", NULL);
+    assert_choice(tuning, "chain intra=linear", MV2_SCAN, 8, 4, .bytes = 8);
+    assert_choice(tuning, "recursive_doubling", MV2_SCAN, 8, 4, MV2_PLACE_CYCLIC, .bytes = 8);
+    mv2_tuning_free(tuning);
+}
+
 static void substitutes_come_with_their_reasons(void **state)
 {
     (void)state;
@@ -239,6 +266,7 @@ static void reproducible_choices_are_canonical_whatever_the_rule(void **state)
     assert_choice(tuning, "canonical_doubling intra=p2p", MV2_ALLREDUCE, 11, 4, .bytes = 16);
     assert_choice(tuning, "canonical_doubling", MV2_ALLREDUCE, 12, 3, .bytes = 16);
     assert_choice(tuning, "canonical_doubling", MV2_ALLREDUCE, 8, 4, MV2_PLACE_CYCLIC, .bytes = 16);
+    assert_choice(tuning, "recursive_doubling", MV2_EXSCAN, 8, 4, .bytes = 16);
 
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         for (unsigned bits = 0; mv2_collectives[collective].reduces && bits < 30 * 12; bits++) {
@@ -260,6 +288,8 @@ int main(void)
         cmocka_unit_test(reproducible_choices_are_canonical_whatever_the_rule),
         cmocka_unit_test(layers_go_from_the_variable_to_the_built_in_rules),
         cmocka_unit_test(reduce_scatterv_falls_back_on_reduce_scatter),
+        cmocka_unit_test(exscan_and_the_w_forms_fall_back_likewise),
+        cmocka_unit_test(a_scan_has_two_levels_only_on_consecutive_ranks),
         cmocka_unit_test(substitutes_come_with_their_reasons),
         cmocka_unit_test(multicast_defers_within_its_file),
         cmocka_unit_test(no_rule_gives_a_choice_that_does_not_fit),

@@ -52,6 +52,9 @@ static void lists_cover_each_of_their_items(void **state)
     assert_false(FORCES(overrides, MV2_BCAST, .ranks = 2, .bytes = 8));
     assert_false(FORCES(overrides, MV2_GATHER, .ranks = 2));
     assert_false(FORCES("reduce_scatter:@basic", MV2_REDUCE_SCATTERV));
+    assert_true(FORCES("scan,exscan:@chain", MV2_EXSCAN));
+    assert_false(FORCES("scan:@chain", MV2_EXSCAN));
+    assert_true(FORCES("neighbor_alltoallw:@1", MV2_NEIGHBOR_ALLTOALLW));
     assert_false(FORCES("bcast:inf#alltoall:0", MV2_BCAST));
     assert_false(FORCES("bcast:CudaManaged:@binomial", MV2_BCAST));
 }

@@ -85,6 +85,20 @@ static void plan_shows_steps_totals_and_rounds(void **state)
     assert_only_complains("steps to list");
 }
 
+static void a_neighbourhood_call_is_on_a_ring_or_a_grid(void **state)
+{
+    (void)state;
+    run_info("", "plan neighbor_alltoallw --ranks 5 --bytes 8 --totals", 0);
+    assert_prints("graph:   periodic ring\n");
+    assert_prints("1 round, 10 messages, 80 bytes");
+    run_info("", "plan neighbor_alltoall --ranks 16 --ppn 4 --grid 4x4 --bytes 8 --totals", 0);
+    assert_prints("choice:  two_level\n");
+    assert_prints("network: 8 messages, 256 bytes");
+    run_info("", "plan neighbor_allgather --ranks 6 --grid 3x2 --open --bytes 8 --json", 0);
+    assert_prints("\"graph\": \"3x2 open grid\"");
+    assert_prints("\"messages\": 14,");
+}
+
 /* Each needs a multiple of 2^64 bytes. */
 static void scratch_space_does_not_wrap_round(void **state)
 {
@@ -99,7 +113,7 @@ static void prove_succeeds_only_if_all_is_proven(void **state)
 {
     (void)state;
     run_info("", "prove --ranks 6 --ppn 2", 0);
-    assert_prints("reduce_scatterv  cyclic");
+    assert_prints("reduce_scatterv      cyclic");
     assert_prints("Every plan holds");
     run_info("", "prove barrier:pairwise --ranks 4096 --ppn 16 --layout block --json", 0);
     assert_prints("\"segment\": null, \"proofs\": 1, \"fault\": null}");
@@ -135,6 +149,11 @@ static void a_mistake_gets_one_line(void **state)
         {"explain bcast --ranks 4 --bytes 99999999999999999999", "--bytes takes a number"},
         {"explain bcast --ranks 4 --bytes 9 --type-size 8", "no whole number of elements"},
         {"explain alltoall --ranks 1M --bytes 1T", "--bytes is at most"},
+        {"explain barrier --ranks 4 --grid 2x2", "barrier has no neighbours"},
+        {"explain neighbor_alltoallv --ranks 4 --grid 2x3", "must multiply to --ranks, 4"},
+        {"explain neighbor_alltoallv --ranks 4 --grid 4x0", "must multiply"},
+        {"explain neighbor_alltoallv --ranks 4 --grid 4x", "--grid cannot be '4x'"},
+        {"explain neighbor_alltoallv --ranks 1 --grid 1x1x1x1x1x1x1x1x1", "up to 8 lengths"},
         {"plan barrier --ranks 4097", "one --rank"},
         {"prove --ranks 4097", "from 1 to 4096"},
         {"prove --ranks 4 --bytes 8", "prove does not take '--bytes'"},
@@ -156,6 +175,7 @@ int main(void)
         cmocka_unit_test(explain_gives_stampedes_choices),
         cmocka_unit_test(explain_names_the_rule_and_the_substitution),
         cmocka_unit_test(plan_shows_steps_totals_and_rounds),
+        cmocka_unit_test(a_neighbourhood_call_is_on_a_ring_or_a_grid),
         cmocka_unit_test(scratch_space_does_not_wrap_round),
         cmocka_unit_test(prove_succeeds_only_if_all_is_proven),
         cmocka_unit_test(a_mistake_gets_one_line),

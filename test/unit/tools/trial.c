@@ -53,6 +53,28 @@ static void scattered_blocks_have_every_awkwardness(void **state)
     mv2_trial_release(&trial);
 }
 
+static void random_graphs_have_every_awkwardness(void **state)
+{
+    (void)state;
+    mv2_graph_t *graphs = mv2_graphs_new(topology, &(mv2_graph_shape_t){.seed = 1});
+    unsigned loops = 0, repeats = 0, backwards = 0, spare = 0, isolated = 0, one_way = 0;
+    for (mv2_rank_t rank = 0; rank < RANKS; rank++) {
+        const mv2_edges_t *out = &graphs[rank].own.out, *in = &graphs[rank].own.in;
+        assert_ptr_equal(graphs[rank].node[topology->local_rank[rank]].in.edges, in->edges);
+        spare += out->blocks > out->count;
+        isolated += out->count + in->count == 0;
+        one_way += out->count == 0 && in->count > 0;
+        for (uint32_t index = 1; index < out->count; index++) {
+            loops += out->edges[index].peer == rank;
+            repeats += out->edges[index].peer == out->edges[index - 1].peer;
+            backwards += out->edges[index].block < out->edges[index - 1].block;
+        }
+    }
+    assert_true(loops > 0 && repeats > 0 && backwards > 0 && spare > 0 && one_way > 0);
+    assert_true(isolated > 0 && isolated <= RANKS / 2);
+    free(graphs);
+}
+
 static void count_radices(void *context, const mv2_sweep_verdict_t *verdict)
 {
     unsigned(*proofs)[9] = context;
@@ -81,6 +103,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(even_blocks_share_out_the_count),
         cmocka_unit_test(scattered_blocks_have_every_awkwardness),
+        cmocka_unit_test(random_graphs_have_every_awkwardness),
         cmocka_unit_test(the_sweep_pairs_all_radices_and_tries_all_roots),
     };
     topology = mv2_topology_placed(RANKS, 4, MV2_PLACE_BLOCK);
