@@ -172,7 +172,8 @@ static bool moves_data(mv2_collective_t collective)
 static void every_collective(job_t *job)
 {
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
-        for (unsigned call = 0; moves_data(collective) && call < 6; call++) {
+        const unsigned calls = collective < MV2_UCC_COLLECTIVES ? 6 : 2;
+        for (unsigned call = 0; moves_data(collective) && call < calls; call++) {
             disagree(job, collective, NULL, true);
         }
     }

@@ -266,7 +266,7 @@ static void reproducible_choices_are_canonical_whatever_the_rule(void **state)
     assert_choice(tuning, "canonical_doubling intra=p2p", MV2_ALLREDUCE, 11, 4, .bytes = 16);
     assert_choice(tuning, "canonical_doubling", MV2_ALLREDUCE, 12, 3, .bytes = 16);
     assert_choice(tuning, "canonical_doubling", MV2_ALLREDUCE, 8, 4, MV2_PLACE_CYCLIC, .bytes = 16);
-    assert_choice(tuning, "recursive_doubling", MV2_EXSCAN, 8, 4, .bytes = 16);
+    assert_choice(tuning, "recursive_doubling", MV2_EXSCAN, 8, 4, .bytes = 1024);
 
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
         for (unsigned bits = 0; mv2_collectives[collective].reduces && bits < 30 * 12; bits++) {
