@@ -53,6 +53,7 @@ typedef struct mv2_algorithm {
     /* Each step moves a whole block, and their order depends on no length. So one plan of it can be
      * bound to any counts. In place, this need not hold where a rank has blocks on both sides. */
     bool whole_blocks;
+    uint64_t longest_whole; /* if set, that holds only while no block is longer */
     const char *summary;
     const char *cost; /* p members, n bytes, radix k, s segments; alpha a message, beta a byte */
     /* With a segment, it is given one slice of the call at a time, in several lanes. Only

@@ -11,8 +11,7 @@ typedef struct run {
     uint64_t position; /* in the element's stream */
     uint64_t offset, stride;
     uint64_t length, count;
-    mv2_layout_t
-        *inner; /* if set, the pieces are its elements, with their origins in their place */
+    mv2_layout_t *inner; /* if set, the bytes are its stream, with its origin at `offset` */
 } run_t;
 
 struct mv2_layout {
@@ -121,6 +120,31 @@ mv2_layout_t *mv2_layout_append_repeats(mv2_layout_t *layout, mv2_layout_t *elem
     return add_run(layout, run);
 }
 
+size_t mv2_layout_list_bytes(size_t blocks)
+{
+    return sizeof(mv2_layout_t) + blocks * sizeof(run_t);
+}
+
+mv2_layout_t *mv2_layout_begin_list(void *room)
+{
+    mv2_layout_t *list = room;
+    *list = (mv2_layout_t){0};
+    return list;
+}
+
+void mv2_layout_add_to_list(mv2_layout_t *list, int64_t origin, uint64_t length,
+                            const mv2_layout_t *layout)
+{
+    if (length > 0) {
+        list->runs[list->count++] = (run_t){.position = list->size,
+                                            .offset = (uint64_t)origin,
+                                            .length = length,
+                                            .count = 1,
+                                            .inner = (mv2_layout_t *)layout};
+        list->size += length;
+    }
+}
+
 static const run_t *run_at(const mv2_layout_t *layout, uint64_t position)
 {
     size_t low = 0, high = layout->count;
@@ -188,7 +212,8 @@ ALWAYS_INLINE bool walk(const mv2_layout_t *layout, const void *origin, int64_t 
     for (uint64_t skipped = within - run->position; length > 0; skipped = 0) {
         const uint64_t bytes = run->length * run->count;
         const uint64_t part = mv2_min(bytes - skipped, length);
-        if (!(run->inner != NULL ? walk_inner(run->inner, element, skipped, part, show, state)
+        if (!(run->inner != NULL
+                  ? walk_inner(run->inner, element + run->offset, skipped, part, show, state)
               : part == bytes
                   ? show(state, element + run->offset, run->length, run->stride, run->count)
                   : walk_run(run, element, skipped, part, show, state))) {

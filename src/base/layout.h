@@ -24,6 +24,13 @@ mv2_layout_t *mv2_layout_append(mv2_layout_t *layout, int64_t offset, uint64_t l
 mv2_layout_t *mv2_layout_append_repeats(mv2_layout_t *layout, mv2_layout_t *element,
                                         uint64_t count);
 
+/* A layout of one element, made of blocks that each have an origin and a layout of their own, or
+ * NULL if contiguous. It lies in its caller's `room`, borrows those layouts, and is not freed. */
+size_t mv2_layout_list_bytes(size_t blocks);
+mv2_layout_t *mv2_layout_begin_list(void *room);
+void mv2_layout_add_to_list(mv2_layout_t *list, int64_t origin, uint64_t length,
+                            const mv2_layout_t *layout);
+
 void mv2_layout_free(mv2_layout_t *layout);
 
 /* Between `packed` and the `length` bytes from `position` of the stream of the buffer at `origin`.

@@ -65,3 +65,18 @@ void mv2_say_once(mv2_said_t *said, uint64_t topic, const char *format, ...)
     say(format, arguments);
     va_end(arguments);
 }
+
+void mv2_end_for_memory(const char *action)
+{
+    mv2_say("%s failed: out of memory", action);
+    mv2_end_job();
+}
+
+void *mv2_allocate_or_end(size_t count, size_t size, const char *action)
+{
+    void *memory = calloc(count > 0 ? count : 1, size);
+    if (memory == NULL) {
+        mv2_end_for_memory(action);
+    }
+    return memory;
+}

@@ -32,4 +32,9 @@ typedef struct mv2_said {
 void mv2_say_once(mv2_said_t *said, uint64_t topic, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
 
+/* calloc(), for where peers would wait for a rank that failed alone. `action` goes in the message.
+ */
+void *mv2_allocate_or_end(size_t count, size_t size, const char *action);
+_Noreturn void mv2_end_for_memory(const char *action);
+
 #endif

@@ -1,8 +1,12 @@
 #include "core/arguments.h"
 
+#include "base/numbers.h"
+#include "core/typed_blocks.h"
+
 /* Remembers the worst fault, so that the readers below need check nothing. */
 typedef struct reader {
     const mv2_member_list_t *members;
+    const mv2_team_graph_t *graph; /* NULL unless the call has one */
     const mv2_arguments_t *arguments;
     mv2_argument_fault_t fault;
 } reader_t;
@@ -29,6 +33,13 @@ static inline void expect_length(reader_t *reader, uint64_t found, uint64_t expe
     }
 }
 
+/* For a block that a rank sends to itself. A wrong call too needs a plan, to tell its peers. */
+static inline void expect_own_block(reader_t *reader, uint64_t *length, uint64_t other_end)
+{
+    expect_length(reader, *length, other_end);
+    *length = other_end;
+}
+
 static inline int64_t read_displacement(reader_t *reader, const mv2_side_t *side, mv2_rank_t rank)
 {
     int64_t elements;
@@ -43,25 +54,42 @@ static inline int64_t read_displacement(reader_t *reader, const mv2_side_t *side
                          : -(int64_t)bytes_of(reader, -(uint64_t)elements, side->element);
 }
 
-/* A side with a block of its own length for each rank. Without displacements they are packed. */
-static inline const mv2_extent_t *read_extents(reader_t *reader, const mv2_side_t *side,
-                                               mv2_buffer_t buffer)
+static inline uint64_t read_length(reader_t *reader, const mv2_side_t *side, uint32_t index)
 {
+    if (side->blocks != NULL) {
+        return bytes_of(reader, side->blocks[index].length, 1);
+    }
+    const uint64_t count = reader->arguments->flags & MV2_WIDE_COUNTS
+                               ? ((const uint64_t *)side->counts)[index]
+                               : ((const uint32_t *)side->counts)[index];
+    return bytes_of(reader, count, side->element);
+}
+
+/* A side whose blocks each have their own length. Without displacements they are packed. */
+static inline mv2_extent_t *read_extents(reader_t *reader, const mv2_side_t *side,
+                                         mv2_buffer_t buffer)
+{
+    const mv2_team_graph_t *graph = reader->graph;
     const mv2_rank_t ranks = reader->members->size;
-    const bool wide = reader->arguments->flags & MV2_WIDE_COUNTS;
-    mv2_extent_t *extents = reader->members->extents + (buffer == MV2_DST ? ranks : 0);
+    const uint32_t count = mv2_block_count(graph != NULL ? &graph->known : NULL, buffer, ranks);
+    const bool is_packed =
+        side->blocks != NULL ? mv2_is_listed(side->blocks, count) : side->displacements == NULL;
+    mv2_extent_t *extents = graph != NULL
+                                ? graph->extents[buffer]
+                                : reader->members->extents + (buffer == MV2_DST ? ranks : 0);
     uint64_t total = 0;
 
-    for (mv2_rank_t rank = 0; rank < ranks; rank++) {
-        const uint64_t count =
-            wide ? ((const uint64_t *)side->counts)[rank] : ((const uint32_t *)side->counts)[rank];
-        const uint64_t length = bytes_of(reader, count, side->element);
-        extents[rank].length = length;
-        if (side->displacements == NULL) {
-            extents[rank].offset = (int64_t)total;
+    for (uint32_t index = 0; index < count; index++) {
+        const uint64_t length =
+            graph == NULL || graph->has_edge[buffer][index] ? read_length(reader, side, index) : 0;
+        extents[index].length = length;
+        if (is_packed) {
+            extents[index].offset = (int64_t)total;
+        } else if (length == 0) {
+            extents[index].offset = 0; /* Its displacement may be anything. */
         } else {
-            /* An empty block's displacement may be anything. */
-            extents[rank].offset = length > 0 ? read_displacement(reader, side, rank) : 0;
+            extents[index].offset = side->blocks != NULL ? side->blocks[index].origin
+                                                         : read_displacement(reader, side, index);
         }
         total = bytes_of(reader, total + length, 1);
     }
@@ -82,7 +110,8 @@ static inline void read_uniform(reader_t *reader, mv2_request_t *request, bool h
     if (has_src && has_dst) {
         expect_length(reader, read_block(reader, by_src ? dst : src), request->block);
     }
-    if (collective != MV2_BCAST && collective != MV2_REDUCE && collective != MV2_ALLREDUCE) {
+    if (collective != MV2_BCAST && collective != MV2_REDUCE && collective != MV2_ALLREDUCE &&
+        collective != MV2_SCAN && collective != MV2_EXSCAN) {
         bytes_of(reader, request->block, reader->members->size);
     }
 }
@@ -111,11 +140,12 @@ static inline void read_varying(reader_t *reader, mv2_request_t *request, bool h
         }
         break;
     case MV2_ALLTOALLV:
+    case MV2_ALLTOALLW:
         request->dst_blocks = read_extents(reader, dst, MV2_DST);
         if (has_src) {
-            request->src_blocks = read_extents(reader, src, MV2_SRC);
-            expect_length(reader, request->src_blocks[rank].length,
-                          request->dst_blocks[rank].length);
+            mv2_extent_t *sent = read_extents(reader, src, MV2_SRC);
+            expect_own_block(reader, &sent[rank].length, request->dst_blocks[rank].length);
+            request->src_blocks = sent;
         }
         break;
     default:
@@ -123,11 +153,58 @@ static inline void read_varying(reader_t *reader, mv2_request_t *request, bool h
     }
 }
 
+/* The k-th edge to oneself is the k-th from oneself. */
+static void match_own_edges(reader_t *reader, mv2_request_t *request, mv2_extent_t *sent)
+{
+    const mv2_neighbors_t *own = &request->graph->own;
+    const mv2_rank_t rank = reader->members->rank;
+    uint32_t in = 0;
+
+    for (const mv2_edge_t *out = own->out.edges; out < own->out.edges + own->out.count; out++) {
+        while (out->peer == rank && in < own->in.count && own->in.edges[in].peer != rank) {
+            in++;
+        }
+        if (out->peer == rank && in < own->in.count) {
+            const uint32_t block = own->in.edges[in++].block;
+            mv2_extent_t *received = &reader->graph->extents[MV2_DST][block];
+            expect_own_block(reader, &received->length,
+                             sent != NULL ? sent[out->block].length : request->block);
+        }
+    }
+}
+
+/* The size of a side that has no edges does not count. */
+__attribute__((noinline)) static void read_neighbors(reader_t *reader, mv2_request_t *request)
+{
+    const mv2_side_t *src = &reader->arguments->src;
+    const mv2_side_t *dst = &reader->arguments->dst;
+    const mv2_neighbors_t *own = &reader->graph->known.own;
+    mv2_extent_t *sent = NULL;
+
+    request->graph = &reader->graph->known;
+    if (!mv2_collectives[request->collective].varying) {
+        request->block = read_block(reader, own->in.count > 0 ? dst : src);
+        if (own->out.count > 0) {
+            expect_length(reader, read_block(reader, src), request->block);
+        }
+        bytes_of(reader, request->block, mv2_max(own->in.blocks, own->out.blocks));
+        return;
+    }
+    if (request->collective == MV2_NEIGHBOR_ALLGATHERV) {
+        request->block = own->out.count > 0 ? read_block(reader, src) : 0;
+    } else {
+        request->src_blocks = sent = read_extents(reader, src, MV2_SRC);
+    }
+    request->dst_blocks = read_extents(reader, dst, MV2_DST);
+    match_own_edges(reader, request, sent);
+}
+
 mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
+                                        const mv2_team_graph_t *graph,
                                         const mv2_arguments_t *arguments, mv2_request_t *request)
 {
-    reader_t reader = {members, arguments, MV2_ARGUMENTS_FINE};
     const mv2_collective_traits_t *traits = &mv2_collectives[arguments->collective];
+    reader_t reader = {members, traits->has_graph ? graph : NULL, arguments, MV2_ARGUMENTS_FINE};
     const bool is_root = !traits->rooted || arguments->root == members->rank;
 
     *request = (mv2_request_t){
@@ -136,13 +213,17 @@ mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
         .element = 1,
         .in_place = is_root && traits->has_in_place && (arguments->flags & MV2_IN_PLACE),
         .commutative = arguments->user_combine == NULL,
+        .result_in_front = arguments->flags & MV2_RESULT_IN_FRONT,
+        .unreported = arguments->flags & MV2_UNREPORTED,
     };
     const bool has_src = mv2_request_uses(request, members->rank, MV2_SRC);
     const bool has_dst = mv2_request_uses(request, members->rank, MV2_DST);
     if (traits->reduces) {
         request->element = has_dst ? arguments->dst.element : arguments->src.element;
     }
-    if (traits->varying) {
+    if (reader.graph != NULL) {
+        read_neighbors(&reader, request);
+    } else if (traits->varying) {
         read_varying(&reader, request, has_src, has_dst);
     } else {
         read_uniform(&reader, request, has_src, has_dst);

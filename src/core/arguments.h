@@ -2,6 +2,7 @@
 #ifndef MV2_CORE_ARGUMENTS_H
 #define MV2_CORE_ARGUMENTS_H
 
+#include "core/graph.h"
 #include "core/member_list.h"
 #include "core/mv2.h"
 
@@ -13,9 +14,10 @@ typedef enum mv2_argument_fault {
 
 #define MV2_SIDES_DIFFER_TEXT "its source and destination differ in size"
 
-/* The request's extents last until the next such call for these members. It reads no side that this
- * rank lacks. */
+/* The request's extents last until the next such call for these members or this graph. It reads no
+ * side that this rank lacks. */
 mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
+                                        const mv2_team_graph_t *graph,
                                         const mv2_arguments_t *arguments, mv2_request_t *request);
 
 /* The same as mv2_call_uses(). */

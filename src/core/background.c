@@ -23,7 +23,7 @@ typedef struct pass {
 
 static bool matches_in_order(const mv2_task_t *task)
 {
-    return task->number < MV2_PERSISTENT_SERIES;
+    return task->next_number != NULL;
 }
 
 static void count_task(const mv2_task_t *task, int64_t change)

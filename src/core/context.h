@@ -62,7 +62,7 @@ struct mv2_context {
     mv2_member_t **job; /* by rank, once connected to others */
     mv2_member_lists_t lists;
     mv2_plan_cache_t plans;
-    uint64_t keys_made;
+    uint64_t keys_made, graphs_made;
     struct mv2_key_channel *key_channels[MV2_KEY_CHANNEL_BUCKETS]; /* see keys/team_key.h */
     mv2_watch_t watch;
     mv2_progress_thread_t thread;

@@ -129,8 +129,8 @@ mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *pa
  * these members whose messages may be under way. */
 void mv2_team_set_key(mv2_team_t *team, uint64_t key);
 
-/* For the neighbourhood collectives, before the first of them. What `of` returns may go with its next
- * call. It is asked for other ranks of the node only if it `knows_all`, alike on all ranks. */
+/* For the neighbourhood collectives, before the first of them. What `of` returns may go with its
+ * next call. It is asked for other ranks of the node only if it `knows_all`, alike on all ranks. */
 typedef struct mv2_graph_source {
     mv2_neighbors_t (*of)(void *argument, mv2_rank_t rank);
     void *argument;
@@ -139,7 +139,11 @@ typedef struct mv2_graph_source {
 
 mv2_status_t mv2_team_set_graph(mv2_team_t *team, const mv2_graph_source_t *source);
 
-/* How many calls it has numbered, persistent and tagged ones aside. */
+/* Has the ranks of each node tell each other their edges, if that is of use and has not been done.
+ * It is a blocking call of the team. Until then, no call is sent as one message between nodes. */
+mv2_status_t mv2_team_complete_graph(mv2_team_t *team);
+
+/* How many calls it has made, counting each start of a persistent one. */
 uint64_t mv2_team_calls(const mv2_team_t *team);
 
 /* Tasks that are still in the background go with it. Others must have been freed. */
@@ -163,7 +167,7 @@ typedef struct mv2_side {
     uint64_t count;                     /* in one block, unless */
     const void *counts, *displacements; /* each rank's has its own; in elements, as ints */
     const mv2_layout_t *layout;         /* NULL if contiguous, as a reduction's sides must be */
-    const mv2_typed_block_t *blocks;    /* a w-collective has these, and of the above only `buffer` */
+    const mv2_typed_block_t *blocks; /* a w-collective has these, and of the above only `buffer` */
     mv2_copy_fn *stage; /* if set, the call works on a copy, which this fills and empties */
 } mv2_side_t;
 
@@ -176,7 +180,9 @@ enum {
     MV2_CANCELLABLE = 1 << 5, /* its buffers are free once it is, even if it has not ended */
     MV2_PERSISTENT = 1 << 6,  /* these two may start in different orders on different ranks */
     MV2_TAGGED = 1 << 7,
-    MV2_RESULT_IN_FRONT = 1 << 8, /* of a reduce_scatter in place, and not at the rank's own block */
+    MV2_RESULT_IN_FRONT =
+        1 << 8,              /* of a reduce_scatter in place, and not at the rank's own block */
+    MV2_UNREPORTED = 1 << 9, /* it is mv2's own */
 };
 
 /* Arrays are read at once. A reduce_scatterv has its counts in `dst`, and no displacements. */

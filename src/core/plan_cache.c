@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "algos/binding.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "engine/tag.h"
@@ -40,6 +41,7 @@ void mv2_plan_put(mv2_cached_plan_t *cached)
 {
     if (--cached->users == 0) {
         free(cached->plan);
+        free(cached->unbound);
         free(cached);
     }
 }
@@ -77,29 +79,50 @@ void mv2_plan_set_clear(mv2_plan_set_t *set)
     evict_all(&set->varying_plans);
 }
 
-static inline bool same_extents(const mv2_extent_t *a, const mv2_extent_t *b, mv2_rank_t count)
+static inline uint64_t graph_id_of(const mv2_request_t *request)
 {
-    return a == NULL || memcmp(a, b, count * sizeof *a) == 0;
+    return request->graph != NULL ? request->graph->id : 0;
 }
 
-/* Requests that agree in the rest have extents on the same sides. */
-static inline bool same_request(const mv2_request_t *a, const mv2_request_t *b, mv2_rank_t size)
+static inline size_t extent_bytes(const mv2_plan_set_t *set, const mv2_request_t *request,
+                                  mv2_buffer_t side)
 {
-    return a->collective == b->collective && a->root == b->root && a->block == b->block &&
-           a->element == b->element && a->in_place == b->in_place &&
-           a->commutative == b->commutative && same_extents(a->src_blocks, b->src_blocks, size) &&
-           same_extents(a->dst_blocks, b->dst_blocks, size);
+    const mv2_extent_t *extents = side == MV2_SRC ? request->src_blocks : request->dst_blocks;
+    return extents != NULL
+               ? mv2_block_count(request->graph, side, set->topology->size) * sizeof *extents
+               : 0;
+}
+
+/* In all but lengths and places. Such requests have extents on the same sides. */
+static inline bool is_alike(const mv2_request_t *a, const mv2_cached_plan_t *cached)
+{
+    const mv2_request_t *b = &cached->request;
+    return a->collective == b->collective && a->root == b->root && a->element == b->element &&
+           a->in_place == b->in_place && a->commutative == b->commutative &&
+           a->result_in_front == b->result_in_front && a->unreported == b->unreported &&
+           graph_id_of(a) == cached->graph_id;
+}
+
+static inline bool has_same_sizes(const mv2_plan_set_t *set, const mv2_request_t *a,
+                                  const mv2_request_t *b)
+{
+    return a->block == b->block &&
+           (a->src_blocks == NULL ||
+            memcmp(a->src_blocks, b->src_blocks, extent_bytes(set, a, MV2_SRC)) == 0) &&
+           (a->dst_blocks == NULL ||
+            memcmp(a->dst_blocks, b->dst_blocks, extent_bytes(set, a, MV2_DST)) == 0);
 }
 
 static ucs_list_link_t *bucket_of(const mv2_plan_set_t *set, const mv2_request_t *request)
 {
     const mv2_extent_t *const sides[] = {request->src_blocks, request->dst_blocks};
     uint64_t digest = mv2_hash((uintptr_t)set + request->collective, request->block);
-    digest = mv2_hash(digest + request->root, request->element);
-    for (size_t side = 0; side < MV2_COUNT_OF(sides); side++) {
-        for (mv2_rank_t rank = 0; sides[side] != NULL && rank < set->topology->size; rank++) {
+    digest = mv2_hash(digest + request->root, request->element + graph_id_of(request));
+    for (mv2_buffer_t side = MV2_SRC; side <= MV2_DST; side++) {
+        const size_t count = extent_bytes(set, request, side) / sizeof(mv2_extent_t);
+        for (size_t index = 0; sides[side] != NULL && index < count; index++) {
             digest =
-                mv2_hash(digest + (uint64_t)sides[side][rank].offset, sides[side][rank].length);
+                mv2_hash(digest + (uint64_t)sides[side][index].offset, sides[side][index].length);
         }
     }
     return &set->cache->buckets[digest % MV2_PLAN_BUCKETS];
@@ -115,62 +138,90 @@ static void log_choice(const mv2_plan_set_t *set, const mv2_call_t *call,
                  call->bytes, set->topology->size, text);
 }
 
-static mv2_cached_plan_t *copy_request(const mv2_request_t *request, mv2_rank_t size)
+/* False for a score of 0. */
+static bool choose(const mv2_plan_set_t *set, const mv2_request_t *request, mv2_call_t call,
+                   mv2_choice_t *choice)
 {
-    const size_t src_count = request->src_blocks != NULL ? size : 0;
-    const size_t dst_count = request->dst_blocks != NULL ? size : 0;
-    const size_t bytes = sizeof(mv2_cached_plan_t) + (src_count + dst_count) * sizeof(mv2_extent_t);
-    mv2_cached_plan_t *cached = malloc(bytes);
-    if (cached == NULL) {
-        return NULL;
+    const mv2_plan_cache_t *cache = set->cache;
+    mv2_decision_t decision;
+
+    call.in_place &= !mv2_in_place_may_differ(request);
+    if (cache->applies_scores && mv2_tuning_declines(cache->tuning, set->topology, &call)) {
+        return false;
     }
-    *cached = (mv2_cached_plan_t){.request = *request, .users = 1, .bytes = bytes};
-    if (src_count > 0) {
-        cached->request.src_blocks =
-            memcpy(cached->extents, request->src_blocks, size * sizeof(mv2_extent_t));
+    mv2_select(cache->tuning, set->topology, &call, &decision);
+    if (cache->log != NULL && set->rank == 0 && !request->unreported) {
+        log_choice(set, &call, &decision);
     }
-    if (dst_count > 0) {
+    *choice = decision.choice;
+    return true;
+}
+
+/* Makes it the plan of this request, which is like the one that it was built for. */
+static inline void assign(mv2_cached_plan_t *cached, const mv2_request_t *request)
+{
+    const mv2_plan_set_t *set = cached->set;
+    const mv2_group_t team = mv2_team_group(set->topology, set->rank);
+    const mv2_call_t call = mv2_call_from(request, &team);
+    const size_t src_bytes = extent_bytes(set, request, MV2_SRC);
+
+    cached->request = *request;
+    if (request->src_blocks != NULL) {
+        cached->request.src_blocks = memcpy(cached->extents, request->src_blocks, src_bytes);
+    }
+    if (request->dst_blocks != NULL) {
         cached->request.dst_blocks =
-            memcpy(cached->extents + src_count, request->dst_blocks, size * sizeof(mv2_extent_t));
+            memcpy((char *)cached->extents + src_bytes, request->dst_blocks,
+                   extent_bytes(set, request, MV2_DST));
     }
-    return cached;
+    if (cached->unbound != NULL) {
+        mv2_plan_bind(cached->plan, cached->unbound, request, &call);
+    }
+    if (cached->charge.tally != NULL) {
+        cached->charge.bytes = mv2_bytes_counted_here(&team, &call);
+    }
+    cached->result = mv2_dst(&call);
+    cached->size_mark = mv2_size_mark(call.bytes);
 }
 
 static mv2_cached_plan_t *build(mv2_plan_set_t *set, const mv2_request_t *request,
+                                const mv2_call_t *call, const mv2_choice_t *choice, bool binds,
                                 const char **error)
 {
     mv2_plan_cache_t *cache = set->cache;
     const mv2_group_t team = mv2_team_group(set->topology, set->rank);
-    const mv2_call_t call = mv2_call_from(request, &team);
-    mv2_decision_t decision;
 
-    if (cache->applies_scores && mv2_tuning_declines(cache->tuning, set->topology, &call)) {
-        *error = NULL;
+    if (binds) {
+        mv2_choice_build_unbound(&cache->builder, choice, set->topology, set->rank, request);
+    } else {
+        mv2_choice_build(&cache->builder, choice, set->topology, set->rank, call);
+    }
+    mv2_plan_t *built = mv2_builder_finish(&cache->builder, error);
+    if (built == NULL) {
         return NULL;
     }
-    mv2_select(cache->tuning, set->topology, &call, &decision);
-    if (cache->log != NULL && set->rank == 0) {
-        log_choice(set, &call, &decision);
-    }
-    mv2_choice_build(&cache->builder, &decision.choice, set->topology, set->rank, &call);
-    mv2_plan_t *plan = mv2_builder_finish(&cache->builder, error);
-    if (plan == NULL) {
-        return NULL;
-    }
-    mv2_cached_plan_t *cached = copy_request(request, team.size);
-    if (cached == NULL) {
+    const size_t bytes = sizeof(mv2_cached_plan_t) + extent_bytes(set, request, MV2_SRC) +
+                         extent_bytes(set, request, MV2_DST);
+    mv2_cached_plan_t *cached = malloc(bytes);
+    mv2_plan_t *bound = binds ? malloc(mv2_plan_bytes(built)) : NULL;
+    if (cached == NULL || (binds && bound == NULL)) {
         *error = "out of memory";
-        free(plan);
+        free(built);
+        free(bound);
+        free(cached);
         return NULL;
     }
-    if (cache->summary != NULL) {
-        cached->charge = mv2_charge_for(cache->summary, &team, &call, &decision.choice);
+    *cached = (mv2_cached_plan_t){.graph_id = graph_id_of(request),
+                                  .plan = binds ? bound : built,
+                                  .unbound = binds ? built : NULL,
+                                  .algorithm = choice->algorithm,
+                                  .users = 1,
+                                  .bytes = bytes + (binds ? 2 : 1) * mv2_plan_bytes(built),
+                                  .set = set};
+    if (cache->summary != NULL && !request->unreported) {
+        cached->charge = mv2_charge_for(cache->summary, &team, call, choice);
     }
-    cached->plan = plan;
-    cached->result = mv2_dst(&call);
-    cached->size_mark = mv2_size_mark(call.bytes);
-    cached->set = set;
-    cached->bytes += mv2_plan_bytes(plan);
+    assign(cached, request);
     return cached;
 }
 
@@ -194,6 +245,31 @@ static void add_to_set(mv2_plan_set_t *set, mv2_cached_plan_t *cached)
     ucs_list_add_tail(is_varying(cached) ? &set->varying_plans : &set->plans, &cached->by_set);
 }
 
+static mv2_cached_plan_t *renew(mv2_plan_cache_t *cache, mv2_cached_plan_t *cached)
+{
+    ucs_list_del(&cached->by_age);
+    ucs_list_add_tail(&cache->by_age, &cached->by_age);
+    return cached;
+}
+
+static inline bool is_free_to_bind(const mv2_cached_plan_t *cached)
+{
+    return cached->unbound != NULL && cached->users == 1;
+}
+
+static mv2_cached_plan_t *find_to_bind(mv2_plan_set_t *set, const mv2_request_t *request,
+                                       const mv2_algorithm_t *algorithm)
+{
+    mv2_cached_plan_t *cached;
+    ucs_list_for_each (cached, &set->varying_plans, by_set) {
+        if (is_free_to_bind(cached) && cached->algorithm == algorithm &&
+            is_alike(request, cached)) {
+            return cached;
+        }
+    }
+    return NULL;
+}
+
 __attribute__((noinline)) static mv2_cached_plan_t *
 find_or_build(mv2_plan_set_t *set, const mv2_request_t *request, const char **error)
 {
@@ -202,13 +278,24 @@ find_or_build(mv2_plan_set_t *set, const mv2_request_t *request, const char **er
     mv2_cached_plan_t *cached;
 
     ucs_list_for_each (cached, bucket, by_hash) {
-        if (cached->set == set && same_request(request, &cached->request, set->topology->size)) {
-            ucs_list_del(&cached->by_age);
-            ucs_list_add_tail(&cache->by_age, &cached->by_age);
-            return cached;
+        if (cached->set == set && is_alike(request, cached) &&
+            has_same_sizes(set, request, &cached->request)) {
+            return renew(cache, cached);
         }
     }
-    cached = build(set, request, error);
+    const mv2_group_t team = mv2_team_group(set->topology, set->rank);
+    const mv2_call_t call = mv2_call_from(request, &team);
+    mv2_choice_t choice;
+    if (!choose(set, request, call, &choice)) {
+        *error = NULL;
+        return NULL;
+    }
+    const bool binds = mv2_choice_can_bind(&choice, &call, team.size);
+    if (binds && (cached = find_to_bind(set, request, choice.algorithm)) != NULL) {
+        assign(cached, request);
+        return renew(cache, cached);
+    }
+    cached = build(set, request, &call, &choice, binds, error);
     if (cached != NULL) {
         make_room(cache, cached->bytes);
         cache->bytes += cached->bytes;
@@ -219,13 +306,23 @@ find_or_build(mv2_plan_set_t *set, const mv2_request_t *request, const char **er
     return cached;
 }
 
+/* Without asking the rules, if they know no size. */
+static inline bool fits_any_sizes(const mv2_cached_plan_t *cached)
+{
+    return is_free_to_bind(cached) && cached->algorithm->longest_whole == 0 &&
+           !mv2_collectives[cached->request.collective].sized;
+}
+
 mv2_cached_plan_t *mv2_plan_get(mv2_plan_set_t *set, const mv2_request_t *request,
                                 const char **error)
 {
     mv2_cached_plan_t *cached = set->latest[request->collective];
-    if (cached == NULL || !same_request(request, &cached->request, set->topology->size)) {
-        cached = find_or_build(set, request, error);
-        if (cached == NULL) {
+    const bool alike = cached != NULL && is_alike(request, cached);
+
+    if (!alike || !has_same_sizes(set, request, &cached->request)) {
+        if (alike && fits_any_sizes(cached)) {
+            assign(cached, request);
+        } else if ((cached = find_or_build(set, request, error)) == NULL) {
             return NULL;
         }
         set->latest[request->collective] = cached;

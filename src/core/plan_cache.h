@@ -14,7 +14,10 @@ typedef struct mv2_plan_set mv2_plan_set_t;
 
 typedef struct mv2_cached_plan {
     mv2_request_t request; /* its extents are copies */
+    uint64_t graph_id;     /* 0 if it has none */
     mv2_plan_t *plan;
+    mv2_plan_t *unbound; /* if set, it may be bound to other counts while no task uses it */
+    const mv2_algorithm_t *algorithm;
     mv2_span_t result; /* of a reduction, on this rank */
     uint32_t users;    /* tasks, and the cache while it holds it */
     uint32_t size_mark;

@@ -6,6 +6,7 @@
 #include "core/keys/team_key.h"
 #include "core/recent.h"
 #include "engine/mismatch.h"
+#include "engine/packed_copy.h"
 
 /* A task moves this much at most in one turn, so that others get theirs. */
 enum { MOVES_PER_TURN = 64 };
@@ -101,6 +102,9 @@ static inline mv2_status_t finish(mv2_task_t *task)
         run->reduction.divide(mv2_span_address(run, result), result.length,
                               task->team->members->size);
     }
+    if (task->cached->request.result_in_front) {
+        mv2_move_to_front(run, task->cached->result);
+    }
     if (is_reported(task)) {
         mv2_charge_apply(&task->cached->charge, task->started_at);
     }
@@ -117,13 +121,13 @@ static inline mv2_status_t begin_to_wait(mv2_task_t *task)
 
 void mv2_task_post(mv2_task_t *task)
 {
-    mv2_team_t *team = task->team;
     if (is_reported(task)) {
         task->started_at = mv2_nanoseconds();
     }
     if (task->numbered_at_start) {
-        task->number = team->calls++;
+        task->number = (*task->next_number)++;
     }
+    task->team->unordered_starts += task->next_number == NULL;
     if (task->staging != NULL && !task->sides_differ && !mv2_staging_fill(task->staging)) {
         fail_to_stage(task);
     }
@@ -229,7 +233,8 @@ static inline mv2_status_t conclude(mv2_task_t *task, mv2_status_t status,
 {
     status = mv2_task_deliver(task, status == MV2_IN_PROGRESS ? wait_for_end(task) : status);
     if (status == MV2_OK && key != NULL) {
-        mv2_recent_add(task, key);
+        task->key = *key;
+        mv2_recent_add(task);
     } else {
         mv2_task_release(task);
     }
@@ -261,6 +266,7 @@ __attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t 
         return MV2_UNKNOWN;
     }
     *slot = NULL;
+    task->numbered_at_start = true;
     const mv2_status_t status = !task->is_simple            ? begin(task, true)
                                 : mv2_run_ended(&task->run) ? finish(task)
                                                             : begin_to_wait(task);
@@ -269,7 +275,7 @@ __attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t 
 
 static inline bool repeat_quickly(mv2_task_t *task)
 {
-    task->number = task->team->calls++;
+    task->number = (*task->next_number)++;
     task->run.tag = tag_of(task);
     return mv2_run_start_simple(&task->run, true);
 }

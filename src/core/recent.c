@@ -4,37 +4,44 @@
  */
 enum { MAX_PLAN_BYTES = 16 << 10 };
 
+/* Many teams make one call only, and would push out those that are repeated. A plan for a graph
+ * that is not yet complete must not outlive that on some ranks only. */
 static bool is_worth_keeping(const mv2_task_t *task)
 {
-    return task->staging == NULL && task->cached->bytes <= MAX_PLAN_BYTES;
+    const mv2_cached_plan_t *cached = task->cached;
+    const mv2_team_graph_t *graph = task->team->graph;
+    return task->staging == NULL && cached->bytes <= MAX_PLAN_BYTES &&
+           task->number != MV2_FIRST_NUMBER &&
+           (cached->graph_id == 0 || (!graph->lacks_node && cached->graph_id == graph->known.id));
 }
 
-static mv2_task_t **claim_slot(mv2_team_t *team, const mv2_call_key_t *key)
+__attribute__((noinline)) static void claim_slot(mv2_task_t *task)
 {
-    mv2_task_t **slot = mv2_recent_slot(team, key);
-    const size_t index = (size_t)(slot - team->context->recent);
+    mv2_team_t *team = task->team;
+    task->slot = mv2_recent_slot(team, &task->key);
+    const size_t index = (size_t)(task->slot - team->context->recent);
     team->recent_slots[index / 64] |= UINT64_C(1) << index % 64;
-    return slot;
+    task->is_simple = mv2_run_is_simple(&task->run) && team->starts_at_once &&
+                      task->run.buffers[MV2_SCRATCH] == task->small_scratch &&
+                      task->run.reduction.divide == NULL &&
+                      !task->cached->request.result_in_front && task->cached->charge.tally == NULL;
+    task->is_remembered = true;
 }
 
-void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key)
+void mv2_recent_add(mv2_task_t *task)
 {
-    /* Many teams make one call only, and would push out those that are repeated. */
-    if (!is_worth_keeping(task) || task->number == MV2_FIRST_NUMBER) {
+    if (task->slot == NULL && !is_worth_keeping(task)) {
         mv2_task_release(task);
         return;
     }
-    mv2_task_t **slot = claim_slot(task->team, key);
-    if (*slot != NULL) {
-        mv2_task_release(*slot);
+    if (task->slot == NULL) {
+        claim_slot(task);
     }
-    task->is_simple = mv2_run_is_simple(&task->run) && task->team->starts_at_once &&
-                      task->run.buffers[MV2_SCRATCH] == task->small_scratch &&
-                      task->run.reduction.divide == NULL && task->cached->charge.tally == NULL;
+    if (*task->slot != NULL) {
+        mv2_task_release(*task->slot);
+    }
     mv2_task_return_scratch(task);
-    task->key = *key;
-    task->numbered_at_start = true;
-    *slot = task;
+    *task->slot = task;
 }
 
 void mv2_recent_forget(const mv2_team_t *team)
@@ -52,12 +59,8 @@ void mv2_recent_forget(const mv2_team_t *team)
 
 void mv2_task_remember(mv2_task_t *task, mv2_call_key_t key)
 {
-    if (is_worth_keeping(task)) {
-        task->key = key;
-        mv2_lock(task->team->context);
-        task->slot = claim_slot(task->team, &key);
-        mv2_unlock(task->team->context);
-    }
+    task->key = key;
+    task->is_remembered = true;
 }
 
 mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, void *dst)
@@ -71,9 +74,7 @@ mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, voi
         *slot = NULL;
         task->run.buffers[MV2_SRC] = src;
         task->run.buffers[MV2_DST] = dst;
-        if (!task->numbered_at_start) {
-            task->number = team->calls++;
-        }
+        mv2_task_number(task);
     } else {
         task = NULL;
     }
@@ -84,16 +85,14 @@ mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, voi
 void mv2_task_free(mv2_task_t *task)
 {
     mv2_context_t *context = task->team->context;
-    mv2_task_t *leaving = task;
+    const mv2_run_t *run = &task->run;
 
     mv2_lock(context);
-    if (task->slot != NULL && mv2_run_ended(&task->run) && task->check == NULL) {
-        mv2_task_return_scratch(task);
-        leaving = *task->slot;
-        *task->slot = task;
-    }
-    if (leaving != NULL) {
-        mv2_task_release(leaving);
+    if (task->is_remembered && mv2_run_ended(run) && !run->mismatched && !task->sides_differ &&
+        task->check == NULL) {
+        mv2_recent_add(task);
+    } else {
+        mv2_task_release(task);
     }
     mv2_unlock(context);
 }

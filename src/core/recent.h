@@ -22,8 +22,8 @@ static inline bool mv2_recent_matches(const mv2_task_t *task, const mv2_team_t *
            kept[2] == words[2] && kept[3] == words[3];
 }
 
-/* Takes a task that has ended well, in the place of any other, or releases it. */
-void mv2_recent_add(mv2_task_t *task, const mv2_call_key_t *key);
+/* Takes a task that has its key and has ended well, in the place of any other, or releases it. */
+void mv2_recent_add(mv2_task_t *task);
 
 void mv2_recent_forget(const mv2_team_t *team);
 

@@ -20,11 +20,14 @@ struct mv2_staging {
 static uint64_t whole_length(const mv2_member_list_t *members, const mv2_request_t *request,
                              mv2_buffer_t buffer)
 {
-    const uint64_t all_blocks = request->block * members->size;
+    const uint64_t all_blocks =
+        request->block * mv2_block_count(request->graph, buffer, members->size);
     switch (request->collective) {
     case MV2_ALLTOALL:
+    case MV2_NEIGHBOR_ALLTOALL:
         return all_blocks;
     case MV2_ALLGATHER:
+    case MV2_NEIGHBOR_ALLGATHER:
     case MV2_GATHER:
         return buffer == MV2_DST ? all_blocks : request->block;
     case MV2_SCATTER:
@@ -48,14 +51,23 @@ static staged_side_t describe(const mv2_member_list_t *members, const mv2_side_t
         return (staged_side_t){.count = 0};
     }
     const bool receives_bcast = request->collective == MV2_BCAST && request->root != members->rank;
+    const bool has_no_result = request->collective == MV2_EXSCAN && members->rank == 0;
+    /* Equal blocks are copied as one, and those without an edge must come back as they were. */
+    const bool keeps_blocks = request->graph != NULL && request->dst_blocks == NULL &&
+                              request->graph->own.in.count < request->graph->own.in.blocks;
     staged_side_t staged = {
         .side = *side,
-        .is_input = buffer == MV2_SRC ? !receives_bcast : request->in_place,
-        .is_output = buffer == MV2_DST || receives_bcast,
+        .is_input = buffer == MV2_SRC ? !receives_bcast : request->in_place || keeps_blocks,
+        .is_output = buffer == MV2_DST ? !has_no_result : receives_bcast,
         .blocks = buffer == MV2_SRC ? request->src_blocks : request->dst_blocks,
     };
-    staged.count = staged.blocks != NULL ? members->size : 1;
+    staged.count =
+        staged.blocks != NULL ? mv2_block_count(request->graph, buffer, members->size) : 1;
     staged.whole.length = whole_length(members, request, buffer);
+    if (request->graph != NULL &&
+        (buffer == MV2_SRC ? request->graph->own.out : request->graph->own.in).count == 0) {
+        staged.whole.length = 0;
+    }
     return staged;
 }
 
@@ -86,9 +98,13 @@ __attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_lis
                                                             mv2_side_t src, mv2_side_t dst,
                                                             mv2_request_t request, mv2_run_t *run)
 {
+    src.layout = run->layouts[MV2_SRC];
+    dst.layout = run->layouts[MV2_DST];
     const mv2_staging_t described = {
         {describe(members, &src, &request, MV2_SRC), describe(members, &dst, &request, MV2_DST)}};
-    const uint64_t blocks_bytes = members->size * sizeof(mv2_extent_t);
+    const uint64_t blocks_bytes =
+        mv2_max(described.sides[MV2_SRC].count, described.sides[MV2_DST].count) *
+        sizeof(mv2_extent_t);
     char *room = mv2_scratch_take(&run->engine->scratch, sizeof described + 2 * blocks_bytes +
                                                              length_of(&described.sides[MV2_SRC]) +
                                                              length_of(&described.sides[MV2_DST]));
@@ -100,8 +116,9 @@ __attribute__((noinline)) mv2_staging_t *mv2_staging_create(const mv2_member_lis
     for (mv2_buffer_t buffer = MV2_SRC; buffer <= MV2_DST; buffer++) {
         staged_side_t *staged = &staging->sides[buffer];
         if (staged->blocks != NULL) {
-            staged->blocks = memcpy(room, staged->blocks, blocks_bytes);
-            close_gaps(members->extents + (buffer == MV2_DST ? members->size : 0), members->size);
+            mv2_extent_t *requested = (mv2_extent_t *)staged->blocks;
+            staged->blocks = memcpy(room, requested, staged->count * sizeof *requested);
+            close_gaps(requested, staged->count);
         }
         staged->copy = room + blocks_bytes;
         room = staged->copy + length_of(staged);

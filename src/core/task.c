@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/typed_blocks.h"
 #include "engine/kernels/sets.h"
 
 static inline mv2_task_t *take_task(mv2_context_t *context)
@@ -32,15 +33,21 @@ __attribute__((noinline)) static void return_memory(mv2_task_t *task)
         mv2_scratch_give(&task->run.engine->scratch, (char *)task->staging);
         task->staging = NULL;
     }
+    if (task->lists != NULL) {
+        mv2_scratch_give(&task->run.engine->scratch, task->lists);
+        task->lists = NULL;
+    }
 }
 
-/* A spare task has its own small scratch space, no staging, no check and no slot. */
+/* A spare task has its own small scratch space, and no staging, lists, check or slot. */
 static inline void keep_for_reuse(mv2_context_t *context, mv2_task_t *task)
 {
-    if (task->run.buffers[MV2_SCRATCH] != task->small_scratch || task->staging != NULL) {
+    if (task->run.buffers[MV2_SCRATCH] != task->small_scratch || task->staging != NULL ||
+        task->lists != NULL) {
         return_memory(task);
     }
     task->slot = NULL;
+    task->is_remembered = false;
     task->next = context->spare_tasks;
     context->spare_tasks = task;
 }
@@ -53,17 +60,22 @@ static inline void retire(mv2_context_t *context, mv2_task_t *task)
 
 static inline void number_call(mv2_team_t *team, mv2_task_t *task, const mv2_arguments_t *arguments)
 {
+    /* The check must see that one rank's call is a neighbourhood collective and another's not. */
+    const bool is_apart = task->cached->request.graph != NULL && !team->context->checks;
+
     task->numbered_at_start = false;
+    task->next_number = NULL;
     task->size_mark = task->cached->size_mark;
     if (arguments->flags & MV2_TAGGED) {
         task->size_mark = 0;
-        task->number = MV2_TAGGED_SERIES + arguments->tag;
+        task->number = MV2_TAGGED_SERIES * MV2_SERIES_LENGTH + arguments->tag;
     } else if (arguments->flags & MV2_PERSISTENT) {
-        task->number = MV2_PERSISTENT_SERIES + team->persistent_calls++;
-    } else if (team->numbers_at_start) {
-        task->numbered_at_start = true;
+        task->number =
+            team->next_number[is_apart ? MV2_PERSISTENT_NEIGHBOR_SERIES : MV2_PERSISTENT_SERIES]++;
     } else {
-        task->number = team->calls++;
+        task->next_number =
+            &team->next_number[is_apart ? MV2_NEIGHBOR_SERIES : MV2_ORDINARY_SERIES];
+        mv2_task_number(task);
     }
 }
 
@@ -142,6 +154,10 @@ static inline mv2_status_t equip(mv2_task_t *task, const mv2_arguments_t *argume
     run->buffers[MV2_DST] = arguments->dst.buffer;
     run->layouts[MV2_SRC] = arguments->src.layout;
     run->layouts[MV2_DST] = arguments->dst.layout;
+    if (arguments->dst.blocks != NULL &&
+        !mv2_list_typed_blocks(arguments, request, members->size, run, &task->lists)) {
+        return refuse(context, request->collective, MV2_NO_MEMORY, "out of memory");
+    }
     if (__builtin_expect(arguments->src.stage != NULL || arguments->dst.stage != NULL, 0) &&
         (task->staging =
              mv2_staging_create(members, arguments->src, arguments->dst, *request, run)) == NULL) {
@@ -168,7 +184,8 @@ mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments
     mv2_context_t *context = team->context;
     const mv2_collective_t collective = arguments->collective;
     mv2_request_t request;
-    const mv2_argument_fault_t fault = mv2_read_arguments(team->members, arguments, &request);
+    const mv2_argument_fault_t fault =
+        mv2_read_arguments(team->members, team->graph, arguments, &request);
 
     if (fault == MV2_TOO_LONG) {
         return refuse(context, collective, MV2_INVALID,
@@ -211,7 +228,7 @@ __attribute__((cold, noinline)) static bool abandon(mv2_task_t *task)
         mv2_run_abandon(&task->run);
     }
     /* Peers may yet send for it. Only a caller's own tag can come again. */
-    if (context->engine.shm != NULL && task->number < MV2_TAGGED_SERIES) {
+    if (context->engine.shm != NULL && mv2_series_of(task->number) < MV2_TAGGED_SERIES) {
         mv2_shm_forget(context->engine.shm, mv2_run_tag(task->team->key, task->number),
                        MV2_TAGS_PER_CALL);
     }

@@ -9,14 +9,17 @@
 struct mv2_task {
     mv2_team_t *team;
     mv2_call_key_t key; /* of a recent one */
-    mv2_task_t **slot;  /* among the recent ones, where it goes when it is freed; or NULL */
+    mv2_task_t **slot;  /* its place among the recent ones, once it has had one */
     mv2_cached_plan_t *cached;
     mv2_staging_t *staging; /* NULL if it works on its sides themselves */
+    char *lists;            /* see typed_blocks.h */
     mv2_check_t *check;     /* while one is under way */
     uint64_t number;        /* alike on all ranks */
+    uint64_t *next_number;  /* its team's, in its series; NULL if it keeps its number */
     uint32_t size_mark;     /* 0 if its tag may come again for another call */
     bool numbered_at_start;
-    bool is_simple; /* for a recent one: there is nothing to do but start its simple run */
+    bool is_remembered; /* it goes among the recent ones when it is freed */
+    bool is_simple;     /* for a recent one: there is nothing to do but start its simple run */
     bool sides_differ;
     bool started;      /* its run has */
     bool calls_differ; /* the check has failed, and the caller is yet to hear of it */
@@ -36,6 +39,15 @@ struct mv2_task {
 mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments,
                               mv2_task_t **prepared);
 void mv2_task_release(mv2_task_t *task);
+
+/* For a call that matches in order, and has just been made. */
+static inline void mv2_task_number(mv2_task_t *task)
+{
+    task->numbered_at_start = task->team->numbers_at_start;
+    if (!task->numbered_at_start) {
+        task->number = (*task->next_number)++;
+    }
+}
 
 /* One that has ended needs no scratch space until it starts again. False if memory is short. */
 bool mv2_task_borrow_scratch(mv2_task_t *task);

@@ -64,8 +64,10 @@ static mv2_status_t find_members(mv2_team_t *team, const mv2_team_params_t *para
     if (members == NULL) {
         return MV2_NO_MEMORY;
     }
-    mv2_status_t status = (params->job_ranks != NULL ? find_by_rank : find_by_address)(
-        team->context, params, members);
+    /* A job of one has not connected, but knows its own address. */
+    const bool by_rank = params->job_ranks != NULL && team->context->front_end.size != 1;
+    mv2_status_t status =
+        (by_rank ? find_by_rank : find_by_address)(team->context, params, members);
     if (status == MV2_OK) {
         team->members =
             mv2_member_list_get(&team->context->lists, members, params->size, params->rank);
@@ -81,11 +83,11 @@ mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *pa
     mv2_status_t status = MV2_NO_MEMORY;
     mv2_lock(context);
     if ((*team = malloc(sizeof **team)) != NULL) {
-        **team = (mv2_team_t){.context = context,
-                              .calls = MV2_FIRST_NUMBER,
-                              .persistent_calls = MV2_FIRST_NUMBER,
-                              .numbers_at_start = params->numbers_at_start,
-                              .id = params->id};
+        **team = (mv2_team_t){
+            .context = context, .numbers_at_start = params->numbers_at_start, .id = params->id};
+        for (mv2_series_t series = 0; series < MV2_TAGGED_SERIES; series++) {
+            (*team)->next_number[series] = series * MV2_SERIES_LENGTH + MV2_FIRST_NUMBER;
+        }
         status = find_members(*team, params);
     }
     if (status == MV2_NO_MEMORY) {
@@ -114,7 +116,11 @@ void mv2_team_set_key(mv2_team_t *team, uint64_t key)
 
 uint64_t mv2_team_calls(const mv2_team_t *team)
 {
-    return team->calls - MV2_FIRST_NUMBER;
+    uint64_t calls = team->unordered_starts - team->unreported_calls;
+    for (mv2_series_t series = 0; series < MV2_PERSISTENT_SERIES; series++) {
+        calls += team->next_number[series] - series * MV2_SERIES_LENGTH - MV2_FIRST_NUMBER;
+    }
+    return calls;
 }
 
 uint64_t mv2_team_digest(const mv2_team_t *team)
@@ -139,5 +145,6 @@ uint64_t mv2_team_new_key(mv2_team_t *team)
 void mv2_team_free(mv2_team_t *team)
 {
     mv2_member_list_put(team->members);
+    mv2_team_graph_free(team->graph);
     free(team);
 }

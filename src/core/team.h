@@ -3,17 +3,33 @@
 #define MV2_CORE_TEAM_H
 
 #include "core/context.h"
+#include "core/graph.h"
 #include "engine/run.h"
 
-/* Calls are numbered in three series, which lie far apart. */
-#define MV2_PERSISTENT_SERIES (MV2_RUN_NUMBERS / 2)
-#define MV2_TAGGED_SERIES (MV2_RUN_NUMBERS / 4 * 3)
+/* Calls are numbered in several series, which lie far apart. The neighbourhood collectives have
+ * their own, because programs leave them out on ranks that have no neighbours. */
+typedef enum mv2_series {
+    MV2_ORDINARY_SERIES,
+    MV2_NEIGHBOR_SERIES,
+    MV2_PERSISTENT_SERIES,
+    MV2_PERSISTENT_NEIGHBOR_SERIES,
+    MV2_TAGGED_SERIES,
+} mv2_series_t;
+
+#define MV2_SERIES_LENGTH (MV2_RUN_NUMBERS / 8)
+
+static inline mv2_series_t mv2_series_of(uint64_t number)
+{
+    return (mv2_series_t)(number / MV2_SERIES_LENGTH);
+}
 
 struct mv2_team {
     mv2_context_t *context;
     mv2_member_list_t *members;
-    uint64_t key; /* 0 until it is set */
-    uint64_t calls, persistent_calls;
+    uint64_t key;                            /* 0 until it is set */
+    uint64_t next_number[MV2_TAGGED_SERIES]; /* by series */
+    uint64_t unordered_starts, unreported_calls;
+    mv2_team_graph_t *graph; /* NULL until it is set */
     bool numbers_at_start;
     bool starts_at_once; /* it has its key, and its calls are not checked */
     uint32_t id;

@@ -12,4 +12,7 @@ static inline bool mv2_step_has_layout(const mv2_run_t *run, const mv2_step_t *s
 /* For a copy, strided or not. It pauses to poll while the lane has transfers under way. */
 void mv2_copy_packed(const mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t *step);
 
+/* To the start of its buffer, which it may overlap. */
+void mv2_move_to_front(const mv2_run_t *run, mv2_span_t span);
+
 #endif

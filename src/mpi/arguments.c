@@ -1,7 +1,10 @@
 #include "mpi/arguments.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
+#include "base/numbers.h"
 #include "mpi/reductions.h"
 
 static bool copy_on_host(void *target, const void *source, uint64_t bytes)
@@ -10,37 +13,76 @@ static bool copy_on_host(void *target, const void *source, uint64_t bytes)
     return true;
 }
 
-/* True if its type is plain. */
-static inline bool read_side(const mv2_mpi_side_t *given, mv2_rank_t ranks, mv2_side_t *side)
+void mv2_mpi_shape_release(mv2_mpi_shape_t *shape)
 {
+    free(shape->typed_blocks);
+    shape->typed_blocks = NULL;
+}
+
+__attribute__((noinline)) static void read_typed_side(const mv2_mpi_side_t *given, uint32_t count,
+                                                      mv2_typed_block_t *blocks, mv2_side_t *side)
+{
+    side->blocks = blocks;
+    for (uint32_t index = 0; index < count; index++) {
+        blocks[index].origin =
+            given->origins != NULL ? given->origins[index] : given->displacements[index];
+        mv2_copy_fn *stage = mv2_mpi_describe_block(&blocks[index], given->buffer,
+                                                    given->counts[index], given->types[index]);
+        side->stage = stage != NULL ? stage : side->stage;
+    }
+}
+
+/* True if its type is plain. */
+static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
+                             mv2_buffer_t buffer, mv2_side_t *side)
+{
+    const mv2_mpi_side_t *given = buffer == MV2_SRC ? &call->src : &call->dst;
+    const uint32_t count = mv2_mpi_block_count(shape, call->collective, buffer);
+
     side->buffer = (void *)given->buffer;
+    if (mv2_mpi_is_typed(call)) {
+        const size_t most = mv2_max(shape->size, mv2_max(shape->neighbors[0], shape->neighbors[1]));
+        if (shape->typed_blocks == NULL) {
+            shape->typed_blocks =
+                mv2_allocate_or_end(2 * most, sizeof *shape->typed_blocks, "reading datatypes");
+        }
+        read_typed_side(given, count, shape->typed_blocks + buffer * most, side);
+        return false;
+    }
     side->count = (uint32_t)given->count;
     side->counts = given->counts;
     side->displacements = given->displacements;
-    return mv2_mpi_describe(side, given->type, ranks);
+    return mv2_mpi_describe(side, given->type, count);
 }
 
-const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_rank_t rank, mv2_rank_t ranks,
+static inline uint32_t flags_of(mv2_collective_t collective, bool in_place)
+{
+    const bool scatters = collective == MV2_REDUCE_SCATTER || collective == MV2_REDUCE_SCATTERV;
+    return !in_place ? 0 : scatters ? MV2_IN_PLACE | MV2_RESULT_IN_FRONT : MV2_IN_PLACE;
+}
+
+const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
                               mv2_arguments_t *arguments, bool *is_repeatable)
 {
     const mv2_collective_t collective = call->collective;
-    const bool is_root = !mv2_collectives[collective].rooted || (mv2_rank_t)call->root == rank;
+    const bool is_root =
+        !mv2_collectives[collective].rooted || (mv2_rank_t)call->root == shape->rank;
     const bool in_place = is_root && mv2_mpi_is_in_place(call);
     bool is_plain = true;
 
     *arguments = (mv2_arguments_t){.collective = collective,
                                    .root = (mv2_rank_t)call->root,
-                                   .flags = in_place ? MV2_IN_PLACE : 0};
+                                   .flags = flags_of(collective, in_place)};
     const char *obstacle =
         call->op ? mv2_mpi_find_reduction(call->src.type, call->op, arguments) : NULL;
     if (obstacle != NULL) {
         return obstacle;
     }
     if (mv2_call_uses(MV2_SRC, collective, is_root, in_place)) {
-        is_plain &= read_side(&call->src, ranks, &arguments->src);
+        is_plain &= read_side(call, shape, MV2_SRC, &arguments->src);
     }
     if (mv2_call_uses(MV2_DST, collective, is_root, in_place)) {
-        is_plain &= read_side(&call->dst, ranks, &arguments->dst);
+        is_plain &= read_side(call, shape, MV2_DST, &arguments->dst);
     }
     if (is_root && mv2_mpi_overwrites_input(call) && arguments->dst.stage == NULL) {
         arguments->dst.stage = copy_on_host;

@@ -10,6 +10,8 @@ typedef struct mv2_mpi_side {
     MPI_Datatype type;
     int count;
     const int *counts, *displacements;
+    const MPI_Aint *origins;   /* a neighbor_alltoallw's displacements */
+    const MPI_Datatype *types; /* a w form's */
 } mv2_mpi_side_t;
 
 typedef struct mv2_mpi_call {
@@ -19,10 +21,31 @@ typedef struct mv2_mpi_call {
     MPI_Op op; /* zeroed unless it reduces */
 } mv2_mpi_call_t;
 
+/* What the calls on one communicator have in common. It starts out with its rank and size. */
+typedef struct mv2_mpi_shape {
+    mv2_rank_t rank, size;
+    bool has_graph;
+    uint32_t neighbors[2];           /* by side: the blocks of a neighbourhood call */
+    mv2_typed_block_t *typed_blocks; /* room for those of a w form, from the first such call on */
+} mv2_mpi_shape_t;
+
+void mv2_mpi_shape_release(mv2_mpi_shape_t *shape);
+
+static inline uint32_t mv2_mpi_block_count(const mv2_mpi_shape_t *shape,
+                                           mv2_collective_t collective, mv2_buffer_t side)
+{
+    return mv2_collectives[collective].has_graph ? shape->neighbors[side] : shape->size;
+}
+
 /* Returns NULL, or why no rank can serve the call. It sets `is_repeatable` if the call's key
- * says all about it. */
-const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_rank_t rank, mv2_rank_t ranks,
+ * says all about it. The arguments last until the next call with this shape. */
+const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
                               mv2_arguments_t *arguments, bool *is_repeatable);
+
+static inline bool mv2_mpi_is_typed(const mv2_mpi_call_t *call)
+{
+    return call->collective == MV2_ALLTOALLW || call->collective == MV2_NEIGHBOR_ALLTOALLW;
+}
 
 static inline bool mv2_mpi_scatters(const mv2_mpi_call_t *call)
 {
@@ -42,9 +65,12 @@ static inline bool mv2_mpi_overwrites_input(const mv2_mpi_call_t *call)
 
 static inline bool mv2_mpi_may_repeat(const mv2_mpi_call_t *call)
 {
-    const bool varies = call->collective == MV2_ALLGATHERV || call->collective == MV2_ALLTOALLV ||
-                        call->collective == MV2_GATHERV || call->collective == MV2_SCATTERV ||
-                        call->collective == MV2_REDUCE_SCATTERV;
+    /* Unlike the table of traits, this is known to the compiler. */
+    const uint32_t varying = 1U << MV2_ALLGATHERV | 1U << MV2_ALLTOALLV | 1U << MV2_ALLTOALLW |
+                             1U << MV2_GATHERV | 1U << MV2_SCATTERV | 1U << MV2_REDUCE_SCATTERV |
+                             1U << MV2_NEIGHBOR_ALLGATHERV | 1U << MV2_NEIGHBOR_ALLTOALLV |
+                             1U << MV2_NEIGHBOR_ALLTOALLW;
+    const bool varies = varying >> call->collective & 1;
     return !varies && !mv2_mpi_overwrites_input(call) && !mv2_mpi_has_devices();
 }
 

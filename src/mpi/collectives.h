@@ -4,6 +4,12 @@
 
 #include "mpi/arguments.h"
 
+static inline mv2_mpi_call_t mv2_mpi_renamed(mv2_mpi_call_t call, mv2_collective_t collective)
+{
+    call.collective = collective;
+    return call;
+}
+
 static inline mv2_mpi_call_t mv2_mpi_barrier(void)
 {
     return (mv2_mpi_call_t){.collective = MV2_BARRIER};
@@ -110,24 +116,63 @@ static inline mv2_mpi_call_t mv2_mpi_reduce(const void *src, void *dst, int coun
         MV2_REDUCE, {src, type, .count = count}, {dst, type, .count = count}, root, op};
 }
 
-/* In place, MPI wants the result of these two at the front of the input, not at the rank's own
- * block. So they become calls that overwrite their input. */
+static inline mv2_mpi_call_t mv2_mpi_scan(const void *src, void *dst, int count, MPI_Datatype type,
+                                          MPI_Op op)
+{
+    return mv2_mpi_renamed(mv2_mpi_allreduce(src, dst, count, type, op), MV2_SCAN);
+}
+
+static inline mv2_mpi_call_t mv2_mpi_exscan(const void *src, void *dst, int count,
+                                            MPI_Datatype type, MPI_Op op)
+{
+    return mv2_mpi_renamed(mv2_mpi_allreduce(src, dst, count, type, op), MV2_EXSCAN);
+}
+
 static inline mv2_mpi_call_t mv2_mpi_reduce_scatter_block(const void *src, void *dst, int count,
                                                           MPI_Datatype type, MPI_Op op)
 {
-    src = src == MPI_IN_PLACE ? dst : src;
-    return (mv2_mpi_call_t){
-        MV2_REDUCE_SCATTER, {src, type, .count = count}, {dst, type, .count = count}, .op = op};
+    return mv2_mpi_renamed(mv2_mpi_allreduce(src, dst, count, type, op), MV2_REDUCE_SCATTER);
 }
 
 static inline mv2_mpi_call_t mv2_mpi_reduce_scatter(const void *src, void *dst, const int *counts,
                                                     MPI_Datatype type, MPI_Op op)
 {
-    src = src == MPI_IN_PLACE ? dst : src;
     return (mv2_mpi_call_t){MV2_REDUCE_SCATTERV,
                             {src, type, .counts = counts},
                             {dst, type, .counts = counts},
                             .op = op};
 }
+
+static inline mv2_mpi_call_t mv2_mpi_alltoallw(const void *src, const int *src_counts,
+                                               const int *src_places, const MPI_Datatype *src_types,
+                                               void *dst, const int *dst_counts,
+                                               const int *dst_places, const MPI_Datatype *dst_types)
+{
+    return (mv2_mpi_call_t){MV2_ALLTOALLW,
+                            {src, .counts = src_counts, src_places, .types = src_types},
+                            {dst, .counts = dst_counts, dst_places, .types = dst_types},
+                            .root = 0};
+}
+
+static inline mv2_mpi_call_t
+mv2_mpi_neighbor_alltoallw(const void *src, const int *src_counts, const MPI_Aint *src_places,
+                           const MPI_Datatype *src_types, void *dst, const int *dst_counts,
+                           const MPI_Aint *dst_places, const MPI_Datatype *dst_types)
+{
+    return (mv2_mpi_call_t){MV2_NEIGHBOR_ALLTOALLW,
+                            {src, .counts = src_counts, .origins = src_places, src_types},
+                            {dst, .counts = dst_counts, .origins = dst_places, dst_types},
+                            .root = 0};
+}
+
+/* These have the arguments of their namesakes. */
+#define mv2_mpi_neighbor_allgather(...) \
+    mv2_mpi_renamed(mv2_mpi_allgather(__VA_ARGS__), MV2_NEIGHBOR_ALLGATHER)
+#define mv2_mpi_neighbor_allgatherv(...) \
+    mv2_mpi_renamed(mv2_mpi_allgatherv(__VA_ARGS__), MV2_NEIGHBOR_ALLGATHERV)
+#define mv2_mpi_neighbor_alltoall(...) \
+    mv2_mpi_renamed(mv2_mpi_alltoall(__VA_ARGS__), MV2_NEIGHBOR_ALLTOALL)
+#define mv2_mpi_neighbor_alltoallv(...) \
+    mv2_mpi_renamed(mv2_mpi_alltoallv(__VA_ARGS__), MV2_NEIGHBOR_ALLTOALLV)
 
 #endif

@@ -11,6 +11,10 @@ bool mv2_mpi_has_devices(void);
 
 /* Completes a side that has its buffer and counts. Any type and any memory will do. True if the
  * type is plain: it has no gaps or offset, and its handle will never stand for another. */
-bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks);
+bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, uint32_t blocks);
+
+/* The same for a block that has its origin. Returns the side's `stage`, if it needs one. */
+mv2_copy_fn *mv2_mpi_describe_block(mv2_typed_block_t *block, const void *buffer, int count,
+                                    MPI_Datatype type);
 
 #endif

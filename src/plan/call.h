@@ -72,12 +72,21 @@ typedef struct mv2_request {
     uint64_t element;
     bool in_place;
     bool commutative;
+    bool result_in_front; /* of a reduce_scatter in place; it is moved there after the plan */
+    bool unreported;
     /* One extent for each rank. `dst_blocks`: allgatherv, alltoallv, and gatherv's root.
      * `src_blocks`: alltoallv unless in place, scatterv's root, and reduce_scatterv (packed).
      * With a graph, one for each block of its own `out` and `in`. */
     const mv2_extent_t *src_blocks, *dst_blocks;
     const mv2_graph_t *graph;
 } mv2_request_t;
+
+/* Whether MPI lets some ranks make the call in place and others not. Their plans fit each other. */
+static inline bool mv2_in_place_may_differ(const mv2_request_t *request)
+{
+    return request->result_in_front || request->collective == MV2_SCAN ||
+           request->collective == MV2_EXSCAN;
+}
 
 /* How many blocks a side has, if it has more than one. */
 static inline uint32_t mv2_block_count(const mv2_graph_t *graph, mv2_buffer_t side,

@@ -80,8 +80,7 @@ static void check_communicators(void)
     int rank, size;
 
 #define CHECK_PLACES(name, place, ...) check_places(table, #name, place);
-    MV2_SERVED_COLLECTIVES(CHECK_PLACES)
-    MV2_OTHER_COLLECTIVES(CHECK_PLACES)
+    MV2_OMPI_COLLECTIVES(CHECK_PLACES)
     EXPECT(table_of(MPI_COMM_NULL) == NULL);
 
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

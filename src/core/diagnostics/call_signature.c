@@ -53,10 +53,20 @@ static mv2_spelling_t spell(const mv2_call_t *call, mv2_reducer_t reducer, mv2_r
 static uint64_t private_length(const mv2_call_t *call, const mv2_blocks_t *side, mv2_rank_t from,
                                mv2_rank_t to)
 {
-    const bool flows = call->collective == MV2_ALLTOALLV ||
+    const mv2_rank_t peer = side == &call->src ? to : from;
+    if (call->graph != NULL) {
+        const mv2_edges_t *edges =
+            side == &call->src ? &call->graph->own.out : &call->graph->own.in;
+        uint64_t length = 0;
+        for (const mv2_edge_t *edge = edges->edges; edge < edges->edges + edges->count; edge++) {
+            length += edge->peer == peer ? mv2_block(side, edge->block).length : 0;
+        }
+        return length;
+    }
+    const bool flows = call->collective == MV2_ALLTOALLV || call->collective == MV2_ALLTOALLW ||
                        (call->collective == MV2_GATHERV && to == call->root) ||
                        (call->collective == MV2_SCATTERV && from == call->root);
-    return flows && from != to ? mv2_block(side, side == &call->src ? to : from).length : 0;
+    return flows && from != to ? mv2_block(side, peer).length : 0;
 }
 
 void mv2_signatures_make(const mv2_team_t *team, const mv2_request_t *request,
@@ -64,8 +74,9 @@ void mv2_signatures_make(const mv2_team_t *team, const mv2_request_t *request,
 {
     const mv2_member_list_t *members = team->members;
     const mv2_call_t call = mv2_team_call(team, request);
-    const mv2_spelling_t spelling = spell(&call, reducer, members->size);
+    mv2_spelling_t spelling = spell(&call, reducer, members->size);
 
+    spelling.in_place &= !mv2_in_place_may_differ(request);
     for (mv2_rank_t rank = 0; rank < members->size; rank++) {
         signatures[rank] =
             (mv2_call_signature_t){spelling, private_length(&call, &call.src, members->rank, rank)};

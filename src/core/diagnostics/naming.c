@@ -68,14 +68,20 @@ mv2_phrase_t mv2_name_ranks(const mv2_team_t *team,
 
 mv2_phrase_t mv2_name_number(uint64_t number)
 {
+    static const char *const kinds[] = {
+        [MV2_ORDINARY_SERIES] = "call",
+        [MV2_NEIGHBOR_SERIES] = "neighbourhood call",
+        [MV2_PERSISTENT_SERIES] = "persistent call",
+        [MV2_PERSISTENT_NEIGHBOR_SERIES] = "persistent neighbourhood call",
+    };
+    const mv2_series_t series = mv2_series_of(number);
+    const uint64_t place = number % MV2_SERIES_LENGTH;
     mv2_phrase_t name = {""};
-    if (number >= MV2_TAGGED_SERIES) {
-        APPEND(name, "the call tagged %" PRIu64, number - MV2_TAGGED_SERIES);
-    } else if (number >= MV2_PERSISTENT_SERIES) {
-        APPEND(name, "persistent call %" PRIu64,
-               number - MV2_PERSISTENT_SERIES - MV2_FIRST_NUMBER + 1);
+
+    if (series >= MV2_TAGGED_SERIES) {
+        APPEND(name, "the call tagged %" PRIu64, place);
     } else {
-        APPEND(name, "call %" PRIu64, number - MV2_FIRST_NUMBER + 1);
+        APPEND(name, "%s %" PRIu64, kinds[series], place - MV2_FIRST_NUMBER + 1);
     }
     return name;
 }

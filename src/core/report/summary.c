@@ -28,15 +28,16 @@ static mv2_tally_t *find_row(mv2_tally_table_t *table, const char *collective, c
 }
 
 /* Where no rank knows a call's size, its blocks are counted by those who have their extents. */
-static uint64_t bytes_counted_here(const mv2_group_t *team, const mv2_call_t *call)
+uint64_t mv2_bytes_counted_here(const mv2_group_t *team, const mv2_call_t *call)
 {
     if (mv2_collectives[call->collective].sized) {
         return team->rank == 0 ? call->bytes : 0;
     }
     const mv2_extent_t *blocks = call->dst.extents != NULL ? call->dst.extents : call->src.extents;
+    const uint32_t count = blocks != NULL ? mv2_block_count(call->graph, MV2_DST, team->size) : 0;
     uint64_t bytes = 0;
-    for (mv2_rank_t rank = 0; blocks != NULL && rank < team->size; rank++) {
-        bytes += blocks[rank].length;
+    for (uint32_t index = 0; index < count; index++) {
+        bytes += blocks[index].length;
     }
     return bytes;
 }
@@ -45,16 +46,17 @@ mv2_charge_t mv2_charge_for(mv2_summary_t *summary, const mv2_group_t *team, con
                             const mv2_choice_t *choice)
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[call->collective];
-    /* A v-collective need not wait for a rank whose block is empty. */
-    const bool waits_for_all =
-        !traits->rooted && !traits->varying && team->size == summary->job_ranks;
+    /* A v-collective need not wait for a rank whose block is empty, nor a scan for later ranks. */
+    const bool is_scan = call->collective == MV2_SCAN || call->collective == MV2_EXSCAN;
+    const bool waits_for_all = !traits->rooted && !traits->varying && !traits->has_graph &&
+                               !is_scan && team->size == summary->job_ranks;
     char label[sizeof summary->served.rows->label];
 
     mv2_choice_describe(choice, label, sizeof label);
     return (mv2_charge_t){.tally = find_row(&summary->served, traits->name, label),
                           .waits = waits_for_all ? &summary->waits : NULL,
                           .calls = team->rank == 0,
-                          .bytes = bytes_counted_here(team, call)};
+                          .bytes = mv2_bytes_counted_here(team, call)};
 }
 
 void mv2_charge_apply(const mv2_charge_t *charge, uint64_t posted_at)

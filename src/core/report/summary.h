@@ -50,6 +50,9 @@ mv2_charge_t mv2_charge_for(mv2_summary_t *summary, const mv2_group_t *team, con
                             const mv2_choice_t *choice);
 
 /* For a run that ends now. `posted_at` is from mv2_nanoseconds(). */
+/* The charge's `bytes`. */
+uint64_t mv2_bytes_counted_here(const mv2_group_t *team, const mv2_call_t *call);
+
 void mv2_charge_apply(const mv2_charge_t *charge, uint64_t posted_at);
 
 void mv2_summary_decline(mv2_summary_t *summary, const char *collective, const char *reason);

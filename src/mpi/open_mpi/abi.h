@@ -151,7 +151,11 @@ int ompi_coll_base_allgather_intra_bruck(const void *src, int src_count, MPI_Dat
 
 /* Requests. */
 
-enum { MV2_OMPI_COLLECTIVE_REQUEST = 4, MV2_OMPI_REQUEST_ACTIVE = 2 };
+enum {
+    MV2_OMPI_COLLECTIVE_REQUEST = 4,
+    MV2_OMPI_REQUEST_INACTIVE = 1,
+    MV2_OMPI_REQUEST_ACTIVE = 2
+};
 #define MV2_OMPI_COMPLETE ((void *)1)
 
 typedef struct mv2_ompi_request {
@@ -163,12 +167,13 @@ typedef struct mv2_ompi_request {
     int state;
     bool persistent;
     int fortran_index;
-    void *start;
+    int (*start)(size_t count, struct mv2_ompi_request **requests);
     int (*free)(struct mv2_ompi_request **request);
     int (*cancel)(struct mv2_ompi_request *request, int complete);
     void *on_completion, *completion_argument;
     MPI_Comm comm;
-    void *retained[12]; /* the bindings keep a pending call's types and arrays here */
+    void *retained[5]; /* the bindings keep a non-blocking call's types and operation here, */
+    void *arrays[7];   /* and Fortran's what they have allocated for it, and then NULL */
 } mv2_ompi_request_t;
 
 extern mv2_ompi_request_t ompi_request_empty;

@@ -5,13 +5,6 @@
 
 static _Thread_local unsigned calls_in_host;
 
-/* Peers would wait for a rank that declined alone. */
-static _Noreturn void lack_memory(void)
-{
-    mv2_say("creating a team failed: out of memory");
-    mv2_end_job();
-}
-
 static mv2_ompi_name_t *names_of(MPI_Comm comm, size_t *count)
 {
     MPI_Group group;
@@ -19,7 +12,7 @@ static mv2_ompi_name_t *names_of(MPI_Comm comm, size_t *count)
 
     PMPI_Comm_group(comm, &group);
     if (ompi_group_to_proc_name_array(group, &names, count) != MV2_OMPI_SUCCESS) {
-        lack_memory();
+        mv2_end_for_memory("creating a team");
     }
     PMPI_Group_free(&group);
     return names;
@@ -29,11 +22,11 @@ static mv2_ompi_name_t *names_of(MPI_Comm comm, size_t *count)
 static void create_team(mv2_communicator_t *communicator, mv2_ompi_name_t *names)
 {
     uint32_t *job_ranks = (uint32_t *)names;
-    for (mv2_rank_t rank = 0; rank < communicator->size; rank++) {
+    for (mv2_rank_t rank = 0; rank < communicator->shape.size; rank++) {
         job_ranks[rank] = names[rank].rank;
     }
-    const mv2_team_params_t params = {.rank = communicator->rank,
-                                      .size = communicator->size,
+    const mv2_team_params_t params = {.rank = communicator->shape.rank,
+                                      .size = communicator->shape.size,
                                       .job_ranks = job_ranks,
                                       .id = (uint32_t)PMPI_Comm_c2f(communicator->comm)};
     if (mv2_team_create(communicator->context, &params, &communicator->team) != MV2_OK) {
@@ -53,9 +46,6 @@ static const char *find_obstacle(MPI_Comm comm, size_t size, size_t of_this_job,
     if (of_this_job < size) {
         return "its team has processes of several jobs";
     }
-    if (size == 1) {
-        return "its team has one rank";
-    }
     if (size < min_team_size) {
         return "its team is smaller than UCC_TL_MV2_MIN_TEAM_SIZE";
     }
@@ -71,14 +61,14 @@ void mv2_communicator_open(mv2_communicator_t *communicator, uint64_t min_team_s
 
     for (size_t rank = 0; rank < size; rank++) {
         if (names[rank].job == self.job && names[rank].rank == self.rank) {
-            communicator->rank = (mv2_rank_t)rank;
+            communicator->shape.rank = (mv2_rank_t)rank;
             /* Each job has its own report. */
             communicator->counts_declined =
                 of_this_job == 0 && mv2_counts_declined(communicator->context);
         }
         of_this_job += names[rank].job == self.job;
     }
-    communicator->size = (mv2_rank_t)size;
+    communicator->shape.size = (mv2_rank_t)size;
     communicator->obstacle = find_obstacle(communicator->comm, size, of_this_job, min_team_size);
     if (communicator->obstacle == NULL) {
         create_team(communicator, names);
@@ -90,8 +80,7 @@ __attribute__((noinline)) void mv2_communicator_decline(const mv2_communicator_t
                                                         const char *collective, const char *reason)
 {
     if (communicator->counts_declined && calls_in_host == 0) {
-        mv2_count_declined(communicator->context, collective,
-                           communicator->obstacle != NULL ? communicator->obstacle : reason);
+        mv2_count_declined(communicator->context, collective, reason);
     }
 }
 

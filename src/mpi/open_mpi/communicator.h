@@ -5,8 +5,9 @@
 #include <stdatomic.h>
 #include <ucs/datastruct/list.h>
 
-#include "core/mv2.h"
+#include "mpi/arguments.h"
 #include "mpi/open_mpi/abi.h"
+#include "mpi/open_mpi/host_progress.h"
 
 /* More than Open MPI has components that could serve one communicator. */
 enum { MV2_MAX_HOSTS = 12 };
@@ -14,10 +15,10 @@ enum { MV2_MAX_HOSTS = 12 };
 typedef struct mv2_communicator {
     mv2_ompi_module_t super;
     mv2_team_t *team; /* NULL if there is an obstacle */
-    mv2_rank_t rank, size;
-    uint8_t calls;        /* modulo 256 */
-    bool counts_declined; /* on one of its ranks, if anybody wants to know */
-    uint32_t hidden;      /* a bit for each place in `table` that is the host's for one call */
+    mv2_mpi_shape_t shape;
+    _Atomic uint8_t calls; /* modulo 256 */
+    bool counts_declined;  /* on one of its ranks, if anybody wants to know */
+    uint32_t hidden;       /* a bit for each place in `table` that is the host's for one call */
     atomic_bool has_failed;
     const char *obstacle; /* why none of its calls is served, alike on all ranks */
     mv2_context_t *context;
@@ -33,6 +34,17 @@ static inline mv2_ompi_entry_t mv2_host_entry(const mv2_communicator_t *communic
 {
     mv2_ompi_module_t *host = communicator->hosts[communicator->host_of[place]];
     return (mv2_ompi_entry_t){host->functions[place], host};
+}
+
+/* A rank that never has to wait must still move the messages that Open MPI has pending. Threads may
+ * start persistent calls at once, but a count that is lost does no harm. */
+static inline void mv2_communicator_count_call(mv2_communicator_t *communicator)
+{
+    const uint8_t calls = atomic_load_explicit(&communicator->calls, memory_order_relaxed) + 1;
+    atomic_store_explicit(&communicator->calls, calls, memory_order_relaxed);
+    if (__builtin_expect(calls == 0, 0)) {
+        mv2_host_progress();
+    }
 }
 
 /* Takes what is now at this place of Open MPI's table to be the host's. */

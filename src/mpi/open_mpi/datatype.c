@@ -67,8 +67,7 @@ static mv2_layout_t *add_layout(MPI_Datatype type)
     }
     mv2_layout_t *layout = decode(type);
     if (layout == NULL || PMPI_Type_set_attr(type, layout_key, layout) != MPI_SUCCESS) {
-        mv2_say("decoding a datatype failed: out of memory");
-        mv2_end_job();
+        mv2_end_for_memory("decoding a datatype");
     }
     return layout;
 }
@@ -97,7 +96,7 @@ static bool copy_with_device(void *target, const void *source, uint64_t bytes)
 }
 
 /* By its first byte, as the buffer itself may be MPI_BOTTOM or lie outside all blocks. */
-static bool is_on_device(const mv2_side_t *side, mv2_rank_t ranks, const mv2_ompi_datatype_t *type)
+static bool is_on_device(const mv2_side_t *side, uint32_t blocks, const mv2_ompi_datatype_t *type)
 {
     const int *counts = side->counts;
     const int *displacements = side->displacements;
@@ -105,9 +104,9 @@ static bool is_on_device(const mv2_side_t *side, mv2_rank_t ranks, const mv2_omp
     uint64_t flags;
     int device;
 
-    for (mv2_rank_t rank = 0; displacements != NULL && rank < ranks; rank++) {
-        if (counts[rank] > 0) {
-            first += (uintptr_t)displacements[rank] * (uintptr_t)(type->ub - type->lb);
+    for (uint32_t block = 0; displacements != NULL && block < blocks; block++) {
+        if (counts[block] > 0) {
+            first += (uintptr_t)displacements[block] * (uintptr_t)(type->ub - type->lb);
             break;
         }
     }
@@ -119,11 +118,11 @@ bool mv2_mpi_has_devices(void)
     return opal_accelerator.check_address != opal_accelerator_null_module.check_address;
 }
 
-bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
+bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, uint32_t blocks)
 {
     const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
 
-    if (mv2_mpi_has_devices() && is_on_device(side, ranks, head)) {
+    if (mv2_mpi_has_devices() && is_on_device(side, blocks, head)) {
         side->stage = copy_with_device;
     }
     side->element = head->size;
@@ -133,4 +132,23 @@ bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
     }
     side->layout = head->size > 0 ? layout_of(type) : NULL;
     return false;
+}
+
+mv2_copy_fn *mv2_mpi_describe_block(mv2_typed_block_t *block, const void *buffer, int count,
+                                    MPI_Datatype type)
+{
+    const mv2_ompi_datatype_t *head = (const mv2_ompi_datatype_t *)type;
+    /* A subarray's extent is the whole array's, but one that is a slab of it has no gaps. */
+    const bool is_contiguous = (head->flags & MV2_OMPI_CONTIGUOUS) &&
+                               (count == 1 || head->ub - head->lb == (ptrdiff_t)head->size);
+    const mv2_side_t side = {.buffer = (void *)((uintptr_t)buffer + (uintptr_t)block->origin)};
+
+    if (__builtin_mul_overflow((uint32_t)count, head->size, &block->length)) {
+        block->length = UINT64_MAX;
+    }
+    block->layout = is_contiguous || block->length == 0 ? NULL : layout_of(type);
+    block->origin += is_contiguous ? head->true_lb : 0;
+    return block->length > 0 && mv2_mpi_has_devices() && is_on_device(&side, 0, head)
+               ? copy_with_device
+               : NULL;
 }

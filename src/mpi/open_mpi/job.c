@@ -56,12 +56,7 @@ static const void *address_of(const void *argument, uint32_t rank)
 /* Each rank's value, with this rank's own still to be written behind them. */
 static void *room_for_all(const mv2_front_end_t *job, uint64_t bytes)
 {
-    void *all = calloc(job->size + 1, bytes);
-    if (all == NULL) {
-        mv2_say("start-up failed: out of memory");
-        mv2_end_job();
-    }
-    return all;
+    return mv2_allocate_or_end(job->size + 1, bytes, "start-up");
 }
 
 static void gather(const mv2_front_end_t *job, const void *own, void *all, uint64_t bytes)

@@ -6,7 +6,6 @@
 #include "mpi/open_mpi/calls.h"
 #include "mpi/open_mpi/communicator.h"
 #include "mpi/open_mpi/declined.h"
-#include "mpi/open_mpi/signatures.h"
 
 static _Atomic size_t table_word;
 static UCS_LIST_HEAD(communicators);
@@ -24,30 +23,18 @@ static size_t find_table_word(void)
     return 0;
 }
 
-static inline void serve(mv2_communicator_t *communicator, size_t place)
-{
-    if (communicator->table[place].function != NULL) {
-        mv2_communicator_note_host(communicator, place);
-        communicator->super.functions[place] = mv2_serving_functions[place];
-    }
-}
-
 /* Open MPI enables modules from the lowest priority up, and copies each one's functions after. */
 static int enable(mv2_ompi_module_t *module, MPI_Comm comm)
 {
     mv2_communicator_t *communicator = (mv2_communicator_t *)module;
     const mv2_ompi_entry_t *table = communicator->table = ((void *const *)comm)[table_word];
+    mv2_ompi_function_fn *const *functions =
+        communicator->team != NULL ? mv2_serving_functions : mv2_declining_functions;
 
-    if (communicator->team != NULL) {
-#define SERVE(name, place, ...) \
-    serve(communicator, place), serve(communicator, MV2_NONBLOCKING(place));
-        MV2_SERVED_COLLECTIVES(SERVE)
-    }
-    const size_t counted = mv2_counts_declined(communicator->context) ? MV2_OMPI_FUNCTIONS : 0;
-    for (size_t place = 0; place < counted; place++) {
-        if (module->functions[place] == NULL && table[place].function != NULL) {
+    for (size_t place = 0; place < MV2_OMPI_FUNCTIONS; place++) {
+        if (table[place].function != NULL) {
             mv2_communicator_note_host(communicator, place);
-            module->functions[place] = mv2_declining_functions[place];
+            module->functions[place] = functions[place];
         }
     }
     return MV2_OMPI_SUCCESS;
@@ -60,6 +47,7 @@ static void leave_job(mv2_communicator_t *communicator)
     if (communicator->team != NULL) {
         mv2_team_destroy(communicator->team);
         communicator->team = NULL;
+        mv2_mpi_shape_release(&communicator->shape);
     }
 }
 
@@ -87,8 +75,7 @@ mv2_ompi_module_t *mv2_module_create(mv2_context_t *context, MPI_Comm comm, uint
     /* Unlike calloc, this comes from the thread's cache and takes no lock. */
     mv2_communicator_t *communicator = malloc(sizeof *communicator);
     if (communicator == NULL) {
-        mv2_say("creating a team failed: out of memory");
-        mv2_end_job();
+        mv2_end_for_memory("creating a team");
     }
     *communicator = (mv2_communicator_t){.context = context, .comm = comm};
     mv2_communicator_open(communicator, min_team_size);

@@ -1,13 +1,25 @@
 #include "mpi/open_mpi/request.h"
 
+#include "base/log.h"
+#include "base/numbers.h"
+
 /* Open MPI must never find it unreferenced, even if a thread that has completed it drops its
  * reference only after the room has been used again. */
 enum { MANY_REFERENCES = INT32_MAX / 2 };
+
+static void release_retained(void **retained)
+{
+    for (void **object = retained; object != NULL && *object != NULL; object++) {
+        mv2_ompi_release(*object);
+    }
+    free((void *)retained);
+}
 
 static int free_request(mv2_ompi_request_t **handle)
 {
     mv2_pending_call_t *pending = (mv2_pending_call_t *)*handle;
     MPI_Comm comm = pending->super.comm;
+    void **retained = pending->retained;
 
     /* MPI forbids freeing a collective's request before it is complete. */
     if (__atomic_load_n(&pending->super.completion, __ATOMIC_ACQUIRE) != MV2_OMPI_COMPLETE) {
@@ -16,7 +28,19 @@ static int free_request(mv2_ompi_request_t **handle)
     if (pending->super.fortran_index != MPI_UNDEFINED) {
         opal_pointer_array_set_item(&ompi_request_f_to_c_table, pending->super.fortran_index, NULL);
     }
-    mv2_task_free(pending->task);
+    for (size_t index = 0;
+         index < MV2_COUNT_OF(pending->super.arrays) && pending->super.arrays[index] != NULL;
+         index++) {
+        free(pending->super.arrays[index]);
+    }
+    if (pending->task != NULL) {
+        mv2_task_free(pending->task);
+    } else {
+        free(pending);
+    }
+    if (retained != NULL) {
+        release_retained(retained);
+    }
     mv2_ompi_release(comm);
     *handle = (mv2_ompi_request_t *)MPI_REQUEST_NULL;
     return MPI_SUCCESS;
@@ -28,18 +52,9 @@ static int refuse_to_cancel(mv2_ompi_request_t *request, int complete)
     return MPI_ERR_REQUEST;
 }
 
-mv2_status_t mv2_request_start(mv2_communicator_t *communicator, const mv2_arguments_t *arguments,
-                               MPI_Request *request)
+static inline mv2_pending_call_t active_call(mv2_communicator_t *communicator, mv2_task_t *task)
 {
-    mv2_task_t *task;
-    mv2_status_t status = mv2_task_create(communicator->team, arguments, &task);
-    if (status != MV2_OK) {
-        *request = (MPI_Request)&ompi_request_empty;
-        return status;
-    }
-    /* Another thread may complete it as soon as it has started. */
-    mv2_pending_call_t *pending = mv2_task_room(task);
-    *pending = (mv2_pending_call_t){
+    return (mv2_pending_call_t){
         .super = {.super = {&ompi_coll_base_nbc_request_t_class, MANY_REFERENCES},
                   .type = MV2_OMPI_COLLECTIVE_REQUEST,
                   .status = {.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG},
@@ -51,11 +66,19 @@ mv2_status_t mv2_request_start(mv2_communicator_t *communicator, const mv2_argum
         .task = task,
         .communicator = communicator,
     };
-    status = mv2_task_start(task, MV2_IN_BACKGROUND);
+}
+
+void mv2_request_start(mv2_communicator_t *communicator, mv2_task_t *task, MPI_Request *request)
+{
+    /* Another thread may complete it as soon as it has started. */
+    mv2_pending_call_t *pending = mv2_task_room(task);
+    *pending = active_call(communicator, task);
+
+    const mv2_status_t status = mv2_task_start(task, MV2_IN_BACKGROUND);
     if (status == MV2_OK) {
         mv2_task_free(task);
         *request = (MPI_Request)&ompi_request_empty;
-        return MV2_OK;
+        return;
     }
     /* The program may free the communicator before the request. */
     mv2_ompi_retain(communicator->comm);
@@ -63,7 +86,81 @@ mv2_status_t mv2_request_start(mv2_communicator_t *communicator, const mv2_argum
     if (status != MV2_IN_PROGRESS) {
         mv2_request_complete(task, status);
     }
-    return MV2_OK;
+}
+
+static inline void restart(mv2_pending_call_t *pending)
+{
+    pending->super.state = MV2_OMPI_REQUEST_ACTIVE;
+    if (pending->task == NULL) {
+        return;
+    }
+    pending->super.status.MPI_ERROR = MPI_SUCCESS;
+    pending->super.completion = NULL;
+
+    const mv2_status_t status = mv2_task_start(pending->task, MV2_IN_BACKGROUND);
+    if (status == MV2_OK) {
+        pending->super.completion = MV2_OMPI_COMPLETE;
+    } else if (status != MV2_IN_PROGRESS) {
+        mv2_request_complete(pending->task, status);
+    }
+    mv2_communicator_count_call(pending->communicator);
+}
+
+__attribute__((flatten)) static int start_requests(size_t count, mv2_ompi_request_t **requests)
+{
+    for (size_t index = 0; index < count; index++) {
+        restart((mv2_pending_call_t *)requests[index]);
+    }
+    return MPI_SUCCESS;
+}
+
+static void **retain_types(void **next, const mv2_mpi_call_t *call, const mv2_mpi_shape_t *shape,
+                           mv2_buffer_t side)
+{
+    const mv2_mpi_side_t *given = side == MV2_SRC ? &call->src : &call->dst;
+    const bool is_root =
+        !mv2_collectives[call->collective].rooted || (mv2_rank_t)call->root == shape->rank;
+    const bool is_typed = mv2_mpi_is_typed(call);
+
+    if (mv2_call_uses(side, call->collective, is_root, is_root && mv2_mpi_is_in_place(call))) {
+        const uint32_t count = is_typed ? mv2_mpi_block_count(shape, call->collective, side) : 1;
+        for (uint32_t index = 0; index < count; index++) {
+            mv2_ompi_retain(*next++ = is_typed ? given->types[index] : given->type);
+        }
+    }
+    return next;
+}
+
+/* The bindings retain nothing for a request that counts as complete, as an inactive one must. */
+static void **retain_arguments(const mv2_mpi_call_t *call, const mv2_mpi_shape_t *shape)
+{
+    const size_t types = mv2_mpi_is_typed(call)
+                             ? (size_t)mv2_mpi_block_count(shape, call->collective, MV2_SRC) +
+                                   mv2_mpi_block_count(shape, call->collective, MV2_DST)
+                             : 2;
+    void **retained = (void **)mv2_allocate_or_end(types + 2, sizeof(void *), "a persistent call");
+    void **next = retain_types(retain_types(retained, call, shape, MV2_SRC), call, shape, MV2_DST);
+    if (call->op) {
+        mv2_ompi_retain(*next = call->op);
+    }
+    return retained;
+}
+
+void mv2_request_init(mv2_communicator_t *communicator, mv2_task_t *task,
+                      const mv2_mpi_call_t *call, MPI_Request *request)
+{
+    mv2_pending_call_t *pending =
+        task != NULL ? mv2_task_room(task)
+                     : mv2_allocate_or_end(1, sizeof *pending, "a persistent call");
+
+    *pending = active_call(communicator, task);
+    pending->super.state = MV2_OMPI_REQUEST_INACTIVE;
+    pending->super.completion = MV2_OMPI_COMPLETE;
+    pending->super.persistent = true;
+    pending->super.start = start_requests;
+    pending->retained = task != NULL ? retain_arguments(call, &communicator->shape) : NULL;
+    mv2_ompi_retain(communicator->comm);
+    *request = (MPI_Request)pending;
 }
 
 void mv2_request_complete(mv2_task_t *task, mv2_status_t status)
@@ -72,5 +169,7 @@ void mv2_request_complete(mv2_task_t *task, mv2_status_t status)
     if (status != MV2_OK) {
         pending->super.status.MPI_ERROR = mv2_communicator_fail(pending->communicator, status);
     }
+    /* For the one that completing drops, however often a persistent call is started. */
+    __atomic_store_n(&pending->super.super.references, MANY_REFERENCES, __ATOMIC_RELAXED);
     ompi_grequest_complete(&pending->super);
 }

@@ -1,4 +1,5 @@
-/* A non-blocking call's request. It lies in its task's room, and goes with the task. */
+/* The requests of non-blocking and persistent calls. Each lies in its task's room, and goes with
+ * the task. */
 #ifndef MV2_MPI_OPEN_MPI_REQUEST_H
 #define MV2_MPI_OPEN_MPI_REQUEST_H
 
@@ -6,13 +7,17 @@
 
 typedef struct mv2_pending_call {
     mv2_ompi_request_t super;
-    mv2_task_t *task;
+    mv2_task_t *task; /* NULL for a persistent call that moves nothing */
     mv2_communicator_t *communicator;
+    void **retained; /* a persistent call's types and operation, and then NULL */
 } mv2_pending_call_t;
 
-/* It sets `request` unless the call has failed or is declined. */
-mv2_status_t mv2_request_start(mv2_communicator_t *communicator, const mv2_arguments_t *arguments,
-                               MPI_Request *request);
+/* Starts a non-blocking call. Any error comes through the request. */
+void mv2_request_start(mv2_communicator_t *communicator, mv2_task_t *task, MPI_Request *request);
+
+/* Makes an inactive persistent request. */
+void mv2_request_init(mv2_communicator_t *communicator, mv2_task_t *task,
+                      const mv2_mpi_call_t *call, MPI_Request *request);
 
 /* The front end's `on_end`. */
 void mv2_request_complete(mv2_task_t *task, mv2_status_t status);

@@ -6,32 +6,30 @@
 
 /* clang-format off */
 
-/* X(name, place, parameters, mv2's name), for those that mv2 serves. */
-#define MV2_SERVED_COLLECTIVES(X)                              \
+/* X(name, place, parameters, mv2's name). */
+#define MV2_OMPI_COLLECTIVES(X)                                \
     X(allgather, 0, MV2_EXCHANGE, "allgather")                 \
     X(allgatherv, 1, MV2_TO_BLOCKS, "allgatherv")              \
     X(allreduce, 2, MV2_REDUCTION, "allreduce")                \
     X(alltoall, 3, MV2_EXCHANGE, "alltoall")                   \
     X(alltoallv, 4, MV2_BLOCKS_TO_BLOCKS, "alltoallv")         \
+    X(alltoallw, 5, MV2_TYPED_BLOCKS, "alltoallw")             \
     X(barrier, 6, MV2_NOTHING, "barrier")                      \
     X(bcast, 7, MV2_BROADCAST, "bcast")                        \
+    X(exscan, 8, MV2_REDUCTION, "exscan")                      \
     X(gather, 9, MV2_ROOTED_EXCHANGE, "gather")                \
     X(gatherv, 10, MV2_ROOTED_TO_BLOCKS, "gatherv")            \
     X(reduce, 11, MV2_ROOTED_REDUCTION, "reduce")              \
     X(reduce_scatter, 12, MV2_REDUCTION_TO_BLOCKS, "reduce_scatterv") \
     X(reduce_scatter_block, 13, MV2_REDUCTION, "reduce_scatter") \
-    X(scatter, 15, MV2_ROOTED_EXCHANGE, "scatter")             \
-    X(scatterv, 16, MV2_ROOTED_FROM_BLOCKS, "scatterv")
-
-#define MV2_OTHER_COLLECTIVES(X)                               \
-    X(alltoallw, 5, MV2_TYPED_BLOCKS, "alltoallw")             \
-    X(exscan, 8, MV2_REDUCTION, "exscan")                      \
     X(scan, 14, MV2_REDUCTION, "scan")                         \
+    X(scatter, 15, MV2_ROOTED_EXCHANGE, "scatter")             \
+    X(scatterv, 16, MV2_ROOTED_FROM_BLOCKS, "scatterv")        \
     X(neighbor_allgather, 51, MV2_EXCHANGE, "neighbor_allgather") \
     X(neighbor_allgatherv, 52, MV2_TO_BLOCKS, "neighbor_allgatherv") \
     X(neighbor_alltoall, 53, MV2_EXCHANGE, "neighbor_alltoall") \
     X(neighbor_alltoallv, 54, MV2_BLOCKS_TO_BLOCKS, "neighbor_alltoallv") \
-    X(neighbor_alltoallw, 55, MV2_TYPED_BLOCKS, "neighbor_alltoallw")
+    X(neighbor_alltoallw, 55, MV2_FAR_TYPED_BLOCKS, "neighbor_alltoallw")
 
 /* The parameters before the communicator, each as P(type, name). */
 #define MV2_NOTHING(P)
@@ -53,10 +51,12 @@
 #define MV2_ROOTED_REDUCTION(P) MV2_REDUCTION(P), P(int, root)
 #define MV2_REDUCTION_TO_BLOCKS(P) \
     P(const void *, src), P(void *, dst), P(const int *, counts), P(MPI_Datatype, type), P(MPI_Op, op)
-#define MV2_TYPED_BLOCKS(P)                                                     \
-    P(const void *, src), P(const int *, src_counts), P(const void *, src_places), \
+#define MV2_TYPED_SIDES(P, place) \
+    P(const void *, src), P(const int *, src_counts), P(const place *, src_places), \
     P(const MPI_Datatype *, src_types), P(void *, dst), P(const int *, dst_counts), \
-    P(const void *, dst_places), P(const MPI_Datatype *, dst_types)
+    P(const place *, dst_places), P(const MPI_Datatype *, dst_types)
+#define MV2_TYPED_BLOCKS(P) MV2_TYPED_SIDES(P, int)
+#define MV2_FAR_TYPED_BLOCKS(P) MV2_TYPED_SIDES(P, MPI_Aint)
 
 /* clang-format on */
 

@@ -23,7 +23,7 @@ static const mv2_side_t eight_bytes = {.element = 8, .count = 1};
 static const mv2_side_t junk = {.element = UINT64_MAX, .count = UINT64_MAX};
 
 #define READ(...) \
-    mv2_read_arguments(&members, &(mv2_arguments_t){.collective = __VA_ARGS__}, &request)
+    mv2_read_arguments(&members, NULL, &(mv2_arguments_t){.collective = __VA_ARGS__}, &request)
 #define EXPECT(fault, ...) assert_int_equal(READ(__VA_ARGS__), fault)
 
 static void expect_extents(const mv2_extent_t *found, const mv2_extent_t expected[RANKS])

@@ -70,7 +70,7 @@ static void stage(mv2_arguments_t arguments)
         .engine = &engine,
         .buffers = {[MV2_SRC] = arguments.src.buffer, [MV2_DST] = arguments.dst.buffer},
         .layouts = {[MV2_SRC] = arguments.src.layout, [MV2_DST] = arguments.dst.layout}};
-    assert_int_equal(mv2_read_arguments(&members, &arguments, &request), MV2_ARGUMENTS_FINE);
+    assert_int_equal(mv2_read_arguments(&members, NULL, &arguments, &request), MV2_ARGUMENTS_FINE);
     staging = mv2_staging_create(&members, arguments.src, arguments.dst, request, &run);
     assert_non_null(staging);
 }
