@@ -13,22 +13,14 @@ import options
 import plot
 import programs
 import report
-from contenders import OTHER_MPIS, Contender, OpenMpi, other_mpi
-from results import (
-    FLOOR,
-    MANY_PENDING,
-    MV2,
-    PENDING,
-    TWIN,
-    TWINNED,
-    BenchError,
-    Results,
-    cells_of,
-)
-from rounds import run_rounds
+from contenders import OTHER_MPIS, Contender, OpenMpi, intel_mpi, other_mpi
+from lineup import Lineup
+from results import FLOOR, INIT, MANY_PENDING, MV2, PENDING, TWIN, TWINNED, BenchError, Results
+from rounds import Rounds
+from states import States
 
-# The floor is the cost of moving bytes, which says little about smaller calls.
-MIN_FLOOR_BYTES = 512
+# The default of --patience: so many seconds, and so many more for each cell of each round.
+PATIENCE, PATIENCE_A_TURN = 3, 0.06
 
 
 def conditions(args: Namespace, cores: list[int]) -> str:
@@ -38,58 +30,56 @@ def conditions(args: Namespace, cores: list[int]) -> str:
     return ", ".join(parts + [f"{name}={value}" for name, value in args.env])
 
 
-def workload_words(args: Namespace) -> list[str]:
-    return [str(cell) for cell in cells_of(args.colls, args.bytes)]
-
-
-def require_served(args: Namespace, open_mpi: OpenMpi, work: Path) -> None:
-    if not (args.prefix / "lib/openmpi/mca_coll_mv2.so").exists():
-        raise BenchError(f"mv2 is not installed in {args.prefix}; run `make install`")
-    served = programs.compile_served(work / "served", args.prefix)
-    flags = ["-u"] if args.unaligned else []
-    open_mpi.mv2(dict(args.env)).running(served, *flags, *workload_words(args)).run()
-    print("mv2 serves every cell", flush=True)
-
-
 def line_up(args: Namespace, open_mpi: OpenMpi, work: Path) -> list[Contender]:
-    """The peers and then mv2. A crowded node leaves out those that never give up their core."""
-    words = ["-c"] * open_mpi.crowded + ["-u"] * args.unaligned
-    words += ["-l", str(args.loop), str(work / "board"), *workload_words(args)]
+    """The peers, mv2, and one peer again for the noise.
+
+    A crowded node leaves out those that never give up their core.
+    """
+    words = ["-c"] * open_mpi.crowded + ["-u"] * args.unaligned + ["-l", str(args.loop)]
     timer = programs.compile_timer(work / "open-mpi", args.prefix)
     peers = [peer.running(timer, *words) for peer in open_mpi.peers()]
     for name in () if open_mpi.crowded else OTHER_MPIS:
         prefix = args.peers / name if args.peers else programs.install_peer(name, args.install_in)
         own_timer = programs.compile_timer(work / name, prefix)
         peers.append(other_mpi(name, prefix, args.ranks).running(own_timer, *words))
-    words += [str(MANY_PENDING)] if PENDING in args.colls else []
-    return [*peers, open_mpi.mv2(dict(args.env)).running(timer, *words)]
+        if name == "mpich" and args.intel:  # Its package has no headers, and MPICH's fit.
+            own_timer = programs.compile_timer(work / "intel", args.intel, f"-I{prefix}/include")
+            peers.append(intel_mpi(args.intel, args.ranks).running(own_timer, *words))
+    twin = next(replace(peer, name=TWIN) for peer in peers if peer.name == TWINNED)
+    return [*peers, open_mpi.mv2(dict(args.env)).running(timer, "-s", *words), twin]
 
 
-def controls(args: Namespace, contenders: list[Contender], probe: Contender) -> list[Contender]:
-    """One peer again, for the noise; and the floor, where bcast does just what it does."""
-    twin = next(replace(peer, name=TWIN) for peer in contenders if peer.name == TWINNED)
-    if args.ranks > 2 or args.loop > 1 or args.unaligned or "bcast" not in args.colls:
-        return [twin]
-    return [
-        twin,
-        probe.running(*(str(size) for size in args.bytes if size >= MIN_FLOOR_BYTES)),
-    ]
+def run_rounds(args: Namespace, lineup: Lineup, results: Results) -> None:
+    cells = results.cells() + [MANY_PENDING] * (PENDING in args.colls)
+    patience = args.patience
+    if patience is None:
+        patience = PATIENCE + PATIENCE_A_TURN * len(cells) * args.rounds
+    rounds = Rounds(lineup, cells, States(args.jump), patience, args.distance)
+    rounds.run(args.rounds)
+    rounds.record(results)
+    results.left_out = lineup.left_out
+    for name, times in lineup.init_times.items():
+        results.times.setdefault(name, {})[str(INIT)] = times
+    results.notes.append("mv2 served every call that was timed as its own")
 
 
 def measure(args: Namespace, work: Path) -> Results:
     cores = machine.cores()
     if len(cores) < 2:
         raise BenchError("the benchmark needs two cores")
+    if not (args.prefix / "lib/openmpi/mca_coll_mv2.so").exists():
+        raise BenchError(f"mv2 is not installed in {args.prefix}; run `make install`")
     open_mpi = OpenMpi(args.prefix, args.ranks, crowded=args.ranks > len(cores))
-    require_served(args, open_mpi, work)
     contenders = line_up(args, open_mpi, work)
-    probe = Contender(FLOOR, [programs.compile_floor(work / "floor"), *map(str, cores[:2])])
+    floor = Contender(FLOOR, 2, [programs.compile_floor(work / "floor"), *map(str, cores[:2])])
+    # Only then does bcast do just what the floor does.
+    with_floor = args.ranks == 2 and args.loop == 1 and not args.unaligned
 
-    peers = [contender.name for contender in contenders if contender.name != MV2]
+    peers = [contender.name for contender in contenders if contender.name not in (MV2, TWIN)]
     results = Results(conditions(args, cores), args.colls, args.bytes, peers)
-    contenders += controls(args, contenders, probe)
-    with machine.kept_awake(cores[: args.ranks]):
-        run_rounds(contenders, probe, args.rounds, args.jump, results)
+    with machine.kept_awake(cores[: args.ranks]) as awake:
+        lineup = Lineup(contenders, floor, with_floor, open_mpi.crowded, awake, work)
+        run_rounds(args, lineup, results)
     return results
 
 
@@ -107,6 +97,7 @@ def main() -> None:
     if args.save:
         results.save(args.save)
     print("", *report.full_table(results), "", *report.summary(results), sep="\n")
+    print(*report.group_table(results), sep="\n")
     if args.markdown:
         args.markdown.write_text("\n".join(report.markdown(results)) + "\n")
     if args.plot:
@@ -116,5 +107,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError, subprocess.CalledProcessError) as failure:
+    except (BenchError, OSError, subprocess.SubprocessError) as failure:
         sys.exit(f"bench: {failure}")

@@ -18,25 +18,30 @@ PINNED = "--bind-to core"
 CROWDED = "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1"
 
 # Settings left over in the caller's shell would silently change what is compared.
-NOT_INHERITED = ("UCC_", "UCX_", "MV2_", "OMPI_MCA_", "MPIR_CVAR_", "MVP_")
+NOT_INHERITED = ("UCC_", "UCX_", "MV2_", "OMPI_MCA_", "MPIR_CVAR_", "MVP_", "I_MPI_")
 LOOPBACK = {"UCX_NET_DEVICES": "lo", "FI_TCP_IFACE": "lo", "FI_SOCKETS_IFACE": "lo"}
-TIME_LIMIT = ("timeout", "--foreground", "--kill-after=10", "600")
+RUN_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
+    ranks: int
     command: list[str]
     env: dict[str, str] = field(default_factory=dict)
 
     def running(self, *words: str) -> "Contender":
         return replace(self, command=[*self.command, *words])
 
-    def run(self) -> str:
+    def environment(self) -> dict[str, str]:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
+        return inherited | LOOPBACK | self.env
+
+    def run(self) -> str:
         done = subprocess.run(
-            [*TIME_LIMIT, *self.command],
-            env={**inherited, **LOOPBACK, **self.env},
+            self.command,
+            env=self.environment(),
+            timeout=RUN_SECONDS,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -57,7 +62,7 @@ class OpenMpi:
     def contender(self, name: str, flags: str, **env: str) -> Contender:
         place = CROWDED if self.crowded else PINNED
         options = f"--allow-run-as-root -n {self.ranks} {place} {flags}".split()
-        return Contender(name, [f"{self.prefix}/bin/mpirun", *options], env)
+        return Contender(name, self.ranks, [f"{self.prefix}/bin/mpirun", *options], env)
 
     def peers(self) -> list[Contender]:
         return [
@@ -73,4 +78,11 @@ class OpenMpi:
 
 def other_mpi(name: str, prefix: Path, ranks: int) -> Contender:
     options = f"-iface lo -n {ranks} -bind-to core".split()
-    return Contender(name, [f"{prefix}/bin/mpiexec", *options])
+    return Contender(name, ranks, [f"{prefix}/bin/mpiexec", *options])
+
+
+def intel_mpi(prefix: Path, ranks: int) -> Contender:
+    """It binds its ranks unasked."""
+    options = f"-bootstrap fork -hosts localhost -iface lo -n {ranks}".split()
+    env = {"I_MPI_ROOT": str(prefix), "I_MPI_FABRICS": "shm"}
+    return Contender("intel", ranks, [f"{prefix}/bin/mpiexec", *options], env)

@@ -3,10 +3,15 @@
 import os
 import platform
 import re
+import signal
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+
+NAP_SECONDS = 0.005
 
 
 def cores() -> list[int]:
@@ -30,15 +35,30 @@ def keep_awake(cpu: int, parent: int) -> None:
         sum(range(100_000))
 
 
+@dataclass(frozen=True)
+class Awake:
+    loops: list[int]
+
+    def nap(self) -> None:
+        """Lets the cores idle for a moment, after which the host may put them elsewhere."""
+        try:
+            for pid in self.loops:
+                os.kill(pid, signal.SIGSTOP)
+            time.sleep(NAP_SECONDS)
+        finally:
+            for pid in self.loops:
+                os.kill(pid, signal.SIGCONT)
+
+
 @contextmanager
-def kept_awake(cpus: list[int]) -> Iterator[None]:
+def kept_awake(cpus: list[int]) -> Iterator[Awake]:
     """A host moves a virtual machine's cores when they idle, so these get work of no priority."""
     fork = get_context("fork")
     loops = [fork.Process(target=keep_awake, args=(cpu, os.getpid()), daemon=True) for cpu in cpus]
     for loop in loops:
         loop.start()
     try:
-        yield
+        yield Awake([loop.pid for loop in loops if loop.pid])
     finally:
         for loop in loops:
             loop.kill()

@@ -1,11 +1,12 @@
 """The command line."""
 
 import argparse
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from results import ROWS
+from results import GROUPS, ROWS
 
 DESCRIPTION = """Times mv2 beside the packaged MPI libraries in one node. A ratio is the fastest
 peer's time over mv2's: above 1, mv2 wins. docs/performance.md has the method."""
@@ -32,11 +33,21 @@ def between(low: int, high: int) -> Callable[[str], int]:
     return number
 
 
+def above(low: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low < float(text) < math.inf:
+            raise argparse.ArgumentTypeError(f"{text} is not a number above {low}")
+        return float(text)
+
+    return number
+
+
 def rows(text: str) -> list[str]:
-    names = text.split(",")
+    names = [row for name in text.split(",") for row in GROUPS.get(name, (name,))]
     for name in names:
         if name not in ROWS:
-            raise argparse.ArgumentTypeError(f"no row '{name}'; choose from {', '.join(ROWS)}")
+            choices = ", ".join((*ROWS, *GROUPS))
+            raise argparse.ArgumentTypeError(f"no row '{name}'; choose from {choices}")
     return list(dict.fromkeys(names))
 
 
@@ -62,7 +73,12 @@ def setting(text: str) -> tuple[str, str]:
 def add_workload(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what to time").add_argument
     add("--ranks", type=between(2, 256), default=2, help="default: 2")
-    add("--colls", type=rows, default=list(ROWS), help=f"default: {', '.join(ROWS)}")
+    add(
+        "--colls",
+        type=rows,
+        default=list(ROWS),
+        help=f"rows, or the groups {', '.join(GROUPS)}; default: {', '.join(ROWS)}",
+    )
     add(
         "--bytes",
         type=sizes,
@@ -92,9 +108,18 @@ def add_workload(parser: argparse.ArgumentParser) -> None:
     add("--rounds", type=between(1, 1000), default=5, help="default: 5")
     add(
         "--jump",
-        type=float,
+        type=above(1),
         default=1.7,
-        help="change of core distance that voids a round (1.7)",
+        help="change of core distance that makes another state (1.7)",
+    )
+    add(
+        "--distance", type=above(0), metavar="US", help="wait for the state with this core distance"
+    )
+    add(
+        "--patience",
+        type=between(0, 86400),
+        metavar="SECONDS",
+        help="the most that the cores' moves may add",
     )
 
 
@@ -118,6 +143,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="use DIR/mvapich and DIR/mpich as they are",
     )
+    add("--intel", type=absolute, metavar="DIR", help="time the Intel MPI in DIR as a further peer")
     add(
         "--markdown",
         type=output,

@@ -4,18 +4,26 @@ import math
 from pathlib import Path
 from typing import Any
 
-from results import ONLY_SIZE, BenchError, Cell, Results, size_text
+from results import ONLY_SIZE, BenchError, Results, size_text
 
 COLUMNS, MAX_TICKS = 4, 6
-MARKERS = "os^vDP"
+MARKERS = "os^vDPX"
 
 
 def draw_panel(axes: Any, results: Results, row: str) -> None:
     sizes = results.sizes
     axes.axhline(1, color="black", linewidth=1.2, label="mv2")
     for peer, marker in zip(results.peers, MARKERS, strict=False):
-        ratios = [results.ratio(Cell(row, size), peer) for size in sizes]
-        axes.plot(sizes, ratios, marker=marker, markersize=2.5, linewidth=0.9, label=peer)
+        cells = results.compared([row], peer)
+        ratios = [results.ratio(cell, peer) for cell in cells]
+        axes.plot(
+            [cell.size for cell in cells],
+            ratios,
+            marker=marker,
+            markersize=2.5,
+            linewidth=0.9,
+            label=peer,
+        )
     axes.set_title(row, loc="left", fontsize=9)
     axes.set_xscale("log", base=2)
     axes.set_yscale("log", base=2)

@@ -30,12 +30,9 @@ def mpi_flags(prefix: Path) -> list[str]:
     ]
 
 
-def compile_timer(program: Path, prefix: Path) -> str:
-    return compile_program(program, "timer.c", "workload.c", "board.c", *mpi_flags(prefix))
-
-
-def compile_served(program: Path, prefix: Path) -> str:
-    return compile_program(program, "served.c", "workload.c", "-I..", *mpi_flags(prefix), "-ldl")
+def compile_timer(program: Path, prefix: Path, *flags: str) -> str:
+    sources = ["timer.c", "workload.c", "contents.c", "rows.c", "shapes.c", "board.c"]
+    return compile_program(program, *sources, "-I..", *flags, *mpi_flags(prefix), "-ldl")
 
 
 def compile_floor(program: Path) -> str:

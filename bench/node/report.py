@@ -6,6 +6,7 @@ from statistics import geometric_mean
 from results import (
     COLLECTIVES,
     DUP,
+    GROUPS,
     INIT,
     MANY_PENDING,
     MV2,
@@ -23,24 +24,62 @@ from results import (
 )
 
 
+def ratio_text(results: Results, cell: Cell) -> str:
+    if cell not in results.compared([cell.row]):
+        return "-"
+    return f"{results.ratio(cell):.2f}{'*' * (str(cell) in results.elsewhere)}"
+
+
 def full_table(results: Results) -> Iterator[str]:
     names = [*results.peers, MV2]
     yield f"{'median us':18}{'bytes':>9}" + "".join(f"{name:>10}" for name in [*names, "ratio"])
     for cell in results.cells():
-        figures = [*(results.time(name, cell) for name in names), results.ratio(cell)]
-        yield f"{cell.row:18}{cell.size:9}" + "".join(f" {figure:9.2f}" for figure in figures)
+        texts = [f"{results.time(n, cell):.2f}" if results.has(n, cell) else "-" for n in names]
+        texts.append(ratio_text(results, cell))
+        yield f"{cell.row:18}{cell.size:9}" + "".join(f" {text:>9}" for text in texts)
 
 
-def noise(results: Results) -> float:
+def noise(results: Results, cells: list[Cell]) -> float | None:
     """The fraction by which two runs of one peer differ, at most, in nine cells of ten."""
-    pairs = ((results.time(TWINNED, cell), results.time(TWIN, cell)) for cell in results.cells())
+    pairs = (
+        (results.time(TWINNED, cell), results.time(TWIN, cell))
+        for cell in cells
+        if results.has(TWINNED, cell) and results.has(TWIN, cell)
+    )
     apart = sorted(max(pair) / min(pair) - 1 for pair in pairs)
-    return apart[len(apart) * 9 // 10]
+    return apart[len(apart) * 9 // 10] if apart else None
+
+
+def state_lines(results: Results) -> Iterator[str]:
+    if results.distance is not None:
+        turns = [
+            len(results.times[MV2][str(cell)]) for cell in results.cells() if results.has(MV2, cell)
+        ]
+        yield (
+            f"state: a cache line takes {results.distance:.2f} us between the cores; "
+            f"a cell has {min(turns, default=0)} to {max(turns, default=0)} turns"
+        )
+    if results.elsewhere:
+        cells = (f"{cell} ({distance:.2f} us)" for cell, distance in results.elsewhere.items())
+        yield f"timed in another state, and marked with a star: {', '.join(cells)}"
+    if results.unmeasured:
+        yield f"not timed, as the cores kept moving: {', '.join(results.unmeasured)}"
+    yield from results.notes
+
+
+def left_out_lines(results: Results) -> Iterator[str]:
+    for peer in results.peers:
+        sizes: dict[tuple[str, str], list[str]] = {}
+        for cell in results.cells():
+            if cause := results.left_out.get(peer, {}).get(str(cell)):
+                sizes.setdefault((cell.row, cause), []).append(size_text(cell.size))
+        for (row, cause), texts in sizes.items():
+            yield f"{peer} is left out of {row} at {', '.join(texts)}: {cause}"
 
 
 def floor_lines(results: Results) -> Iterator[str]:
     for cell in results.cells():
-        if cell.row == "bcast" and (floor := results.floor(cell.size)):
+        if cell.row == "bcast" and results.has(MV2, cell) and (floor := results.floor(cell.size)):
             yield (
                 f"bcast of {size_text(cell.size)}: mv2 takes "
                 f"{results.time(MV2, cell) / floor:.2f}x the floor of {floor:.2f} us"
@@ -48,19 +87,19 @@ def floor_lines(results: Results) -> Iterator[str]:
 
 
 def set_up_lines(results: Results) -> Iterator[str]:
-    if SAME_COUNTS in results.rows and NEW_COUNTS in results.rows:
-        for size in results.sizes:
-            same, new = (results.time(MV2, Cell(row, size)) for row in (SAME_COUNTS, NEW_COUNTS))
+    for size in results.sizes:
+        cells = [Cell(row, size) for row in (SAME_COUNTS, NEW_COUNTS)]
+        if all(results.has(MV2, cell) and str(cell) not in results.elsewhere for cell in cells):
+            same, new = (results.time(MV2, cell) for cell in cells)
             yield (
                 f"alltoallv of {size_text(size)}: mv2 takes {new:.2f} us with new counts, "
                 f"{same:.2f} us with repeated ones ({new - same:+.2f})"
             )
-    if DUP in results.rows:
-        cell = Cell(DUP, ONLY_SIZE[DUP])
+    for cell in results.compared([DUP]):
         names = dict.fromkeys((MV2, PLAIN, TL_UCP, results.fastest_peer(cell)))
-        times = (f"{name} {results.time(name, cell):.1f} us" for name in names)
+        times = (f"{n} {results.time(n, cell):.1f} us" for n in names if results.has(n, cell))
         yield f"dup, allreduce, free: {', '.join(times)}"
-    if results.has(INIT):
+    if results.has(MV2, INIT) and results.has(PLAIN, INIT):
         own, plain = (results.time(name, INIT) / 1000 for name in (MV2, PLAIN))
         yield f"MPI_Init: mv2 {own:.1f} ms, {PLAIN} {plain:.1f} ms ({own - plain:+.1f})"
 
@@ -68,7 +107,10 @@ def set_up_lines(results: Results) -> Iterator[str]:
 def pending_lines(results: Results) -> Iterator[str]:
     def per_call(name: str, cell: Cell) -> str:
         calls = cell.size // 4
-        return f"{results.time(name, cell) / calls:.2f} us with {calls:,}"
+        time = (
+            f"{results.time(name, cell) / calls:.2f} us" if results.has(name, cell) else "no time"
+        )
+        return f"{time}{'*' * (str(cell) in results.elsewhere)} with {calls:,}"
 
     if PENDING in results.rows:
         few = Cell(PENDING, ONLY_SIZE[PENDING])
@@ -78,24 +120,30 @@ def pending_lines(results: Results) -> Iterator[str]:
         )
 
 
-def verdict_lines(results: Results) -> Iterator[str]:
-    cells = [cell for cell in results.cells() if cell.row in COLLECTIVES]
-    if not cells:
-        return
-    for peer in results.peers:
-        mean = geometric_mean(results.ratio(cell, peer) for cell in cells)
-        yield f"{peer} takes {mean:.2f}x the time of mv2"
+def worst_text(results: Results, cells: list[Cell]) -> str:
     worst = min(cells, key=results.ratio)
-    yield (
-        f"against the fastest peer in each of {len(cells)} cells: "
-        f"geomean {geometric_mean(map(results.ratio, cells)):.2f}, "
-        f"worst {results.ratio(worst):.2f} ({worst.row}, {size_text(worst.size)})"
-    )
+    return f"{results.ratio(worst):.2f} ({worst.row}, {size_text(worst.size)})"
+
+
+def verdict_lines(results: Results) -> Iterator[str]:
+    for peer in results.peers:
+        if cells := results.compared(COLLECTIVES, peer):
+            mean = geometric_mean(results.ratio(cell, peer) for cell in cells)
+            yield f"{peer} takes {mean:.2f}x the time of mv2"
+    if cells := results.compared(COLLECTIVES):
+        yield (
+            f"against the fastest peer in each of {len(cells)} cells: "
+            f"geomean {geometric_mean(map(results.ratio, cells)):.2f}, "
+            f"worst {worst_text(results, cells)}"
+        )
 
 
 def summary(results: Results) -> Iterator[str]:
     yield results.conditions
-    yield f"noise: {TWINNED} differs from itself by up to {noise(results):.0%} in nine cells of ten"
+    yield from state_lines(results)
+    yield from left_out_lines(results)
+    if (apart := noise(results, results.cells())) is not None:
+        yield f"noise: {TWINNED} differs from itself by up to {apart:.0%} in nine cells of ten"
     yield from floor_lines(results)
     yield from set_up_lines(results)
     yield from pending_lines(results)
@@ -106,12 +154,35 @@ def markdown_row(entries: Iterable[str]) -> str:
     return f"| {' | '.join(entries)} |"
 
 
+def group_table(results: Results) -> Iterator[str]:
+    """In Markdown, with a blank line before it; nothing if no row is in a group."""
+    groups = {name: cells for name, rows in GROUPS.items() if (cells := results.compared(rows))}
+    if groups:
+        yield ""
+        yield "| group | cells | geomean | worst cell | noise | cells behind by more than the noise |"
+        yield "| --- | ---: | ---: | --- | ---: | ---: |"
+    for name, cells in groups.items():
+        ratios = [results.ratio(cell) for cell in cells]
+        entries = [
+            name,
+            str(len(cells)),
+            f"{geometric_mean(ratios):.2f}",
+            worst_text(results, cells),
+        ]
+        if (apart := noise(results, cells)) is None:
+            entries += ["-", "-"]
+        else:
+            entries += [f"{apart:.0%}", str(sum(ratio * (1 + apart) < 1 for ratio in ratios))]
+        yield markdown_row(entries)
+
+
 def markdown(results: Results) -> Iterator[str]:
-    """The ratios by collective and size, and the summary. A row of one size has one entry."""
+    """The ratios by row and size, the groups and the summary. A row of one size has one entry."""
     yield markdown_row(["fastest peer's time / mv2's", *map(size_text, results.sizes)])
     yield markdown_row(["---", *["---:"] * len(results.sizes)])
     for row in results.rows:
-        ratios = [f"{results.ratio(cell):.2f}" for cell in results.cells() if cell.row == row]
+        ratios = [ratio_text(results, cell) for cell in results.cells() if cell.row == row]
         yield markdown_row([row, *ratios, *[""] * (len(results.sizes) - len(ratios))])
+    yield from group_table(results)
     yield ""
     yield from (f"- {line}" for line in summary(results))

@@ -3,6 +3,7 @@
 import json
 import re
 import statistics
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,23 @@ COLLECTIVES = (
 )
 SAME_COUNTS, NEW_COUNTS, DUP = "alltoallv_same", "alltoallv_new", "dup_allreduce_free"
 PENDING = "pending"
-ROWS = (*COLLECTIVES, SAME_COUNTS, NEW_COUNTS, DUP, PENDING)
+# Each has a geometric mean of its own.
+GROUPS = {
+    "basic": COLLECTIVES,
+    "datatypes": ("alltoallw", "alltoallw_pencil", "bcast_vector", "allgather_vector"),
+    "reductions": ("scan", "exscan", "allreduce_maxloc", "allreduce_user"),
+    "neighbors": ("neighbor_alltoall",),
+    "requests": (
+        "iallreduce",
+        "ibcast",
+        "ialltoall",
+        "allreduce_init",
+        "bcast_init",
+        "alltoall_init",
+    ),
+    "new_counts": (NEW_COUNTS,),
+}
+ROWS = (*(row for rows in GROUPS.values() for row in rows), SAME_COUNTS, DUP, PENDING)
 ONLY_SIZE = {"barrier": 0, DUP: 8, PENDING: 4000}
 
 MV2, PLAIN, TL_UCP, TWINNED = "mv2", "ompi-ob1", "ucc-ucp", "ompi-ucx"
@@ -61,7 +78,7 @@ def size_text(size: int) -> str:
 
 
 def parse_times(output: str) -> dict[str, float]:
-    """Picks the lines of timer.c or floor.c out from whatever else a library printed."""
+    """Picks the times out of what floor.c printed."""
     return {
         cell: float(us) for cell, us in re.findall(r"^(\w+:\d+) ([\d.]+)$", output, re.MULTILINE)
     }
@@ -75,6 +92,14 @@ class Results:
     peers: list[str]
     # Microseconds by contender and cell, one for each round.
     times: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    # Why a peer has no part in a cell, by peer and cell.
+    left_out: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The state of the cores, as a cache line's microseconds; and that of the cells timed in another.
+    distance: float | None = None
+    elsewhere: dict[str, float] = field(default_factory=dict)
+    # The cells in which the cores never kept still.
+    unmeasured: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, path: Path) -> "Results":
@@ -101,20 +126,38 @@ class Results:
                 for rounds in cells.values()
             ):
                 raise ValueError(f"the times of {contender!r} are not positive numbers")
+        self.check_remarks()
         needed = [
             (name, cell) for name in (MV2, *self.peers, TWIN, TWINNED) for cell in self.cells()
         ]
-        for cell in self.cells():
-            if cell.row in (DUP, PENDING):
-                needed += [
-                    (PLAIN, cell),
-                    (TL_UCP, cell) if cell.row == DUP else (MV2, MANY_PENDING),
-                ]
-        if MV2 in self.times and self.has(INIT):
+        if Cell(PENDING, ONLY_SIZE[PENDING]) in self.cells():
+            needed.append((MV2, MANY_PENDING))
+        if self.has(MV2, INIT):
             needed.append((PLAIN, INIT))
-        for contender, cell in needed:
-            if str(cell) not in self.times.get(contender, {}):
-                raise ValueError(f"it lacks times of {contender!r} for {cell}")
+        for name, cell in needed:
+            excused = str(cell) in (*self.unmeasured, *self.left_out.get(name, ()))
+            if not (excused or self.has(name, cell)):
+                raise ValueError(f"it lacks times of {name!r} for {cell}")
+
+    def check_remarks(self) -> None:
+        def holds(value: object, container: type, kind: type) -> bool:
+            items = value.values() if isinstance(value, dict) else value
+            return (
+                isinstance(value, container)
+                and isinstance(items, Iterable)
+                and all(isinstance(item, kind) for item in items)
+            )
+
+        if not (
+            holds(self.left_out, dict, dict)
+            and all(holds(causes, dict, str) for causes in self.left_out.values())
+            and MV2 not in self.left_out
+        ):
+            raise ValueError("what it leaves out is not listed by peer and cell")
+        if not (isinstance(self.distance, float | None) and holds(self.elsewhere, dict, float)):
+            raise ValueError("its distances are not numbers")
+        if not (holds(self.unmeasured, list, str) and holds(self.notes, list, str)):
+            raise ValueError("its unmeasured cells or notes are not text")
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)) + "\n")
@@ -129,11 +172,23 @@ class Results:
     def time(self, contender: str, cell: Cell) -> float:
         return statistics.median(self.times[contender][str(cell)])
 
-    def has(self, cell: Cell) -> bool:
-        return str(cell) in self.times[MV2]
+    def has(self, contender: str, cell: Cell) -> bool:
+        """A peer that failed in one round is left out with its times from the others."""
+        timed = str(cell) in self.times.get(contender, {})
+        return timed and str(cell) not in self.left_out.get(contender, {})
+
+    def compared(self, rows: Iterable[str], peer: str | None = None) -> list[Cell]:
+        """Those rows' cells that have a ratio: to that peer, or by default to any."""
+        peers = [peer] if peer else self.peers
+        return [
+            cell
+            for cell in cells_of([row for row in rows if row in self.rows], self.sizes)
+            if self.has(MV2, cell) and any(self.has(name, cell) for name in peers)
+        ]
 
     def fastest_peer(self, cell: Cell) -> str:
-        return min(self.peers, key=lambda peer: self.time(peer, cell))
+        peers = (peer for peer in self.peers if self.has(peer, cell))
+        return min(peers, key=lambda peer: self.time(peer, cell))
 
     def ratio(self, cell: Cell, peer: str | None = None) -> float:
         """A peer's time over mv2's; by default, that of the cell's fastest."""

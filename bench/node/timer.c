@@ -1,6 +1,9 @@
 /* Times collectives in the same way under any MPI library, on one machine.
- * Prints a line for each cell: its name, and the median microseconds of a call.
- * The line init:0 has those of MPI_Init. */
+ *
+ * It is driven through two named pipes in FOLDER, and sleeps between cells, so that several
+ * libraries' jobs can take turns. Each rank reads a cell from `cells`, padded with zeros to
+ * CELL_BYTES, and writes a line to `answers`: the median microseconds of a call, or why there are
+ * none. Its first line, unasked, has those of MPI_Init. It ends when `cells` is closed. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,38 +12,48 @@
 #include <unistd.h>
 
 #include "board.h"
+#include "calls_served.h"
+#include "contents.h"
 #include "workload.h"
 
-#define USAGE "timer [-c(rowded)] [-u(naligned)] [-l CALLS_IN_A_LOOP] BOARD_FILE ROW:BYTES..."
+#define USAGE "timer [-c(rowded)] [-u(naligned)] [-s(erved by mv2)] [-l CALLS_IN_A_LOOP] FOLDER"
 
-enum {
-    WARM_UP = 8,
-    MIN_SAMPLES = 9,
-    BUDGET_NS = 8000000, /* for a cell, once it has its MIN_SAMPLES */
-    MAX_LOOP = WORKLOAD_MAX_CALLS / (WARM_UP + MIN_SAMPLES),
-    MAX_LOOP_FLOATS = 4 << 20
-};
+/* A phase takes samples until it has `usual` of them and has lasted `usual_ns`. Slow calls cut it
+ * short: after `long_ns`, `least` are enough. */
+typedef struct {
+    size_t least, usual;
+    int64_t usual_ns, long_ns;
+} phase_t;
+
+enum { CELL_BYTES = 64, WARM_UP = 8, SAMPLES = 9 };
+enum { MAX_LOOP = WORKLOAD_MAX_CALLS / (WARM_UP + SAMPLES) };
+
+static const phase_t warming = {.least = 2, .usual = WARM_UP, .long_ns = 24000000};
+static const phase_t timing = {
+    .least = 3, .usual = SAMPLES, .usual_ns = 8000000, .long_ns = 40000000};
 
 typedef struct {
-    bool crowded, unaligned;
+    bool crowded, unaligned, served;
     long loop;
 } options_t;
 
 static options_t parse_options(int argc, char **argv)
 {
     options_t options = {.loop = 1};
-    for (int letter; (letter = getopt(argc, argv, "cul:")) != -1;) {
+    for (int letter; (letter = getopt(argc, argv, "cusl:")) != -1;) {
         if (letter == 'c') {
             options.crowded = true;
         } else if (letter == 'u') {
             options.unaligned = true;
+        } else if (letter == 's') {
+            options.served = true;
         } else if (letter == 'l') {
             options.loop = strtol(optarg, NULL, 10);
         } else {
             workload_abort("usage", USAGE);
         }
     }
-    if (optind == argc || options.loop < 1 || options.loop > MAX_LOOP) {
+    if (optind != argc - 1 || options.loop < 1 || options.loop > MAX_LOOP) {
         workload_abort("usage", USAGE);
     }
     return options;
@@ -53,8 +66,9 @@ static void drive_mpi(void)
     MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
-static board_t open_board(const char *path, bool crowded)
+static board_t open_board(bool crowded)
 {
+    const char *path = "board";
     board_t board = {.crowded = crowded, .nudge = drive_mpi};
     MPI_Comm_rank(MPI_COMM_WORLD, &board.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &board.ranks);
@@ -73,53 +87,114 @@ static board_t open_board(const char *path, bool crowded)
     return board;
 }
 
-/* Long loops of slow calls would take minutes, and show nothing that short ones do not. */
-static long loop_length(const workload_t *work, long wanted)
+/* Opening must not wait: the other end may be gone. */
+static int open_pipe(const char *path, int mode)
 {
-    if (work->row == DUP_ALLREDUCE_FREE || work->row == PENDING) {
-        return 1;
+    const int file = open(path, mode | O_NONBLOCK);
+    if (file < 0 || fcntl(file, F_SETFL, mode) != 0) {
+        workload_abort(path, "cannot be opened");
     }
-    while (wanted > 2 && wanted * work->count > MAX_LOOP_FLOATS) {
-        wanted--;
-    }
-    return wanted;
+    return file;
 }
 
 typedef struct {
     int64_t start, stop;
-} span_t;
+    uint64_t calls;
+    bool wrong;
+} tally_t;
 
-static span_t take_sample(const board_t *board, workload_t *work, long loop)
+static void take_sample(const board_t *board, workload_t *work, tally_t *tally)
 {
-    workload_fill(work);
-    const int64_t start = board_start(board);
-    for (long call = 0; call < loop; call++) {
+    workload_prepare(work);
+    contents_fill(work);
+    tally->start = board_start(board);
+    for (int call = 0; call < work->loop; call++) {
         workload_enter(work);
         workload_call(work);
         workload_leave(work);
     }
-    const int64_t stop = board_stop(board);
-    workload_check(work);
-    return (span_t){start, stop};
+    tally->stop = board_stop(board);
+    tally->calls += (uint64_t)work->loop * (uint64_t)(work->row == PENDING ? work->count : 1);
+    tally->wrong |= !contents_are_right(work);
 }
 
-/* All ranks see the same spans, so they stop after the same sample. */
-static double time_a_call(const board_t *board, workload_t *work, long loop)
+/* The median microseconds of a call. All ranks see the same clock readings, so they stop after the
+ * same sample. */
+static double run_phase(const phase_t *phase, const board_t *board, workload_t *work,
+                        tally_t *tally)
 {
     static int64_t times[WORKLOAD_MAX_CALLS];
-    const size_t max_samples = (size_t)(WORKLOAD_MAX_CALLS / loop - WARM_UP);
+    const size_t most = (size_t)(WORKLOAD_MAX_CALLS / work->loop - WARM_UP);
+    const int64_t begun = board_stop(board);
 
-    span_t span = {0};
-    for (int sample = 0; sample < WARM_UP; sample++) {
-        span = take_sample(board, work, loop);
-    }
-    const int64_t deadline = span.stop + BUDGET_NS;
     size_t samples = 0;
-    while (samples < MIN_SAMPLES || (samples < max_samples && span.stop < deadline)) {
-        span = take_sample(board, work, loop);
-        times[samples++] = span.stop - span.start;
+    for (bool done = false; !done && samples < most;) {
+        take_sample(board, work, tally);
+        times[samples++] = tally->stop - tally->start;
+        const int64_t lasted = tally->stop - begun;
+        done = (samples >= phase->usual && lasted >= phase->usual_ns) ||
+               (samples >= phase->least && lasted >= phase->long_ns);
     }
-    return board_median_us(times, samples) / (double)loop;
+    return board_median_us(times, samples) / work->loop;
+}
+
+/* Whether mv2 served all `calls` since its count was `before`: one that fell back on Open MPI would
+ * be timed as mv2's. A communicator that is made for one call takes its count with it, so there one
+ * more call stands for the timed ones. */
+static bool were_served(workload_t *work, uint64_t before, uint64_t calls)
+{
+    if (work->row != DUP_ALLREDUCE_FREE) {
+        return calls_served_by_mv2(work->comm) - before >= calls;
+    }
+    workload_enter(work);
+    before = calls_served_by_mv2(work->comm);
+    workload_call(work);
+    const bool served = calls_served_by_mv2(work->comm) > before;
+    workload_leave(work);
+    return served;
+}
+
+static void answer(int answers, const char *cell, const board_t *board, const options_t *options)
+{
+    workload_t work;
+    if (!workload_init(&work, cell, options->unaligned, (int)options->loop)) {
+        dprintf(answers, "no such call\n");
+        return;
+    }
+    contents_mark_gaps(&work);
+    tally_t tally = {0};
+    const uint64_t before = calls_served_by_mv2(work.comm);
+    run_phase(&warming, board, &work, &tally);
+    const double time = run_phase(&timing, board, &work, &tally);
+    const bool declined = options->served && !were_served(&work, before, tally.calls);
+    workload_destroy(&work);
+    board_stop(board); /* No rank sleeps while another needs its progress. */
+
+    if (tally.wrong) {
+        dprintf(answers, "wrong result\n");
+    } else if (declined) {
+        dprintf(answers, "not served by mv2\n");
+    } else {
+        dprintf(answers, "%.4f\n", time);
+    }
+}
+
+/* A library goes round its shared buffers for hundreds of calls before it has touched every page.
+ * Until then, the first cells of a job would time page faults. */
+static void touch_shared_buffers(int ranks)
+{
+    enum { SHORTEST = 512, LONGEST = 32 << 10, MESSAGES = 2048 };
+    char *blocks = calloc(2 * (size_t)ranks, LONGEST);
+    if (blocks == NULL) {
+        workload_abort("timer", "out of memory");
+    }
+    for (int bytes = SHORTEST; bytes <= LONGEST; bytes *= 2) {
+        for (int call = 0; call < MESSAGES / (ranks * ranks); call++) {
+            MPI_Alltoall(blocks, bytes, MPI_BYTE, blocks + (size_t)ranks * LONGEST, bytes, MPI_BYTE,
+                         MPI_COMM_WORLD);
+        }
+    }
+    free(blocks);
 }
 
 /* On the rank that takes least, as the others also wait for that one to be launched. */
@@ -141,20 +216,20 @@ int main(int argc, char **argv)
 {
     const double init_time = time_init(&argc, &argv);
     const options_t options = parse_options(argc, argv);
-    const int first_cell = optind + 1;
-    const board_t board = open_board(argv[optind], options.crowded);
-
-    if (board.rank == 0) {
-        printf("init:0 %.4f\n", init_time);
+    if (chdir(argv[optind]) != 0) {
+        workload_abort(argv[optind], "is no folder");
     }
-    for (int cell = first_cell; cell < argc; cell++) {
-        workload_t work;
-        workload_init(&work, argv[cell], options.unaligned);
-        const double time = time_a_call(&board, &work, loop_length(&work, options.loop));
-        if (board.rank == 0) {
-            printf("%s %.4f\n", argv[cell], time);
-        }
-        workload_destroy(&work);
+    const board_t board = open_board(options.crowded);
+    const int cells = open_pipe("cells", O_RDONLY);
+    const int answers = open_pipe("answers", O_WRONLY);
+
+    touch_shared_buffers(board.ranks);
+    board_stop(&board);
+    dprintf(answers, "%.4f\n", init_time);
+    /* No rank can take another's copy of a cell, as the next is sent when all have answered. */
+    char cell[CELL_BYTES + 1] = {0};
+    while (read(cells, cell, CELL_BYTES) == CELL_BYTES) {
+        answer(answers, cell, &board, &options);
     }
     MPI_Finalize();
     return EXIT_SUCCESS;

@@ -5,34 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROOT = 0, PAGE = 4096, PAGE_FLOATS = PAGE / sizeof(float) };
+/* Open MPI 5 has MPI 4's persistent collectives, but calls itself MPI 3.1. */
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define HAS_PERSISTENT_CALLS 1
+#else
+#define HAS_PERSISTENT_CALLS 0
+#endif
+
+enum { ROOT = WORKLOAD_ROOT, PAGE = 4096, PAGE_FLOATS = PAGE / sizeof(float) };
+enum { MAX_LOOP_FLOATS = 4 << 20 };
 
 /* Uneven blocks are longer than the cell's size by one hexadecimal digit of a pattern. */
 enum { SLACK = 16, REPEATED_PATTERN = 0x879, PATTERN_STEP = 0x9e3 };
-
-typedef enum { NOTHING, ONE, ONE_AT_ROOT, ONE_BUT_AT_ROOT, EACH, EACH_AT_ROOT } blocks_t;
-
-static const struct {
-    const char *name;
-    blocks_t in, out;
-    bool sums, uneven;
-} traits[ROWS] = {
-    [BARRIER] = {"barrier", .in = NOTHING, .out = NOTHING},
-    [BCAST] = {"bcast", .in = ONE_AT_ROOT, .out = ONE_BUT_AT_ROOT},
-    [REDUCE] = {"reduce", .in = ONE, .out = ONE_AT_ROOT, .sums = true},
-    [ALLREDUCE] = {"allreduce", .in = ONE, .out = ONE, .sums = true},
-    [REDUCE_SCATTER] = {"reduce_scatter", .in = EACH, .out = ONE, .sums = true},
-    [GATHER] = {"gather", .in = ONE, .out = EACH_AT_ROOT},
-    [SCATTER] = {"scatter", .in = EACH_AT_ROOT, .out = ONE},
-    [ALLGATHER] = {"allgather", .in = ONE, .out = EACH},
-    [ALLGATHERV] = {"allgatherv", .in = ONE, .out = EACH},
-    [ALLTOALL] = {"alltoall", .in = EACH, .out = EACH},
-    [ALLTOALLV] = {"alltoallv", .in = EACH, .out = EACH},
-    [ALLTOALLV_SAME] = {"alltoallv_same", .in = EACH, .out = EACH, .uneven = true},
-    [ALLTOALLV_NEW] = {"alltoallv_new", .in = EACH, .out = EACH, .uneven = true},
-    [DUP_ALLREDUCE_FREE] = {"dup_allreduce_free", .in = ONE, .out = ONE, .sums = true},
-    [PENDING] = {"pending", .in = ONE, .out = ONE, .sums = true},
-};
 
 _Noreturn void workload_abort(const char *what, const char *why)
 {
@@ -41,111 +25,200 @@ _Noreturn void workload_abort(const char *what, const char *why)
     abort();
 }
 
-static row_t row_of(const char *cell)
-{
-    for (row_t row = 0; row < ROWS; row++) {
-        const size_t length = strlen(traits[row].name);
-        if (strncmp(cell, traits[row].name, length) == 0 && cell[length] == ':') {
-            return row;
-        }
-    }
-    workload_abort(cell, "not a cell such as allreduce:4096");
-}
-
-static int count_of(const char *cell, int ranks)
+static int count_of(const workload_t *work)
 {
     char *end = NULL;
-    const unsigned long bytes = strtoul(strrchr(cell, ':') + 1, &end, 10);
+    const unsigned long bytes = strtoul(strrchr(work->cell, ':') + 1, &end, 10);
     const unsigned long count = bytes / sizeof(float);
-    if (*end != '\0' || bytes % sizeof(float) != 0 || count + SLACK > INT_MAX / (unsigned)ranks) {
-        workload_abort(cell, "the size must be a multiple of 4, and all blocks under 8 GiB");
+    const unsigned spread = (unsigned)work->ranks * (work->traits->data == VECTOR ? 2 : 1);
+    if (*end != '\0' || bytes % sizeof(float) != 0 || count + SLACK > INT_MAX / spread ||
+        (count == 0 && work->row != BARRIER)) {
+        workload_abort(work->cell, "the size must be a multiple of 4, and all blocks under 8 GiB");
     }
     return (int)count;
 }
 
-static void allocate(workload_t *work, bool unaligned)
+/* Long loops of slow calls would take minutes, and show nothing that short ones do not. */
+static int loop_length(const workload_t *work, int wanted)
 {
-    const size_t pages = (size_t)work->stride * (size_t)work->ranks / PAGE_FLOATS + 2;
-    work->memory = aligned_alloc(PAGE, 2 * pages * PAGE);
-    work->requests =
-        calloc(work->row == PENDING ? (size_t)work->count + 1 : 1, sizeof(MPI_Request));
-    if (work->memory == NULL || work->requests == NULL) {
-        workload_abort(work->cell, "out of memory");
+    if (work->row == DUP_ALLREDUCE_FREE || work->row == PENDING) {
+        return 1;
     }
-    /* Different offsets, so that no copy can align both of its ends. */
-    work->in = work->memory + (unaligned ? 1 : 0);
-    work->out = work->memory + pages * PAGE_FLOATS + (unaligned ? 3 : 0);
+    while (wanted > 2 && (long)wanted * work->count > MAX_LOOP_FLOATS) {
+        wanted--;
+    }
+    return wanted;
 }
 
-void workload_init(workload_t *work, const char *cell, bool unaligned)
+static shape_t shape_of(const workload_t *work, bool sent)
 {
-    *work = (workload_t){.cell = cell, .row = row_of(cell), .comm = MPI_COMM_WORLD};
+    switch (work->traits->data) {
+    case VECTOR:
+        return shape_vector(work->count);
+    case SLABS:
+        return shape_subarrays(work->count, sent ? 1 : 0, work->ranks);
+    case PENCILS:
+        return shape_subarrays(work->count, sent ? 2 : 1, work->ranks);
+    default:
+        return shape_plain(work->count, work->traits->data == UNEVEN ? SLACK : 0);
+    }
+}
+
+static void allocate(workload_t *work, bool unaligned)
+{
+    const size_t ranks = (size_t)work->ranks;
+    const size_t pages = (size_t)work->sent.room * (ranks < 2 ? 2 : ranks) / PAGE_FLOATS + 2;
+    work->memory = aligned_alloc(PAGE, 2 * pages * PAGE);
+    work->requests = calloc(work->row == PENDING ? (size_t)work->count : 1, sizeof(MPI_Request));
+    work->counts = calloc((size_t)work->loop, sizeof *work->counts);
+    work->arrays = calloc((size_t)work->loop * 4 * ranks, sizeof *work->arrays);
+    if (work->memory == NULL || work->requests == NULL || work->counts == NULL ||
+        work->arrays == NULL) {
+        workload_abort(work->cell, "out of memory");
+    }
+    for (size_t call = 0; call < (size_t)work->loop; call++) {
+        int *first = work->arrays + call * 4 * ranks;
+        work->counts[call] = (counts_t){first, first + ranks, first + 2 * ranks, first + 3 * ranks};
+    }
+    /* Different offsets, so that no copy can align both of its ends. Doubles keep their own
+     * alignment. */
+    const bool floats = work->traits->data == FLOATS || work->traits->data == UNEVEN;
+    const size_t offset = !unaligned ? 0 : floats ? 1 : 2;
+    work->in = work->memory + offset;
+    work->out = work->memory + pages * PAGE_FLOATS + 3 * offset;
+}
+
+/* Every rank meets all three digits, so each pattern is a different call for each of them. */
+int workload_floats(const workload_t *work, int from, int to)
+{
+    const unsigned digit = from == to ? 0 : from < to ? 1 : 2;
+    return work->count + (int)((work->pattern >> (4 * digit)) % SLACK);
+}
+
+int workload_pairs(const workload_t *work)
+{
+    const int pairs = work->count / (int)(sizeof(pair_t) / sizeof(float));
+    return pairs > 0 ? pairs : 1;
+}
+
+/* Each block follows the one before it. In an alltoallw, the types say it all. */
+static void write_counts(const workload_t *work, const counts_t *counts)
+{
+    const bool typed = work->traits->data == SLABS || work->traits->data == PENCILS;
+    int sent = 0;
+    int received = 0;
+    for (int peer = 0; peer < work->ranks; peer++) {
+        counts->send_counts[peer] = typed ? 1 : workload_floats(work, work->rank, peer);
+        counts->recv_counts[peer] = typed ? 1 : workload_floats(work, peer, work->rank);
+        counts->send_offsets[peer] = typed ? 0 : sent;
+        counts->recv_offsets[peer] = typed ? 0 : received;
+        sent += counts->send_counts[peer];
+        received += counts->recv_counts[peer];
+    }
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's. */
+static void add_floats(void *in, void *in_out, int *count, MPI_Datatype *type)
+{
+    const float *terms = in;
+    float *sums = in_out;
+    const int length = *count;
+    (void)type;
+    for (int i = 0; i < length; i++) {
+        sums[i] += terms[i];
+    }
+}
+
+static float *bcast_buffer(const workload_t *work)
+{
+    return work->rank == ROOT ? work->in : work->out;
+}
+
+/* What a program makes once, before its loop. */
+static void make_handles(workload_t *work)
+{
+    const int periodic = 1;
+    switch (work->row) {
+    case ALLREDUCE_USER:
+        MPI_Op_create(add_floats, /* commute */ 1, &work->op);
+        break;
+    case NEIGHBOR_ALLTOALL:
+        MPI_Cart_create(MPI_COMM_WORLD, 1, &work->ranks, &periodic, /* reorder */ 0, &work->comm);
+        break;
+#if HAS_PERSISTENT_CALLS
+    case ALLREDUCE_INIT:
+        MPI_Allreduce_init(work->in, work->out, work->count, MPI_FLOAT, MPI_SUM, work->comm,
+                           MPI_INFO_NULL, work->requests);
+        break;
+    case BCAST_INIT:
+        MPI_Bcast_init(bcast_buffer(work), work->count, MPI_FLOAT, ROOT, work->comm, MPI_INFO_NULL,
+                       work->requests);
+        break;
+    case ALLTOALL_INIT:
+        MPI_Alltoall_init(work->in, work->count, MPI_FLOAT, work->out, work->count, MPI_FLOAT,
+                          work->comm, MPI_INFO_NULL, work->requests);
+        break;
+#endif
+    default:
+        break;
+    }
+}
+
+bool workload_init(workload_t *work, const char *cell, bool unaligned, int loop)
+{
+    *work = (workload_t){.cell = cell, .row = row_of(cell), .comm = MPI_COMM_WORLD, .op = MPI_SUM};
+    if (work->row == ROWS) {
+        workload_abort(cell, "not a cell such as allreduce:4096");
+    }
+    work->traits = &row_traits[work->row];
+    if (work->traits->persistent && !HAS_PERSISTENT_CALLS) {
+        return false;
+    }
     MPI_Comm_rank(work->comm, &work->rank);
     MPI_Comm_size(work->comm, &work->ranks);
     if (work->ranks > WORKLOAD_MAX_RANKS) {
         workload_abort(cell, "too many ranks");
     }
-    work->count = count_of(cell, work->ranks);
-    work->stride = work->count + (traits[work->row].uneven ? SLACK : 0);
-    for (int peer = 0; peer < work->ranks; peer++) {
-        work->send_counts[peer] = work->recv_counts[peer] = work->count;
-        work->displacements[peer] = peer * work->stride;
-    }
+    work->count = count_of(work);
+    work->loop = loop_length(work, loop);
+    work->pattern = work->traits->data == UNEVEN ? REPEATED_PATTERN : 0;
+    work->sent = shape_of(work, true);
+    work->received = shape_of(work, false);
     allocate(work, unaligned);
+    write_counts(work, work->counts);
+    make_handles(work);
+    return true;
 }
 
 void workload_destroy(workload_t *work)
 {
+    if (work->traits->persistent) {
+        MPI_Request_free(work->requests);
+    } else if (work->row == ALLREDUCE_USER) {
+        MPI_Op_free(&work->op);
+    } else if (work->row == NEIGHBOR_ALLTOALL) {
+        MPI_Comm_free(&work->comm);
+    }
+    shape_destroy(&work->sent);
+    shape_destroy(&work->received);
     free(work->memory);
     free((void *)work->requests);
+    free(work->counts);
+    free(work->arrays);
 }
 
-static int blocks_here(const workload_t *work, blocks_t blocks)
+void workload_prepare(workload_t *work)
 {
-    const bool at_root = work->rank == ROOT;
-    switch (blocks) {
-    case ONE:
-        return 1;
-    case ONE_AT_ROOT:
-        return at_root;
-    case ONE_BUT_AT_ROOT:
-        return !at_root;
-    case EACH:
-        return work->ranks;
-    case EACH_AT_ROOT:
-        return at_root ? work->ranks : 0;
-    default:
-        return 0;
-    }
-}
+    /* It outlives the cell, so that a second timing does not begin with counts just seen. */
+    static unsigned new_pattern;
 
-/* Small integers, so that sums are exact in any order. */
-static inline int input(int rank, int index, unsigned fills)
-{
-    return (index & 1023) + rank + (int)(fills & 255);
-}
-
-void workload_fill(workload_t *work)
-{
-    const int length = blocks_here(work, traits[work->row].in) * work->stride;
-    work->fills++;
-    for (int i = 0; i < length; i++) {
-        work->in[i] = (float)input(work->rank, i, work->fills);
-    }
-}
-
-/* Every rank meets all three digits, so each pattern is a different call for each of them. */
-static int extra_floats(unsigned pattern, int from, int to)
-{
-    const unsigned digit = from == to ? 0 : from < to ? 1 : 2;
-    return (int)((pattern >> (4 * digit)) % SLACK);
-}
-
-static void set_uneven_counts(workload_t *work, unsigned pattern)
-{
-    for (int peer = 0; peer < work->ranks; peer++) {
-        work->send_counts[peer] = work->count + extra_floats(pattern, work->rank, peer);
-        work->recv_counts[peer] = work->count + extra_floats(pattern, peer, work->rank);
+    work->calls = 0;
+    for (int call = 0; work->traits->data == UNEVEN && call < work->loop; call++) {
+        if (work->row == ALLTOALLV_NEW) {
+            new_pattern += PATTERN_STEP; /* Odd: it visits every pattern. */
+            work->pattern = new_pattern;
+        }
+        write_counts(work, &work->counts[call]);
     }
 }
 
@@ -153,10 +226,56 @@ void workload_enter(workload_t *work)
 {
     if (work->row == DUP_ALLREDUCE_FREE) {
         MPI_Comm_dup(MPI_COMM_WORLD, &work->comm);
-    } else if (work->row == ALLTOALLV_SAME) {
-        set_uneven_counts(work, REPEATED_PATTERN);
-    } else if (work->row == ALLTOALLV_NEW) {
-        set_uneven_counts(work, work->calls++ * PATTERN_STEP); /* Odd: it visits every pattern. */
+    }
+}
+
+static void call_with_requests(const workload_t *work)
+{
+    const int n = work->count;
+
+    switch (work->row) {
+    case PENDING:
+        for (int i = 0; i < n; i++) {
+            MPI_Iallreduce(work->in + i, work->out + i, 1, MPI_FLOAT, MPI_SUM, work->comm,
+                           &work->requests[i]);
+        }
+        MPI_Waitall(n, work->requests, MPI_STATUSES_IGNORE);
+        return;
+    case IALLREDUCE:
+        MPI_Iallreduce(work->in, work->out, n, MPI_FLOAT, MPI_SUM, work->comm, work->requests);
+        break;
+    case IBCAST:
+        MPI_Ibcast(bcast_buffer(work), n, MPI_FLOAT, ROOT, work->comm, work->requests);
+        break;
+    case IALLTOALL:
+        MPI_Ialltoall(work->in, n, MPI_FLOAT, work->out, n, MPI_FLOAT, work->comm, work->requests);
+        break;
+    default:
+        MPI_Start(work->requests);
+    }
+    MPI_Wait(work->requests, MPI_STATUS_IGNORE);
+}
+
+static void call_with_types(const workload_t *work)
+{
+    const counts_t *counts = work->counts;
+
+    switch (work->row) {
+    case ALLREDUCE_MAXLOC:
+        MPI_Allreduce(work->in, work->out, workload_pairs(work), MPI_DOUBLE_INT, MPI_MAXLOC,
+                      work->comm);
+        break;
+    case BCAST_VECTOR:
+        MPI_Bcast(bcast_buffer(work), 1, work->sent.types[0], ROOT, work->comm);
+        break;
+    case ALLGATHER_VECTOR:
+        MPI_Allgather(work->in, 1, work->sent.types[0], work->out, 1, work->received.types[0],
+                      work->comm);
+        break;
+    default:
+        MPI_Alltoallw(work->in, counts->send_counts, counts->send_offsets, work->sent.types,
+                      work->out, counts->recv_counts, counts->recv_offsets, work->received.types,
+                      work->comm);
     }
 }
 
@@ -165,29 +284,31 @@ void workload_call(workload_t *work)
     float *in = work->in;
     float *out = work->out;
     const int n = work->count;
+    const counts_t *counts = &work->counts[work->traits->data == UNEVEN ? work->calls++ : 0];
 
     switch (work->row) {
     case BARRIER:
         MPI_Barrier(work->comm);
         break;
     case BCAST:
-        MPI_Bcast(work->rank == ROOT ? in : out, n, MPI_FLOAT, ROOT, work->comm);
+        MPI_Bcast(bcast_buffer(work), n, MPI_FLOAT, ROOT, work->comm);
         break;
     case REDUCE:
         MPI_Reduce(in, out, n, MPI_FLOAT, MPI_SUM, ROOT, work->comm);
         break;
     case ALLREDUCE:
+    case ALLREDUCE_USER:
     case DUP_ALLREDUCE_FREE:
-        MPI_Allreduce(in, out, n, MPI_FLOAT, MPI_SUM, work->comm);
-        break;
-    case PENDING:
-        for (int i = 0; i < n; i++) {
-            MPI_Iallreduce(in + i, out + i, 1, MPI_FLOAT, MPI_SUM, work->comm, &work->requests[i]);
-        }
-        MPI_Waitall(n, work->requests, MPI_STATUSES_IGNORE);
+        MPI_Allreduce(in, out, n, MPI_FLOAT, work->op, work->comm);
         break;
     case REDUCE_SCATTER:
-        MPI_Reduce_scatter(in, out, work->recv_counts, MPI_FLOAT, MPI_SUM, work->comm);
+        MPI_Reduce_scatter(in, out, counts->recv_counts, MPI_FLOAT, MPI_SUM, work->comm);
+        break;
+    case SCAN:
+        MPI_Scan(in, out, n, MPI_FLOAT, MPI_SUM, work->comm);
+        break;
+    case EXSCAN:
+        MPI_Exscan(in, out, n, MPI_FLOAT, MPI_SUM, work->comm);
         break;
     case GATHER:
         MPI_Gather(in, n, MPI_FLOAT, out, n, MPI_FLOAT, ROOT, work->comm);
@@ -199,15 +320,23 @@ void workload_call(workload_t *work)
         MPI_Allgather(in, n, MPI_FLOAT, out, n, MPI_FLOAT, work->comm);
         break;
     case ALLGATHERV:
-        MPI_Allgatherv(in, n, MPI_FLOAT, out, work->recv_counts, work->displacements, MPI_FLOAT,
+        MPI_Allgatherv(in, n, MPI_FLOAT, out, counts->recv_counts, counts->recv_offsets, MPI_FLOAT,
                        work->comm);
         break;
     case ALLTOALL:
         MPI_Alltoall(in, n, MPI_FLOAT, out, n, MPI_FLOAT, work->comm);
         break;
+    case NEIGHBOR_ALLTOALL:
+        MPI_Neighbor_alltoall(in, n, MPI_FLOAT, out, n, MPI_FLOAT, work->comm);
+        break;
+    case ALLTOALLV:
+    case ALLTOALLV_SAME:
+    case ALLTOALLV_NEW:
+        MPI_Alltoallv(in, counts->send_counts, counts->send_offsets, MPI_FLOAT, out,
+                      counts->recv_counts, counts->recv_offsets, MPI_FLOAT, work->comm);
+        break;
     default:
-        MPI_Alltoallv(in, work->send_counts, work->displacements, MPI_FLOAT, out, work->recv_counts,
-                      work->displacements, MPI_FLOAT, work->comm);
+        (work->traits->data == FLOATS ? call_with_requests : call_with_types)(work);
     }
 }
 
@@ -215,30 +344,5 @@ void workload_leave(workload_t *work)
 {
     if (work->row == DUP_ALLREDUCE_FREE) {
         MPI_Comm_free(&work->comm);
-    }
-}
-
-/* Block b comes from rank b. A sum is p times rank 0's input, plus 0 + 1 + ... + (p - 1). */
-static bool block_is_right(const workload_t *work, int block)
-{
-    const blocks_t sent = traits[work->row].in;
-    const int first = sent == EACH || sent == EACH_AT_ROOT ? work->displacements[work->rank] : 0;
-    const int terms = traits[work->row].sums ? work->ranks : 1;
-    const int shift = terms * (terms - 1) / 2;
-    const float *found = work->out + work->displacements[block];
-
-    int wrong = 0;
-    for (int i = 0; i < work->recv_counts[block]; i++) {
-        wrong += found[i] != (float)(input(block, first + i, work->fills) * terms + shift);
-    }
-    return wrong == 0;
-}
-
-void workload_check(const workload_t *work)
-{
-    for (int block = 0; block < blocks_here(work, traits[work->row].out); block++) {
-        if (!block_is_right(work, block)) {
-            workload_abort(work->cell, "wrong result");
-        }
     }
 }

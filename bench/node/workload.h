@@ -1,4 +1,4 @@
-/* One cell of the table as MPI calls on floats, with their inputs and the right results. */
+/* One cell of the table as MPI calls. contents.h has their inputs and the right results. */
 #ifndef MV2_BENCH_NODE_WORKLOAD_H
 #define MV2_BENCH_NODE_WORKLOAD_H
 
@@ -6,60 +6,66 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "rows.h"
+#include "shapes.h"
+
 enum {
+    WORKLOAD_ROOT = 0,
     WORKLOAD_MAX_RANKS = 256,
     WORKLOAD_MAX_CALLS = 4096 /* after so many, alltoallv_new's counts would repeat */
 };
 
-typedef enum {
-    BARRIER,
-    BCAST,
-    REDUCE,
-    ALLREDUCE,
-    REDUCE_SCATTER,
-    GATHER,
-    SCATTER,
-    ALLGATHER,
-    ALLGATHERV,
-    ALLTOALL,
-    ALLTOALLV,
-    ALLTOALLV_SAME,
-    ALLTOALLV_NEW,
-    DUP_ALLREDUCE_FREE,
-    PENDING, /* an MPI_Iallreduce for each float, and then one wait for all */
-    ROWS
-} row_t;
+/* The four arrays of an alltoallv, in floats. */
+typedef struct {
+    int *send_counts, *send_offsets, *recv_counts, *recv_offsets;
+} counts_t;
 
 typedef struct {
     const char *cell;
     row_t row;
+    const row_traits_t *traits;
     MPI_Comm comm;
     int rank, ranks;
-    int count;  /* floats in a block */
-    int stride; /* floats from one block to the next */
-    unsigned fills, calls;
+    int count;        /* floats in a block */
+    int loop;         /* calls that follow each workload_prepare */
+    int calls;        /* of those, how many have been made */
+    unsigned fills;   /* how often the inputs have been written */
+    unsigned pattern; /* of the uneven counts, in the loop's last call */
     float *memory, *in, *out;
+    shape_t sent, received;
+    MPI_Op op;
     MPI_Request *requests;
-    int send_counts[WORKLOAD_MAX_RANKS], recv_counts[WORKLOAD_MAX_RANKS];
-    int displacements[WORKLOAD_MAX_RANKS];
+    counts_t *counts; /* for each call of the loop */
+    int *arrays;      /* what those point into */
 } workload_t;
+
+/* An element of MPI_DOUBLE_INT. */
+typedef struct {
+    double value;
+    int index;
+} pair_t;
 
 /* Ends the job with a message. */
 _Noreturn void workload_abort(const char *what, const char *why);
 
-/* `cell` is as in "allreduce:4096", and must outlive the workload. A bad one ends the job. */
-void workload_init(workload_t *work, const char *cell, bool unaligned);
+/* `cell` is as in "allreduce:4096", and must outlive the workload. A bad one ends the job.
+ * Slow calls get a shorter loop than was asked for. Returns false, with nothing to destroy,
+ * if the library lacks the call. */
+bool workload_init(workload_t *work, const char *cell, bool unaligned, int loop);
 void workload_destroy(workload_t *work);
 
-/* Writes new inputs. */
-void workload_fill(workload_t *work);
+/* Writes the counts of the next `work->loop` calls. */
+void workload_prepare(workload_t *work);
 
 /* One call is these three. Only the second runs the collective that the row is named for. */
 void workload_enter(workload_t *work);
 void workload_call(workload_t *work);
 void workload_leave(workload_t *work);
 
-/* Reads the whole result of the last call, and ends the job if it is wrong. */
-void workload_check(const workload_t *work);
+/* The floats that one rank sent to another in the loop's last call. */
+int workload_floats(const workload_t *work, int from, int to);
+
+/* The pairs in a block, which takes their padding into account, and has at least one. */
+int workload_pairs(const workload_t *work);
 
 #endif

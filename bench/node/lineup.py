@@ -1,0 +1,75 @@
+"""The contenders on this machine: their jobs, and the cells that a peer is left out of."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from contenders import Contender
+from job import Job, NoTime
+from machine import Awake
+from results import FLOOR, MANY_PENDING, MV2, BenchError, Cell, parse_times
+
+# The floor is the cost of moving bytes, which says little about smaller calls.
+MIN_FLOOR_BYTES = 512
+
+
+@dataclass
+class Lineup:
+    contenders: list[Contender]
+    floor: Contender
+    with_floor: bool
+    crowded: bool
+    awake: Awake
+    work: Path
+    jobs: dict[str, Job] = field(default_factory=dict)
+    # The causes, by peer and cell.
+    left_out: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Microseconds in MPI_Init by contender, one for each round.
+    init_times: dict[str, list[float]] = field(default_factory=dict)
+
+    @contextmanager
+    def new_jobs(self) -> Iterator[None]:
+        """They start one after another, so that each has the machine for its MPI_Init."""
+        try:
+            for contender in self.contenders:
+                job = self.jobs[contender.name] = Job(contender, self.work)
+                self.init_times.setdefault(contender.name, []).append(job.init_time)
+            yield
+        finally:
+            while self.jobs:
+                self.jobs.popitem()[1].close()
+
+    def entrants(self, cell: Cell) -> list[str]:
+        if cell == MANY_PENDING:
+            return [MV2]
+        names = [name for name in self.jobs if str(cell) not in self.left_out.get(name, {})]
+        floor = self.with_floor and cell.row == "bcast" and cell.size >= MIN_FLOOR_BYTES
+        return names + [FLOOR] * floor
+
+    def distance(self) -> float:
+        return parse_times(self.floor.run())["flag:0"]
+
+    def let_cores_move(self) -> None:
+        self.awake.nap()
+
+    def seconds_for(self, cell: Cell) -> float:
+        """Many times what the slowest library needs."""
+        ranks = self.contenders[0].ranks
+        return (10 * ranks + ranks**2 * cell.size / 4e6) * (10 if self.crowded else 1)
+
+    def measure(self, name: str, cell: Cell) -> dict[str, float]:
+        if name == FLOOR:
+            return parse_times(self.floor.running(str(cell.size)).run())
+        job = self.jobs[name]
+        try:
+            return {str(cell): job.time(cell, self.seconds_for(cell))}
+        except NoTime as cause:
+            if name == MV2:
+                raise BenchError(f"{MV2} in {cell}: {cause}{job.output()}") from cause
+            self.left_out.setdefault(name, {})[str(cell)] = str(cause)
+        if job.has_ended():
+            print(f"{name} failed in {cell}{job.output()}", flush=True)
+            self.jobs[name] = Job(job.contender, self.work)
+            job.close()
+        return {}
