@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import options
 import plot
 import programs
 import report
-from contenders import OTHER_MPIS, Contender, OpenMpi, intel_mpi, other_mpi
+from contenders import INTEL, OTHER_MPIS, Contender, OpenMpi, intel_mpi, other_mpi
 from lineup import Lineup
 from results import FLOOR, INIT, MANY_PENDING, MV2, PENDING, TWIN, TWINNED, BenchError, Results
 from rounds import Rounds
@@ -30,23 +31,31 @@ def conditions(args: Namespace, cores: list[int]) -> str:
     return ", ".join(parts + [f"{name}={value}" for name, value in args.env])
 
 
+def peer_prefix(args: Namespace, name: str) -> Path:
+    return Path(args.peers / name) if args.peers else programs.install_peer(name, args.install_in)
+
+
 def line_up(args: Namespace, open_mpi: OpenMpi, work: Path) -> list[Contender]:
     """The peers, mv2, and one peer again for the noise.
 
     A crowded node leaves out those that never give up their core.
     """
     words = ["-c"] * open_mpi.crowded + ["-u"] * args.unaligned + ["-l", str(args.loop)]
-    timer = programs.compile_timer(work / "open-mpi", args.prefix)
-    peers = [peer.running(timer, *words) for peer in open_mpi.peers()]
-    for name in () if open_mpi.crowded else OTHER_MPIS:
-        prefix = args.peers / name if args.peers else programs.install_peer(name, args.install_in)
-        own_timer = programs.compile_timer(work / name, prefix)
-        peers.append(other_mpi(name, prefix, args.ranks).running(own_timer, *words))
-        if name == "mpich" and args.intel:  # Its package has no headers, and MPICH's fit.
-            own_timer = programs.compile_timer(work / "intel", args.intel, f"-I{prefix}/include")
-            peers.append(intel_mpi(args.intel, args.ranks).running(own_timer, *words))
+    others = {} if open_mpi.crowded else {name: peer_prefix(args, name) for name in OTHER_MPIS}
+    builds = {MV2: (args.prefix, args.prefix)} | {name: (at, at) for name, at in others.items()}
+    if others and args.intel:  # Its package has no headers, and MPICH's fit.
+        builds[INTEL] = (args.intel, others["mpich"])
+    with ThreadPoolExecutor() as pool:
+        compiled = pool.map(lambda name: programs.compile_timer(work / name, *builds[name]), builds)
+        timers = dict(zip(builds, compiled, strict=True))
+
+    peers = [peer.running(timers[MV2], *words) for peer in open_mpi.peers()]
+    for name, prefix in others.items():
+        peers.append(other_mpi(name, prefix, args.ranks).running(timers[name], *words))
+    if INTEL in timers:
+        peers.append(intel_mpi(args.intel, args.ranks).running(timers[INTEL], *words))
     twin = next(replace(peer, name=TWIN) for peer in peers if peer.name == TWINNED)
-    return [*peers, open_mpi.mv2(dict(args.env)).running(timer, "-s", *words), twin]
+    return [*peers, open_mpi.mv2(dict(args.env)).running(timers[MV2], "-s", *words), twin]
 
 
 def run_rounds(args: Namespace, lineup: Lineup, results: Results) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from results import MV2, PLAIN, TL_UCP, TWINNED, BenchError
 
 OTHER_MPIS = ("mvapich", "mpich")
+INTEL = "intel"
 
 OB1 = "--mca pml ob1 --mca btl self,sm"
 PML_UCX = "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
@@ -85,4 +86,4 @@ def intel_mpi(prefix: Path, ranks: int) -> Contender:
     """It binds its ranks unasked."""
     options = f"-bootstrap fork -hosts localhost -iface lo -n {ranks}".split()
     env = {"I_MPI_ROOT": str(prefix), "I_MPI_FABRICS": "shm"}
-    return Contender("intel", ranks, [f"{prefix}/bin/mpiexec", *options], env)
+    return Contender(INTEL, ranks, [f"{prefix}/bin/mpiexec", *options], env)

@@ -197,6 +197,7 @@ int main(int argc, char **argv)
         const size_t bytes = strtoul(argv[size], NULL, 10);
         room = bytes > room ? bytes : room;
     }
+    pin(&side, argv[1 + RECEIVER]); /* Else the child may wait behind its spinning parent. */
     split_up(&side, room);
     pin(&side, argv[1 + side.board.rank]);
 

@@ -19,8 +19,6 @@ class NoTime(Exception):
 
 
 class Job:
-    """Raises BenchError if it cannot start."""
-
     def __init__(self, contender: Contender, work: Path) -> None:
         self.contender = contender
         self.folder = Path(tempfile.mkdtemp(dir=work))
@@ -33,11 +31,14 @@ class Job:
                 stdout=output,
                 stderr=output,
             )
+
+    def await_start(self) -> float:
+        """The microseconds of its MPI_Init. Call it once, before any cell."""
         try:
-            self.init_time = self.await_answers(START_SECONDS)
+            return self.await_answers(START_SECONDS)
         except NoTime as cause:
-            self.close()
-            raise BenchError(f"{contender.name} did not start: {cause}{self.output()}") from cause
+            message = f"{self.contender.name} did not start: {cause}{self.output()}"
+            raise BenchError(message) from cause
 
     def open_pipe(self, name: str) -> int:
         os.mkfifo(self.folder / name)

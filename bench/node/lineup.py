@@ -8,10 +8,11 @@ from pathlib import Path
 from contenders import Contender
 from job import Job, NoTime
 from machine import Awake
-from results import FLOOR, MANY_PENDING, MV2, BenchError, Cell, parse_times
+from results import FLOOR, MANY_PENDING, MV2, PLAIN, BenchError, Cell, parse_times
 
 # The floor is the cost of moving bytes, which says little about smaller calls.
 MIN_FLOOR_BYTES = 512
+INIT_TIMED = (PLAIN, MV2)
 
 
 @dataclass
@@ -28,13 +29,19 @@ class Lineup:
     # Microseconds in MPI_Init by contender, one for each round.
     init_times: dict[str, list[float]] = field(default_factory=dict)
 
+    def start(self, contenders: list[Contender]) -> list[float]:
+        for contender in contenders:
+            self.jobs[contender.name] = Job(contender, self.work)
+        return [self.jobs[contender.name].await_start() for contender in contenders]
+
     @contextmanager
     def new_jobs(self) -> Iterator[None]:
-        """They start one after another, so that each has the machine for its MPI_Init."""
+        """Those whose MPI_Init is timed have the machine to themselves for it."""
         try:
             for contender in self.contenders:
-                job = self.jobs[contender.name] = Job(contender, self.work)
-                self.init_times.setdefault(contender.name, []).append(job.init_time)
+                if contender.name in INIT_TIMED:
+                    self.init_times.setdefault(contender.name, []).extend(self.start([contender]))
+            self.start([other for other in self.contenders if other.name not in INIT_TIMED])
             yield
         finally:
             while self.jobs:
@@ -43,7 +50,8 @@ class Lineup:
     def entrants(self, cell: Cell) -> list[str]:
         if cell == MANY_PENDING:
             return [MV2]
-        names = [name for name in self.jobs if str(cell) not in self.left_out.get(name, {})]
+        names = [contender.name for contender in self.contenders]
+        names = [name for name in names if str(cell) not in self.left_out.get(name, {})]
         floor = self.with_floor and cell.row == "bcast" and cell.size >= MIN_FLOOR_BYTES
         return names + [FLOOR] * floor
 
@@ -70,6 +78,6 @@ class Lineup:
             self.left_out.setdefault(name, {})[str(cell)] = str(cause)
         if job.has_ended():
             print(f"{name} failed in {cell}{job.output()}", flush=True)
-            self.jobs[name] = Job(job.contender, self.work)
-            job.close()
+            self.jobs.pop(name).close()
+            self.start([job.contender])
         return {}

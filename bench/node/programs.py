@@ -21,18 +21,11 @@ def compile_program(program: Path, *arguments: str) -> str:
     return str(program)
 
 
-def mpi_flags(prefix: Path) -> list[str]:
-    return [
-        f"-I{prefix}/include",
-        f"-L{prefix}/lib",
-        f"-Wl,-rpath,{prefix}/lib",
-        "-lmpi",
-    ]
-
-
-def compile_timer(program: Path, prefix: Path, *flags: str) -> str:
+def compile_timer(program: Path, library_prefix: Path, header_prefix: Path) -> str:
     sources = ["timer.c", "workload.c", "contents.c", "rows.c", "shapes.c", "board.c"]
-    return compile_program(program, *sources, "-I..", *flags, *mpi_flags(prefix), "-ldl")
+    headers = ["-I..", f"-I{header_prefix}/include"]
+    libraries = [f"-L{library_prefix}/lib", f"-Wl,-rpath,{library_prefix}/lib", "-lmpi", "-ldl"]
+    return compile_program(program, *sources, *headers, *libraries)
 
 
 def compile_floor(program: Path) -> str:

@@ -223,12 +223,14 @@ int main(int argc, char **argv)
     const int cells = open_pipe("cells", O_RDONLY);
     const int answers = open_pipe("answers", O_WRONLY);
 
-    touch_shared_buffers(board.ranks);
     board_stop(&board);
     dprintf(answers, "%.4f\n", init_time);
     /* No rank can take another's copy of a cell, as the next is sent when all have answered. */
     char cell[CELL_BYTES + 1] = {0};
-    while (read(cells, cell, CELL_BYTES) == CELL_BYTES) {
+    for (bool first = true; read(cells, cell, CELL_BYTES) == CELL_BYTES; first = false) {
+        if (first) { /* Only now, as other jobs may have been starting on the same cores. */
+            touch_shared_buffers(board.ranks);
+        }
         answer(answers, cell, &board, &options);
     }
     MPI_Finalize();

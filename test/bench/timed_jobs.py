@@ -31,7 +31,9 @@ class WithFolder(unittest.TestCase):
         self.work = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def start(self, contender: Contender) -> Job:
-        return self.enterContext(closing(Job(contender, self.work)))
+        job = self.enterContext(closing(Job(contender, self.work)))
+        job.await_start()
+        return job
 
 
 class Rows(WithFolder):
