@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "algos/registry.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "core/mv2.h"
@@ -170,8 +171,14 @@ static mv2_arguments_t arguments_for(mv2_collective_t collective, call_t *call)
 {
     static const int counts[RANKS] = {1, 1, 1, 1};
     static const int places[RANKS] = {0, 1, 2, 3};
-    const mv2_side_t side = {
-        .element = sizeof(int32_t), .count = 1, .counts = counts, .displacements = places};
+    static const mv2_typed_block_t typed[RANKS] = {
+        {0, 4, NULL}, {4, 4, NULL}, {8, 4, NULL}, {12, 4, NULL}};
+    const bool is_typed = collective == MV2_ALLTOALLW || collective == MV2_NEIGHBOR_ALLTOALLW;
+    const mv2_side_t side = {.element = sizeof(int32_t),
+                             .count = 1,
+                             .counts = counts,
+                             .displacements = places,
+                             .blocks = is_typed ? typed : NULL};
     mv2_arguments_t arguments = {.collective = collective,
                                  .src = side,
                                  .dst = side,
@@ -185,10 +192,13 @@ static mv2_arguments_t arguments_for(mv2_collective_t collective, call_t *call)
 static void check_result(mv2_collective_t collective, uint32_t rank, uint32_t number)
 {
     const call_t *call = &ranks[rank].calls[number];
-    const bool splits = collective == MV2_REDUCE_SCATTER || collective == MV2_REDUCE_SCATTERV ||
-                        collective == MV2_ALLTOALL || collective == MV2_ALLTOALLV;
+    const mv2_collective_t kind = mv2_lender_of(collective);
+    const bool splits = kind == MV2_REDUCE_SCATTER || kind == MV2_ALLTOALL ||
+                        kind == MV2_ALLTOALLV || kind == MV2_NEIGHBOR_ALLTOALL ||
+                        kind == MV2_NEIGHBOR_ALLTOALLV;
     const bool is_idle = rank != 0 && (collective == MV2_REDUCE || collective == MV2_GATHER ||
                                        collective == MV2_GATHERV);
+    const uint32_t peers = kind == MV2_SCAN ? rank + (collective == MV2_SCAN) : RANKS;
     int32_t sum = 0;
 
     assert_true(call->ended);
@@ -196,8 +206,9 @@ static void check_result(mv2_collective_t collective, uint32_t rank, uint32_t nu
         assert_int_equal(call->in[0], input(0, number, 0));
     } else if (collective == MV2_SCATTER || collective == MV2_SCATTERV) {
         assert_int_equal(call->out[0], input(0, number, rank));
-    } else if (mv2_collectives[collective].sized && !is_idle) {
-        for (uint32_t peer = 0; peer < RANKS; peer++) {
+    } else if ((mv2_collectives[collective].sized || mv2_collectives[collective].varying) &&
+               !is_idle) {
+        for (uint32_t peer = 0; peer < peers; peer++) {
             const int32_t sent = input(peer, number, splits ? rank : 0);
             sum += sent;
             assert_true(mv2_collectives[collective].reduces || call->out[peer] == sent);
@@ -248,6 +259,15 @@ static void overtake(uint32_t team)
     }
 }
 
+/* With edges between all ranks, a neighbourhood call is like the plain one. */
+static mv2_neighbors_t everybody(void *argument, mv2_rank_t rank)
+{
+    (void)argument;
+    (void)rank;
+    static const mv2_edge_t edges[RANKS] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}};
+    return (mv2_neighbors_t){{edges, RANKS, RANKS}, {edges, RANKS, RANKS}};
+}
+
 static void create_teams(uint32_t count, uint32_t calls)
 {
     static const uint32_t members[RANKS] = {0, 1, 2, 3};
@@ -259,6 +279,9 @@ static void create_teams(uint32_t count, uint32_t calls)
             assert_int_equal(mv2_team_create(rank->context, &params, &rank->teams[team]), MV2_OK);
             mv2_team_set_key(rank->teams[team], keys + team);
         }
+        assert_int_equal(
+            mv2_team_set_graph(rank->teams[0], &(mv2_graph_source_t){everybody, NULL, true}),
+            MV2_OK);
     }
     keys += count;
 }
@@ -331,7 +354,8 @@ static void every_collective(void **state)
 {
     (void)state;
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
-        assert_proportional((load_t){collective, .flags = 0}, FEW, MANY);
+        const uint32_t many = collective < MV2_UCC_COLLECTIVES ? MANY : MANY / 4;
+        assert_proportional((load_t){collective, .flags = 0}, FEW, many);
     }
 }
 
