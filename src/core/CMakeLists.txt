@@ -1,6 +1,6 @@
 add_library(mv2_core STATIC
   arguments.c context.c lifecycle.c member_list.c members.c plan_cache.c progress.c recent.c staging.c
-  background.c progress_thread.c task.c team.c
+  background.c progress_thread.c task.c team.c user_operation.c
   bootstrap/address.c bootstrap/bootstrap.c bootstrap/copying.c bootstrap/meeting.c
   bootstrap/network.c bootstrap/node.c bootstrap/route.c
   diagnostics/board.c diagnostics/call_signature.c diagnostics/check.c diagnostics/naming.c

@@ -135,7 +135,9 @@ mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
         .root = arguments->root,
         .element = 1,
         .in_place = is_root && traits->has_in_place && (arguments->flags & MV2_IN_PLACE),
-        .commutative = arguments->user_combine == NULL,
+        .commutative = arguments->user_functions != NULL
+                           ? arguments->user_functions->commutes(arguments->user_operation)
+                           : arguments->user_combine == NULL,
     };
     const bool has_src = mv2_request_uses(request, members->rank, MV2_SRC);
     const bool has_dst = mv2_request_uses(request, members->rank, MV2_DST);

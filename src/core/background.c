@@ -7,6 +7,7 @@
 #include "base/keep_errno.h"
 #include "core/progress.h"
 #include "core/progress_thread.h"
+#include "core/user_operation.h"
 #include "engine/sleep.h"
 
 enum {
@@ -17,7 +18,7 @@ enum {
 };
 
 typedef struct pass {
-    bool waits; /* the program does, and so the watchdog may look */
+    bool waits; /* the program does, and so the watchdog may look, and its functions may run */
     bool moved;
 } pass_t;
 
@@ -35,19 +36,22 @@ static void count_task(const mv2_task_t *task, int64_t change)
                           memory_order_relaxed);
 }
 
-/* If the task goes on, it is among the running. */
+/* If the task goes on, it is among the running. Until then nobody else may get in, so a user's
+ * function waits. */
 static mv2_status_t launch(mv2_task_t *task)
 {
     mv2_context_t *context = task->team->context;
     bool idle;
-    mv2_status_t status = mv2_task_launch(task);
 
+    context->engine.defers_user_operations = true;
+    mv2_status_t status = mv2_task_launch(task);
     if (status == MV2_IN_PROGRESS && (status = mv2_task_turn(task, &idle)) == MV2_IN_PROGRESS) {
         mv2_engine_allow_sleep(&context->engine);
         mv2_run_put_aside(&task->run, idle);
         ucs_list_add_tail(&context->background, &task->in_background);
         task->team->background.running += matches_in_order(task);
     }
+    context->engine.defers_user_operations = false;
     return status;
 }
 
@@ -127,11 +131,28 @@ static void launch_queued(mv2_team_t *team)
     }
 }
 
+/* The context may be unlocked meanwhile, and its lists change. */
+static mv2_status_t turn_with_user_operation(const pass_t *pass, mv2_task_t *task, bool *idle)
+{
+    mv2_engine_t *engine = task->run.engine;
+    engine->defers_user_operations = !pass->waits || mv2_is_in_user_operation();
+    task->has_turn = true;
+    const mv2_status_t status = mv2_task_turn(task, idle);
+    task->has_turn = engine->defers_user_operations = false;
+    return status;
+}
+
 static void give_turn(pass_t *pass, mv2_task_t *task)
 {
     bool idle;
+    if (task->has_turn) {
+        pass->moved |= !mv2_failed(&task->run.engine->failure) && mv2_engine_poll(task->run.engine);
+        return;
+    }
     mv2_run_take_back(&task->run);
-    const mv2_status_t status = mv2_task_turn(task, &idle);
+    const mv2_status_t status = task->run.reduction.kind == MV2_BY_USER_OPERATION
+                                    ? turn_with_user_operation(pass, task, &idle)
+                                    : mv2_task_turn(task, &idle);
 
     pass->moved |= !idle;
     if (status == MV2_IN_PROGRESS) {
@@ -161,6 +182,7 @@ static void visit_running(pass_t *pass, mv2_context_t *context)
         ucs_list_add_tail(running, &task->in_background);
         if (visits == 0 || !task->run.asleep || !task->started || !mv2_run_is_blocked(&task->run)) {
             give_turn(pass, task);
+            has_been_round |= ucs_list_is_empty(running);
         } else if (pass->waits) {
             mv2_task_watch(task);
         }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/layout.h"
 #include "engine/kernels/kernels.h"
+#include "engine/user_functions.h"
 #include "plan/call.h"
 
 typedef struct mv2_context mv2_context_t; /* a process's transports, rules and caches */
@@ -187,8 +188,10 @@ typedef struct mv2_arguments {
     mv2_side_t src, dst; /* see mv2_call_uses() */
     mv2_type_t type;     /* with `operation`, a pair that has a kernel; or else */
     mv2_operation_t operation;
-    mv2_user_combine_fn *user_combine;
-    const void *user_type;
+    mv2_user_combine_fn *user_combine; /* for sides without a layout; or else */
+    const mv2_user_functions_t *user_functions;
+    const void *user_operation; /* for `user_functions` */
+    const void *user_type;      /* for either */
 } mv2_arguments_t;
 
 bool mv2_has_kernel(mv2_type_t type, mv2_operation_t operation);

@@ -1,5 +1,7 @@
 #include "core/recent.h"
 
+#include "core/user_operation.h"
+
 /* The plan cache cannot free a plan that a task holds. A call with a longer one would gain little.
  */
 enum { MAX_PLAN_BYTES = 16 << 10 };
@@ -67,7 +69,8 @@ mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, voi
 
     mv2_lock(context);
     mv2_task_t *task = *slot;
-    if (task != NULL && mv2_recent_matches(task, team, &key) && mv2_task_borrow_scratch(task)) {
+    if (task != NULL && mv2_recent_matches(task, team, &key) &&
+        mv2_reduction_is_current(&task->run.reduction) && mv2_task_borrow_scratch(task)) {
         *slot = NULL;
         task->run.buffers[MV2_SRC] = src;
         task->run.buffers[MV2_DST] = dst;

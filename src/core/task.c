@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/user_operation.h"
 #include "engine/kernels/sets.h"
 
 static inline mv2_task_t *take_task(mv2_context_t *context)
@@ -78,15 +79,27 @@ static inline void choose_reduction(const mv2_kernels_t *kernels, mv2_task_t *ta
     mv2_reduction_t *reduction = &task->run.reduction;
     const bool averages = arguments->flags & MV2_AVERAGE;
 
+    reduction->kind = MV2_BY_KERNEL;
+    reduction->divide = NULL;
+    reduction->element = element;
     if (!mv2_collectives[arguments->collective].reduces) {
-        reduction->divide = NULL;
+        return;
+    }
+    if (arguments->user_functions != NULL) {
+        mv2_user_operation_set(reduction, arguments);
+        task->reducer.type = MV2_TYPE_COUNT;
     } else if (arguments->user_combine != NULL) {
-        *reduction = (mv2_reduction_t){.user_combine = arguments->user_combine,
-                                       .user_type = arguments->user_type,
-                                       .user_element = element};
+        reduction->kind = MV2_BY_USER_COMBINE;
+        reduction->user_combine = arguments->user_combine;
+        reduction->user_type = arguments->user_type;
         task->reducer.type = MV2_TYPE_COUNT;
     } else {
         reduction->combine = kernels->combine[arguments->type][arguments->operation];
+        if (kernels->combine_padded[arguments->type][arguments->operation] != NULL) {
+            reduction->kind = MV2_BY_PADDED_KERNEL;
+            reduction->combine_padded =
+                kernels->combine_padded[arguments->type][arguments->operation];
+        }
         reduction->divide = averages ? kernels->divide[arguments->type] : NULL;
         task->reducer =
             (mv2_reducer_t){(uint8_t)arguments->type,

@@ -18,6 +18,7 @@ struct mv2_task {
     bool numbered_at_start;
     bool is_simple; /* for a recent one: there is nothing to do but start its simple run */
     bool sides_differ;
+    bool has_turn;     /* in the background, where a user's function may let other threads in */
     bool started;      /* its run has */
     bool calls_differ; /* the check has failed, and the caller is yet to hear of it */
     mv2_reducer_t reducer;

@@ -5,6 +5,7 @@
 
 #include <ucs/datastruct/list.h>
 
+#include "base/place.h"
 #include "engine/scratch.h"
 #include "transport/shm/shm.h"
 #include "transport/ucx/net.h"
@@ -16,26 +17,31 @@ typedef struct mv2_peer {
     mv2_endpoint_t endpoint;
 } mv2_peer_t;
 
+/* What is left to do when a transfer has ended. */
+typedef enum mv2_late_work { MV2_NO_LATE_WORK, MV2_LATE_COPY, MV2_LATE_REDUCTION } mv2_late_work_t;
+
 /* A transfer that a lane has started. */
 typedef struct mv2_pending_transfer {
     mv2_transfer_t transfer;
     struct mv2_pending_transfer *next;
     struct mv2_run *run; /* NULL once it is abandoned */
     mv2_link_t *link;
-    uint32_t peer;                   /* its index among the run's peers */
-    char *bounce_buffer;             /* borrowed scratch space that stands in for the plan's span */
-    char *late_target;               /* where the message goes once it is whole */
-    bool reduces_late;               /* with `transfer.own`, on its way there */
-    const mv2_layout_t *late_layout; /* if set, `late_target` is its origin */
+    uint32_t peer;       /* its index among the run's peers */
+    char *bounce_buffer; /* borrowed scratch space that stands in for the plan's span */
+    mv2_late_work_t late_work;
+    mv2_place_t target, own;            /* of a message that the transport alone cannot deliver */
+    uint64_t reduced;                   /* so many bytes of it, so far */
+    char cut_element[MV2_COMBINE_UNIT]; /* the start of one that the next piece ends */
 } mv2_pending_transfer_t;
 
 /* Starts out zeroed; its owner opens the transports. */
 typedef struct mv2_engine {
     mv2_shm_t *shm; /* may be NULL */
     mv2_pending_transfer_t *spare_transfers;
-    uint32_t idle_polls;   /* since anything last moved */
-    bool crowded;          /* this machine's ranks outnumber their cores */
-    uint64_t streams_from; /* local copies of this length or more bypass the cache; 0: none */
+    uint32_t idle_polls;         /* since anything last moved */
+    bool crowded;                /* this machine's ranks outnumber their cores */
+    bool defers_user_operations; /* while its caller must not run a user's function */
+    uint64_t streams_from;       /* local copies of this length or more bypass the cache; 0: none */
     uint64_t nonce;
     mv2_net_t net;
     mv2_scratch_pool_t scratch;

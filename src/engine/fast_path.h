@@ -18,8 +18,7 @@ static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step
 {
     mv2_link_t *link = run->peers[step->peer]->link;
     const uint64_t length = step->target.length;
-    mv2_combine_fn *combine = run->reduction.combine;
-    if (link == NULL || (reduces && combine == NULL)) {
+    if (link == NULL) {
         return false;
     }
     const void *message = mv2_link_peek(link, run->tag, length, step->sends_follow ? 0 : polls);
@@ -30,8 +29,8 @@ static inline bool mv2_fast_receive(const mv2_run_t *run, const mv2_step_t *step
     if (!reduces) {
         mv2_copy_bytes(target, message, length);
     } else {
-        mv2_combine_message(combine, target, mv2_span_address(run, step->source), message, length,
-                            step->peer_first);
+        mv2_combine_message(run->reduction.combine, target, mv2_span_address(run, step->source),
+                            message, length, step->peer_first);
     }
     mv2_link_consume(link);
     return true;
@@ -60,12 +59,10 @@ static inline bool mv2_fast_step(const mv2_run_t *run, const mv2_step_t *step, u
                        step->target.length);
         return true;
     case MV2_OP_REDUCE:
-        if (run->reduction.combine != NULL) {
-            run->reduction.combine(mv2_span_address(run, step->target),
-                                   mv2_span_address(run, step->source),
-                                   mv2_span_address(run, step->right), step->target.length);
-        }
-        return run->reduction.combine != NULL;
+        run->reduction.combine(mv2_span_address(run, step->target),
+                               mv2_span_address(run, step->source),
+                               mv2_span_address(run, step->right), step->target.length);
+        return true;
     default:
         return step->op == MV2_OP_WAIT;
     }

@@ -2,32 +2,7 @@
 
 #include "base/numbers.h"
 
-/* Small enough for any thread's stack, and to stay in the first cache. */
-enum { BUFFER_BYTES = 4096 };
-
-enum { BYTES_PER_POLL = 8 * BUFFER_BYTES };
-
-static void copy_part(const mv2_run_t *run, mv2_span_t target, mv2_span_t source)
-{
-    const mv2_layout_t *to = run->layouts[target.buffer], *from = run->layouts[source.buffer];
-    char *target_origin = run->buffers[target.buffer];
-    const char *source_origin = run->buffers[source.buffer];
-
-    if (to == NULL) {
-        mv2_layout_pack(from, source_origin, source.offset, mv2_span_address(run, target),
-                        target.length);
-    } else if (from == NULL) {
-        mv2_layout_unpack(to, target_origin, target.offset, mv2_span_address(run, source),
-                          target.length);
-    } else {
-        char buffer[BUFFER_BYTES];
-        for (uint64_t at = 0; at < target.length; at += sizeof buffer) {
-            const uint64_t length = mv2_min(sizeof buffer, target.length - at);
-            mv2_layout_pack(from, source_origin, source.offset + (int64_t)at, buffer, length);
-            mv2_layout_unpack(to, target_origin, target.offset + (int64_t)at, buffer, length);
-        }
-    }
-}
+enum { BYTES_PER_POLL = 32768 };
 
 void mv2_copy_packed(const mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t *step)
 {
@@ -42,7 +17,8 @@ void mv2_copy_packed(const mv2_run_t *run, const mv2_lane_t *lane, const mv2_ste
             if (at > 0 && lane->pending > 0) {
                 mv2_engine_poll(run->engine);
             }
-            copy_part(run, mv2_part(target, at, length), mv2_part(source, at, length));
+            mv2_place_copy(mv2_span_place(run, mv2_part(target, at, length)),
+                           mv2_span_place(run, mv2_part(source, at, length)), length);
         }
         if (strided) {
             target.offset += step->strided.target_stride;

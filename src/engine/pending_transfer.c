@@ -31,6 +31,8 @@ static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t 
     }
     pending->transfer.pending = &lane->pending;
     pending->transfer.combine = NULL;
+    pending->transfer.take_piece = NULL;
+    pending->transfer.streamed = false;
     pending->transfer.busy = step->busy;
     pending->transfer.fans = step->fans;
     pending->transfer.cancellable = run->cancellable;
@@ -134,19 +136,61 @@ void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
     }
 }
 
-/* A receive that cannot go straight to its target, piece by piece. */
-__attribute__((noinline)) static void receive_whole(mv2_run_t *run, const mv2_step_t *step,
-                                                    mv2_peer_t *peer,
-                                                    mv2_pending_transfer_t *pending)
+/* Reduces the next `bytes` of the message, which lie at `message`. */
+static void reduce_next(mv2_pending_transfer_t *pending, mv2_place_t message, uint64_t bytes)
+{
+    const mv2_run_t *run = pending->run;
+    const mv2_place_t target = mv2_place_after(pending->target, pending->reduced);
+    const mv2_place_t own = mv2_place_after(pending->own, pending->reduced);
+    const bool peer_first = pending->transfer.peer_first;
+
+    pending->reduced += bytes;
+    mv2_reduce_places(run->engine, &run->reduction, &target, peer_first ? &message : &own,
+                      peer_first ? &own : &message, bytes);
+}
+
+/* For a kernel whose elements may lie across two pieces. */
+static void reduce_piece(mv2_transfer_t *receive, const char *piece, uint64_t length)
+{
+    mv2_pending_transfer_t *pending = ucs_container_of(receive, mv2_pending_transfer_t, transfer);
+    const uint64_t element = pending->run->reduction.element;
+    const uint64_t held = receive->done - pending->reduced;
+
+    if (held > 0) {
+        const uint64_t rest = mv2_min(element - held, length);
+        memcpy(pending->cut_element + held, piece, rest);
+        if (held + rest == element) {
+            reduce_next(pending, mv2_place_at(pending->cut_element), element);
+        }
+        piece += rest;
+        length -= rest;
+    }
+    const uint64_t cut = length % element;
+    reduce_next(pending, mv2_place_at(piece), length - cut);
+    memcpy(pending->cut_element, piece + length - cut, cut);
+}
+
+/* A receive that the transport cannot take to its target by itself. */
+__attribute__((noinline)) static void receive_with_help(mv2_run_t *run, const mv2_step_t *step,
+                                                        mv2_peer_t *peer,
+                                                        mv2_pending_transfer_t *pending)
 {
     mv2_transfer_t *receive = &pending->transfer;
-    const bool reduces = step->op == MV2_OP_RECV_REDUCE;
-    const bool bounces = (reduces && receive->data == receive->own) ||
-                         (run->cancellable && peer->link == NULL && receive->length > 0);
-    if (reduces || bounces) {
-        pending->late_target = receive->data;
-        pending->late_layout = receive->layout;
-        pending->reduces_late = reduces;
+    bool bounces = run->cancellable && peer->link == NULL && receive->length > 0;
+
+    pending->target = mv2_span_place(run, step->target);
+    pending->late_work = bounces ? MV2_LATE_COPY : MV2_NO_LATE_WORK;
+    if (step->op == MV2_OP_RECV_REDUCE) {
+        pending->own = mv2_span_place(run, step->source);
+        pending->reduced = 0;
+        receive->peer_first = step->peer_first;
+        receive->streamed = run->reduction.kind != MV2_BY_USER_COMBINE;
+        if (peer->link != NULL && run->reduction.kind == MV2_BY_PADDED_KERNEL) {
+            receive->take_piece = reduce_piece;
+        } else {
+            pending->late_work = MV2_LATE_REDUCTION;
+            bounces |= mv2_places_coincide(pending->target, pending->own);
+        }
     }
     if (bounces && !take_bounce_buffer(run->engine, pending)) {
         return;
@@ -165,50 +209,94 @@ void mv2_start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
     if (pending == NULL) {
         return;
     }
-    bool piecewise = peer->link != NULL;
-    if (step->op == MV2_OP_RECV_REDUCE) {
+    const bool reduces = step->op == MV2_OP_RECV_REDUCE;
+    if (peer->link == NULL || (reduces && run->reduction.kind != MV2_BY_KERNEL)) {
+        receive_with_help(run, step, peer, pending);
+        return;
+    }
+    if (reduces) {
         pending->transfer.own = mv2_span_address(run, step->source);
         pending->transfer.peer_first = step->peer_first;
         pending->transfer.combine = run->reduction.combine;
-        piecewise &= run->reduction.combine != NULL;
+        pending->transfer.streamed = true;
     }
-    if (piecewise) {
-        mv2_link_receive(peer->link, &pending->transfer);
-    } else {
-        receive_whole(run, step, peer, pending);
-    }
+    mv2_link_receive(peer->link, &pending->transfer);
 }
 
-__attribute__((noinline)) static void finish_late(mv2_run_t *run, mv2_pending_transfer_t *pending)
+/* Where the transport puts the message's bytes from `at` on. */
+static mv2_place_t landing_place(const mv2_transfer_t *receive, uint64_t at)
+{
+    const int64_t start = receive->layout != NULL ? receive->start : 0;
+    return (mv2_place_t){receive->data, start + (int64_t)at, receive->layout};
+}
+
+static bool reduce_arrived(mv2_pending_transfer_t *pending)
+{
+    mv2_transfer_t *receive = &pending->transfer;
+    const uint64_t element = pending->run->reduction.element;
+    const uint64_t waiting = receive->done - pending->reduced;
+    if (waiting < element) {
+        return false;
+    }
+    reduce_next(pending, landing_place(receive, pending->reduced), waiting - waiting % element);
+
+    /* A bounce buffer is used again from its start, so that the rest of it stays untouched. */
+    const uint64_t cut = receive->done - pending->reduced;
+    if (pending->bounce_buffer != NULL && cut < element) {
+        memmove(pending->bounce_buffer, receive->data + pending->reduced, cut);
+        receive->data = (char *)((uintptr_t)pending->bounce_buffer - pending->reduced);
+    }
+    return true;
+}
+
+__attribute__((noinline)) bool mv2_reduce_arrivals(mv2_run_t *run)
+{
+    bool moved = false;
+    if (mv2_reduction_must_wait(run->engine, &run->reduction)) {
+        return false;
+    }
+    for (uint32_t lanes = run->running; lanes != 0; lanes &= lanes - 1) {
+        for (mv2_pending_transfer_t *pending = run->lanes[__builtin_ctz(lanes)].transfers;
+             pending != NULL; pending = pending->next) {
+            if (pending->late_work == MV2_LATE_REDUCTION && pending->link != NULL) {
+                moved |= reduce_arrived(pending);
+            }
+        }
+    }
+    return moved;
+}
+
+__attribute__((noinline)) static bool finish_late(mv2_run_t *run, mv2_pending_transfer_t *pending)
 {
     const mv2_transfer_t *transfer = &pending->transfer;
-    if (pending->late_layout != NULL) {
-        mv2_layout_unpack(pending->late_layout, pending->late_target, transfer->start,
-                          transfer->data, transfer->length);
-    } else if (pending->late_target != NULL && pending->reduces_late) {
-        const char *left = transfer->peer_first ? transfer->data : transfer->own;
-        const char *right = transfer->peer_first ? transfer->own : transfer->data;
-        mv2_reduce_bytes(run->engine, &run->reduction, pending->late_target, left, right,
-                         transfer->length);
-    } else if (pending->late_target != NULL) {
-        mv2_copy_long(pending->late_target, transfer->data, transfer->length);
+    if (pending->late_work == MV2_LATE_COPY) {
+        mv2_place_copy(pending->target, landing_place(transfer, 0), transfer->length);
+    } else if (pending->late_work == MV2_LATE_REDUCTION && pending->reduced < transfer->length) {
+        if (mv2_reduction_must_wait(run->engine, &run->reduction)) {
+            return false;
+        }
+        reduce_next(pending, landing_place(transfer, pending->reduced),
+                    transfer->length - pending->reduced);
     }
     if (pending->bounce_buffer != NULL) {
         mv2_scratch_give(&run->engine->scratch, pending->bounce_buffer);
     }
-    pending->late_target = pending->bounce_buffer = NULL;
-    pending->late_layout = NULL;
+    pending->bounce_buffer = NULL;
+    pending->late_work = MV2_NO_LATE_WORK;
+    return true;
 }
 
-void mv2_finish_transfers(mv2_run_t *run, mv2_lane_t *lane)
+bool mv2_finish_transfers(mv2_run_t *run, mv2_lane_t *lane)
 {
     for (mv2_pending_transfer_t *pending = lane->transfers; pending != NULL;
          pending = lane->transfers) {
-        if (pending->late_target != NULL || pending->bounce_buffer != NULL) {
-            finish_late(run, pending);
+        if ((pending->late_work != MV2_NO_LATE_WORK || pending->bounce_buffer != NULL) &&
+            !finish_late(run, pending)) {
+            return false;
         }
         lane->transfers = pending->next;
         pending->next = run->engine->spare_transfers;
         run->engine->spare_transfers = pending;
     }
+    return true;
 }

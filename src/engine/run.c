@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "engine/fast_path.h"
+#include "engine/mapped_path.h"
 #include "engine/mismatch.h"
 #include "engine/packed_copy.h"
 #include "engine/pending_transfer.h"
@@ -96,21 +97,16 @@ static inline bool take_step(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t 
         }
         return true;
     case MV2_OP_REDUCE:
-        mv2_reduce_bytes(run->engine, &run->reduction, mv2_span_address(run, step->target),
-                         mv2_span_address(run, step->source), mv2_span_address(run, step->right),
-                         step->target.length);
-        return true;
+        return mv2_reduce_spans(run, step);
     case MV2_OP_MARK:
         lane->marks++;
         return true;
     case MV2_OP_AWAIT:
         return pass_edge(run, lane, step);
     default:
-        if (lane->pending == 0) {
-            mv2_finish_transfers(run, lane);
-        }
         /* Nothing that follows a failure may reach a peer or the caller as good data. */
-        return lane->pending == 0 && !mv2_failed(&run->engine->failure);
+        return lane->pending == 0 && mv2_finish_transfers(run, lane) &&
+               !mv2_failed(&run->engine->failure);
     }
 }
 
@@ -158,8 +154,7 @@ static inline bool advance_lanes(mv2_run_t *run)
     bool moved = false;
     for (uint32_t lanes = run->running; lanes != 0; lanes &= lanes - 1) {
         const uint32_t index = (uint32_t)__builtin_ctz(lanes);
-        const mv2_lane_t *lane = &run->lanes[index];
-        if (lane->pending == 0 || lane->blocked->op == MV2_OP_AWAIT) {
+        if (!mv2_lane_awaits_transfers(&run->lanes[index])) {
             moved |= advance(run, index);
         }
     }
@@ -194,12 +189,17 @@ __attribute__((noinline)) static void start_lanes(mv2_run_t *run, const mv2_step
     }
 }
 
+static inline uint32_t polls_of(const mv2_engine_t *engine, bool may_linger)
+{
+    return may_linger && !engine->crowded ? FAST_PATH_POLLS : 0;
+}
+
 bool mv2_run_start_simple(mv2_run_t *run, bool may_linger)
 {
     const mv2_engine_t *engine = run->engine;
     const mv2_step_t *step = run->plan->steps;
     if (!mv2_failed(&engine->failure)) {
-        step = mv2_fast_path(run, may_linger && !engine->crowded ? FAST_PATH_POLLS : 0);
+        step = mv2_fast_path(run, polls_of(engine, may_linger));
         if (step->op == MV2_OP_STOP) {
             return true;
         }
@@ -208,10 +208,22 @@ bool mv2_run_start_simple(mv2_run_t *run, bool may_linger)
     return false;
 }
 
+static void start_mapped(mv2_run_t *run, bool may_linger)
+{
+    const mv2_step_t *step = run->plan->steps;
+    if (mv2_run_is_straight(run)) {
+        step = mv2_mapped_path(run, polls_of(run->engine, may_linger));
+        if (step->op == MV2_OP_STOP && !mv2_failed(&run->engine->failure)) {
+            return;
+        }
+    }
+    start_lanes(run, step);
+}
+
 bool mv2_run_start(mv2_run_t *run, bool may_linger)
 {
     if (!mv2_run_is_simple(run)) {
-        start_lanes(run, run->plan->steps);
+        start_mapped(run, may_linger);
     } else if (mv2_run_start_simple(run, may_linger)) {
         return true;
     }
@@ -236,8 +248,11 @@ bool mv2_run_progress(mv2_run_t *run)
     if (mv2_failed(&run->engine->failure)) {
         return false;
     }
-    const bool polled = mv2_engine_poll(run->engine);
-    return (run->mismatched ? wind_down(run) : advance_lanes(run)) || polled;
+    bool moved = mv2_engine_poll(run->engine);
+    if (run->reduction.kind == MV2_BY_USER_OPERATION && !run->mismatched) {
+        moved |= mv2_reduce_arrivals(run);
+    }
+    return (run->mismatched ? wind_down(run) : advance_lanes(run)) || moved;
 }
 
 void mv2_run_abandon(mv2_run_t *run)

@@ -8,12 +8,17 @@
  * if the run has ended. */
 bool mv2_run_start(mv2_run_t *run, bool may_linger);
 
-/* Whether it can begin on the fast path. */
+/* Whether it can begin on a fast path. */
+static inline bool mv2_run_is_straight(const mv2_run_t *run)
+{
+    return run->plan->lane_count == 1 && !(run->plan->shares_scratch | run->mismatched);
+}
+
+/* Whether that is the one for plain buffers and kernels. */
 static inline bool mv2_run_is_simple(const mv2_run_t *run)
 {
     const uintptr_t layouts = (uintptr_t)run->layouts[MV2_SRC] | (uintptr_t)run->layouts[MV2_DST];
-    return layouts == 0 && run->plan->lane_count == 1 &&
-           !(run->plan->shares_scratch | run->mismatched);
+    return layouts == 0 && run->reduction.kind == MV2_BY_KERNEL && mv2_run_is_straight(run);
 }
 
 /* mv2_run_start() for such a run. True only if it has ended there, and so is not mismatched. */

@@ -25,7 +25,7 @@ typedef struct mv2_run {
     uint64_t tag;     /* see tag.h */
     bool cancellable; /* it may be abandoned */
     mv2_reduction_t reduction;
-    /* By buffer; NULL where it is contiguous, as scratch space and a reduction's buffers are. A
+    /* By buffer; NULL where it is contiguous, as scratch space is. A
      * buffer with a layout is given by its origin, and its spans are positions in its stream. */
     const mv2_layout_t *layouts[MV2_BUFFER_COUNT];
     /* Set if the ranks disagree about the call's size. Such a run still ends, with no good result;
@@ -46,6 +46,30 @@ static inline char *mv2_span_address(const mv2_run_t *run, mv2_span_t span)
 {
     /* MPI_BOTTOM makes a null buffer legal, to which C may not add. */
     return (char *)((uintptr_t)run->buffers[span.buffer] + (uintptr_t)span.offset);
+}
+
+static inline mv2_place_t mv2_span_place(const mv2_run_t *run, mv2_span_t span)
+{
+    return (mv2_place_t){run->buffers[span.buffer], span.offset, run->layouts[span.buffer]};
+}
+
+/* Takes a local step that reduces. False if it must wait, or has failed. */
+static inline bool mv2_reduce_spans(const mv2_run_t *run, const mv2_step_t *step)
+{
+    if (mv2_reduction_must_wait(run->engine, &run->reduction)) {
+        return false;
+    }
+    const mv2_place_t target = mv2_span_place(run, step->target);
+    const mv2_place_t left = mv2_span_place(run, step->source);
+    const mv2_place_t right = mv2_span_place(run, step->right);
+    mv2_reduce_places(run->engine, &run->reduction, &target, &left, &right, step->target.length);
+    return !mv2_failed(&run->engine->failure);
+}
+
+/* Whether the lane can move only after its transfers have ended. */
+static inline bool mv2_lane_awaits_transfers(const mv2_lane_t *lane)
+{
+    return lane->pending > 0 && mv2_is_wait(lane->blocked->op);
 }
 
 #endif

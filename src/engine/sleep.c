@@ -52,7 +52,7 @@ bool mv2_run_is_blocked(const mv2_run_t *run)
     /* A lane at an edge passes it only after another lane has moved. */
     for (uint32_t lanes = run->running; lanes != 0; lanes &= lanes - 1) {
         const mv2_lane_t *lane = &run->lanes[__builtin_ctz(lanes)];
-        if (lane->pending == 0 && lane->blocked->op != MV2_OP_AWAIT) {
+        if (!mv2_lane_awaits_transfers(lane) && lane->blocked->op != MV2_OP_AWAIT) {
             return false;
         }
     }

@@ -10,7 +10,7 @@
 bool mv2_mpi_has_devices(void);
 
 /* Completes a side that has its buffer and counts. Any type and any memory will do. True if the
- * type is plain: it has no gaps or offset, and its handle will never stand for another. */
+ * type is plain: it has no offset, and its handle will never stand for another. */
 bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks);
 
 #endif

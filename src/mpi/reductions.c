@@ -26,16 +26,19 @@ static void learn(uintptr_t handle, unsigned meaning)
     meanings[slot] = (uint8_t)meaning;
 }
 
-typedef enum kind { SIGNED, UNSIGNED, REAL, COMPLEX } kind_t;
+typedef enum kind { SIGNED, UNSIGNED, REAL, COMPLEX, INTEGER_PAIR, REAL_PAIR } kind_t;
 
-/* A wider real may be a long double or a quadruple, so its size does not tell. */
+/* Fortran's reals of 16 bytes are IEEE's, whatever a long double is. */
 static unsigned type_by_size(MPI_Datatype type, kind_t kind)
 {
-    static const uint8_t types[][5] = {
-        [SIGNED] = {MV2_INT8, MV2_INT16, MV2_INT32, MV2_INT64, UNKNOWN},
-        [UNSIGNED] = {MV2_UINT8, MV2_UINT16, MV2_UINT32, MV2_UINT64, UNKNOWN},
-        [REAL] = {UNKNOWN, UNKNOWN, MV2_FLOAT, MV2_DOUBLE, UNKNOWN},
-        [COMPLEX] = {UNKNOWN, UNKNOWN, UNKNOWN, MV2_FLOAT_COMPLEX, MV2_DOUBLE_COMPLEX},
+    static const uint8_t types[][6] = {
+        [SIGNED] = {MV2_INT8, MV2_INT16, MV2_INT32, MV2_INT64, MV2_INT128, UNKNOWN},
+        [UNSIGNED] = {MV2_UINT8, MV2_UINT16, MV2_UINT32, MV2_UINT64, UNKNOWN, UNKNOWN},
+        [REAL] = {UNKNOWN, MV2_HALF, MV2_FLOAT, MV2_DOUBLE, MV2_QUAD, UNKNOWN},
+        [COMPLEX] = {UNKNOWN, UNKNOWN, MV2_HALF_COMPLEX, MV2_FLOAT_COMPLEX, MV2_DOUBLE_COMPLEX,
+                     MV2_QUAD_COMPLEX},
+        [INTEGER_PAIR] = {UNKNOWN, UNKNOWN, UNKNOWN, MV2_INT32_PAIR, MV2_INT64_PAIR, UNKNOWN},
+        [REAL_PAIR] = {UNKNOWN, UNKNOWN, UNKNOWN, MV2_FLOAT_PAIR, MV2_DOUBLE_PAIR, UNKNOWN},
     };
     int size = 0;
     PMPI_Type_size(type, &size);
@@ -73,14 +76,43 @@ static void learn_optional_types(void)
     LEARN_TYPES(REAL, MPI_REAL4, MPI_REAL8);
     LEARN_TYPES(COMPLEX, MPI_COMPLEX8, MPI_COMPLEX16);
 #endif
+#ifdef MPI_INTEGER16
+    LEARN_TYPES(SIGNED, MPI_INTEGER16);
+#endif
+#ifdef MPI_LOGICAL16
+    LEARN_TYPES(SIGNED, MPI_LOGICAL16);
+#endif
+#if defined(MPI_REAL2) && defined(MPI_COMPLEX4)
+    LEARN_TYPES(REAL, MPI_REAL2);
+    LEARN_TYPES(COMPLEX, MPI_COMPLEX4);
+#endif
+#if defined(MPI_REAL16) && defined(MPI_COMPLEX32)
+    LEARN_TYPES(REAL, MPI_REAL16);
+    LEARN_TYPES(COMPLEX, MPI_COMPLEX32);
+#endif
+    const mv2_mpi_half_types_t half = mv2_mpi_half_types();
+    LEARN_TYPES(REAL, half.real);
+    LEARN_TYPES(COMPLEX, half.c_complex, half.cxx_complex);
+}
+
+static void learn_pairs(void)
+{
+    LEARN_TYPES(INTEGER_PAIR, MPI_2INT, MPI_2INTEGER);
+    LEARN_TYPES(REAL_PAIR, MPI_2REAL, MPI_2DOUBLE_PRECISION);
+    learn((uintptr_t)MPI_SHORT_INT, MV2_INT16_INT);
+    learn((uintptr_t)MPI_LONG_INT, sizeof(long) == 8 ? MV2_INT64_INT : MV2_INT32_PAIR);
+    learn((uintptr_t)MPI_FLOAT_INT, MV2_FLOAT_INT);
+    learn((uintptr_t)MPI_DOUBLE_INT, MV2_DOUBLE_INT);
+    learn((uintptr_t)MPI_LONG_DOUBLE_INT, MV2_LONG_DOUBLE_INT);
 }
 
 void mv2_mpi_learn_reductions(void)
 {
     const MPI_Op operations[MV2_OPERATION_COUNT] = {
-        [MV2_SUM] = MPI_SUM,   [MV2_PROD] = MPI_PROD, [MV2_MAX] = MPI_MAX,   [MV2_MIN] = MPI_MIN,
-        [MV2_LAND] = MPI_LAND, [MV2_LOR] = MPI_LOR,   [MV2_LXOR] = MPI_LXOR, [MV2_BAND] = MPI_BAND,
-        [MV2_BOR] = MPI_BOR,   [MV2_BXOR] = MPI_BXOR,
+        [MV2_SUM] = MPI_SUM,   [MV2_PROD] = MPI_PROD,     [MV2_MAX] = MPI_MAX,
+        [MV2_MIN] = MPI_MIN,   [MV2_LAND] = MPI_LAND,     [MV2_LOR] = MPI_LOR,
+        [MV2_LXOR] = MPI_LXOR, [MV2_BAND] = MPI_BAND,     [MV2_BOR] = MPI_BOR,
+        [MV2_BXOR] = MPI_BXOR, [MV2_MAXLOC] = MPI_MAXLOC, [MV2_MINLOC] = MPI_MINLOC,
     };
     memset(meanings, UNKNOWN, sizeof meanings);
     for (mv2_operation_t operation = 0; operation < MV2_OPERATION_COUNT; operation++) {
@@ -92,28 +124,33 @@ void mv2_mpi_learn_reductions(void)
                 MPI_LOGICAL);
     LEARN_TYPES(UNSIGNED, MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG,
                 MPI_UNSIGNED_SHORT, MPI_UNSIGNED_CHAR, MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T,
-                MPI_UINT64_T, MPI_BYTE, MPI_C_BOOL, MPI_CXX_BOOL);
+                MPI_UINT64_T, MPI_BYTE, MPI_CHARACTER, MPI_C_BOOL, MPI_CXX_BOOL);
     LEARN_TYPES((char)-1 < 0 ? SIGNED : UNSIGNED, MPI_CHAR);
     LEARN_TYPES(COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX,
                 MPI_CXX_DOUBLE_COMPLEX, MPI_COMPLEX, MPI_DOUBLE_COMPLEX);
     learn_optional_types();
+    learn_pairs();
     learn((uintptr_t)MPI_LONG_DOUBLE, MV2_LONG_DOUBLE);
     learn((uintptr_t)MPI_C_LONG_DOUBLE_COMPLEX, MV2_LONG_DOUBLE_COMPLEX);
     learn((uintptr_t)MPI_CXX_LONG_DOUBLE_COMPLEX, MV2_LONG_DOUBLE_COMPLEX);
 }
 
-/* Those of MPI_Type_create_f90_real() and its kin are predefined too, but have no name. */
+/* Those of MPI_Type_create_f90_real() and its kin are predefined too, but have no name. The widest
+ * that they give is C's long double. */
 __attribute__((noinline)) static unsigned type_of_fortran_kind(MPI_Datatype type)
 {
     int integers, addresses, types, combiner;
+    unsigned kernel;
     PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
     switch (combiner) {
     case MPI_COMBINER_F90_INTEGER:
         return type_by_size(type, SIGNED);
     case MPI_COMBINER_F90_REAL:
-        return type_by_size(type, REAL);
+        kernel = type_by_size(type, REAL);
+        return kernel == MV2_QUAD ? MV2_LONG_DOUBLE : kernel;
     case MPI_COMBINER_F90_COMPLEX:
-        return type_by_size(type, COMPLEX);
+        kernel = type_by_size(type, COMPLEX);
+        return kernel == MV2_QUAD_COMPLEX ? MV2_LONG_DOUBLE_COMPLEX : kernel;
     default:
         return UNKNOWN;
     }
@@ -123,8 +160,10 @@ const char *mv2_mpi_find_reduction(MPI_Datatype type, MPI_Op op, mv2_arguments_t
 {
     const unsigned operation = meanings[slot_of((uintptr_t)op)];
     if (__builtin_expect(operation >= MV2_OPERATION_COUNT, 0)) {
-        return op == MPI_MINLOC || op == MPI_MAXLOC ? "its operation is MPI_MINLOC or MPI_MAXLOC"
-                                                    : "its operation is the program's own";
+        arguments->user_functions = &mv2_mpi_user_functions;
+        arguments->user_operation = op;
+        arguments->user_type = type;
+        return op == MPI_REPLACE || op == MPI_NO_OP ? "its operation is for one-sided calls" : NULL;
     }
     unsigned kernel = meanings[slot_of((uintptr_t)type)];
     if (__builtin_expect(kernel == UNKNOWN, 0)) {

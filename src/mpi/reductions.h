@@ -1,4 +1,4 @@
-/* From MPI's predefined types and operations to mv2's kernels. */
+/* From MPI's types and operations to mv2's kernels, or to the program's own functions. */
 #ifndef MV2_MPI_REDUCTIONS_H
 #define MV2_MPI_REDUCTIONS_H
 
@@ -9,8 +9,19 @@
 /* Once MPI has its datatypes, and before any call. */
 void mv2_mpi_learn_reductions(void);
 
-/* Sets the type and operation of `arguments` and returns NULL, or returns why there is no kernel.
- * MPI wants both handles to be the same on all ranks, so all get the same answer. */
+/* Sets the reduction of `arguments` and returns NULL, or returns why there is no kernel. With a
+ * predefined operation MPI wants the same handles on all ranks, so all get the same answer. */
 const char *mv2_mpi_find_reduction(MPI_Datatype type, MPI_Op op, mv2_arguments_t *arguments);
+
+/* The folder of each MPI has these two. */
+
+extern const mv2_user_functions_t mv2_mpi_user_functions;
+
+/* MPI_DATATYPE_NULL where it lacks one. */
+typedef struct mv2_mpi_half_types {
+    MPI_Datatype real, c_complex, cxx_complex;
+} mv2_mpi_half_types_t;
+
+mv2_mpi_half_types_t mv2_mpi_half_types(void);
 
 #endif

@@ -26,6 +26,9 @@ struct mv2_transfer {
      * pieces that are multiples of MV2_COMBINE_UNIT. */
     void (*combine)(void *target, const void *left, const void *right, uint64_t bytes);
     const char *own;
+    /* Or, if this is set, it is given each piece instead, while `done` counts those before. */
+    void (*take_piece)(mv2_transfer_t *receive, const char *piece, uint64_t length);
+    bool streamed; /* it must come in pieces and in order, as with either of those */
     bool peer_first;
     bool busy;        /* this rank has more to do, so the peer should take the larger share */
     bool fans;        /* it has more such messages, for or from other peers */

@@ -146,6 +146,7 @@ static void receive_message(rank_t *rank, unsigned index)
     open_operation(rank, index, routes[index].target, BUSY_RECEIVER, SHORT_RECEIVE);
     memory_write(receive->data, receive->length);
     receive->combine = scenario->messages[index].traits & REDUCED ? subtract : NULL;
+    receive->streamed = receive->combine != NULL;
     receive->own = own_operand;
     receive->peer_first = true;
 

@@ -15,7 +15,7 @@ foreach(program abi bcasts communicators footprint mishaps mixed random sessions
   mv2_mpi_program(${program} ${program}.c)
 endforeach()
 set(sources main scenario calls creation datatypes declined devices mismatches numbers repeats
-    requests services threads)
+    operations reductions requests services threads)
 list(TRANSFORM sources REPLACE ".+" "scenarios/\\0.c")
 mv2_mpi_program(scenarios ${sources})
 target_link_libraries(mpi_scenarios PRIVATE mv2_heap)
@@ -122,9 +122,12 @@ endforeach()
 mv2_random_test(full.mpi.threads checked 3 100 ${medium} 3)
 
 # The mock GPU stays once it is installed, so it comes last.
-set(groups calls creation datatypes declined numbers repeats requests services devices)
+set(groups calls creation datatypes declined numbers operations reductions repeats requests services
+    devices)
 mv2_scenario_test(mpi.scenarios shm 3 calls repeats devices)
 mv2_scenario_test(mpi.scenarios ucx 3 calls datatypes)
+mv2_scenario_test(mpi.reductions shm 3 operations reductions)
+mv2_scenario_test(mpi.reductions ucx 2 operations locations)
 mv2_scenario_test(mpi.waiters shm 3 threads)
 mv2_scenario_test(full.mpi.waiters shm 2+2 threads)
 mv2_mismatch_test(mpi.mismatches ucx 3)

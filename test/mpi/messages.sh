@@ -51,8 +51,8 @@ choices_logged_once() {
 }
 
 decline_logged() {
-    job_passes 3 UCC_TL_MV2_LOG_LEVEL=info "$scenarios" locations
-    expect 1 '^mv2: declined allreduce: .'
+    job_passes 3 UCC_TL_MV2_LOG_LEVEL=info "$scenarios" intercommunicator
+    expect 1 '^mv2: declined alltoall: .'
 }
 
 ucc_info() {

@@ -25,14 +25,11 @@ served() {
 }
 
 declined() {
-    job_passes 3 "$report" "$programs/mpi_scenarios" declined quad_precision allreduce_during_idup
+    job_passes 3 "$report" "$programs/mpi_scenarios" declined allreduce_during_idup
     read_report
     while read -r row; do
         expect 1 "^declined $row$"
     done <<'ROWS'
-2 reduce: its operation is the program's own
-2 allreduce: its operation is MPI_MINLOC or MPI_MAXLOC
-2 allreduce: mv2 has no kernel for its datatype and operation
 2 scan: mv2 has no algorithm for it
 1 exscan: mv2 has no algorithm for it
 1 alltoallw: mv2 has no algorithm for it

@@ -1,4 +1,4 @@
-add_library(mv2_kernels STATIC complex_product.c dispatch.c)
+add_library(mv2_kernels STATIC complex_product.c dispatch.c locations.c)
 target_compile_options(mv2_kernels PRIVATE -ffp-contract=off)
 
 # mv2_kernel_set(NAME FLAG...): compiles set.c once more, for the instructions that FLAGs allow.

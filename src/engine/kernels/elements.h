@@ -47,17 +47,25 @@ ELEMENT(i8, int8_t)
 ELEMENT(i16, int16_t)
 ELEMENT(i32, int32_t)
 ELEMENT(i64, int64_t)
+ELEMENT(i128, __int128)
 ELEMENT(u8, uint8_t)
 ELEMENT(u16, uint16_t)
 ELEMENT(u32, uint32_t)
 ELEMENT(u64, uint64_t)
+ELEMENT(u128, unsigned __int128)
 ELEMENT(f32, float)
 ELEMENT(f64, double)
 /* A 64-bit significand means the x87's format, of 10 bytes. */
 PADDED_ELEMENT(f128, long double, LDBL_MANT_DIG == 64 ? 10 : sizeof(long double))
+#if LDBL_MANT_DIG == 113
+ELEMENT(quad, long double)
+#else
+ELEMENT(quad, __float128)
+#endif
 COMPLEX_ELEMENT(c32, f32)
 COMPLEX_ELEMENT(c64, f64)
 COMPLEX_ELEMENT(c128, f128)
+COMPLEX_ELEMENT(cquad, quad)
 
 /* A bfloat16 is the upper half of a float. */
 typedef float bf16_value;
@@ -75,5 +83,43 @@ static inline void bf16_store(void *data, uint64_t index, float value)
     const uint32_t bits = u32_load(&value, 0);
     u16_store(data, index, (uint16_t)((bits + 0x7fff + ((bits >> 16) & 1)) >> 16));
 }
+
+/* A half has 5 bits of exponent and 10 of fraction. Not every compiler has the type. */
+typedef float f16_value;
+enum {
+    f16_BYTES = 2,
+    f16_INFINITY = 0x7c00,
+    f16_LEAST_NORMAL = 0x400,
+    f16_SHIFT = 13,                /* from its fraction to a float's */
+    f16_REBIAS = (127 - 15) << 23, /* from its exponent to a float's */
+};
+
+static inline float f16_load(const void *data, uint64_t index)
+{
+    const uint32_t half = u16_load(data, index), magnitude = half & 0x7fff;
+    const float subnormal = (float)(int32_t)magnitude * 0x1p-24F;
+    const uint32_t normal =
+        (magnitude << f16_SHIFT) + (magnitude >= f16_INFINITY ? 2 * f16_REBIAS : f16_REBIAS);
+    const uint32_t bits =
+        (half & 0x8000) << 16 | (magnitude < f16_LEAST_NORMAL ? u32_load(&subnormal, 0) : normal);
+    return f32_load(&bits, 0);
+}
+
+/* Rounds to nearest even. A NaN computed from halves survives, as with bfloat16s. */
+static inline void f16_store(void *data, uint64_t index, float value)
+{
+    const uint32_t bits = u32_load(&value, 0), magnitude = bits & 0x7fffffff;
+    const float size = f32_load(&magnitude, 0);
+    /* The floats from a half up are as far apart as the subnormal halves. */
+    const float lifted = size + 0.5F;
+    const uint32_t rounded = magnitude + 0xfff + ((magnitude >> f16_SHIFT) & 1);
+    const uint32_t half = __builtin_isnan(size) ? (magnitude >> f16_SHIFT) & 0x7fff
+                          : size >= 0x1p16F     ? f16_INFINITY
+                          : size < 0x1p-14F     ? u32_load(&lifted, 0) & 0x7ff
+                                                : (rounded - f16_REBIAS) >> f16_SHIFT;
+    u16_store(data, index, (uint16_t)(((bits >> 16) & 0x8000) | half));
+}
+
+COMPLEX_ELEMENT(c16, f16)
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "engine/kernels/complex_product.h"
 #include "engine/kernels/elements.h"
+#include "engine/kernels/locations.h"
 #include "engine/kernels/sets.h"
 
 /* No iteration reads what another writes, even in place. Unless told so, compilers test the buffers
@@ -140,23 +141,29 @@ MODULAR(u8)
 MODULAR(u16)
 MODULAR(u32)
 MODULAR(u64)
+MODULAR(u128)
 /* No vector unit divides integers, but a truncated floating-point quotient is exact as long as the
  * dividend has fewer bits than the significand. */
 ORDERED(i8, float)
 ORDERED(i16, float)
 ORDERED(i32, double)
 ORDERED(i64, int64_t)
+ORDERED(i128, __int128)
 ORDERED(u8, float)
 ORDERED(u16, float)
 ORDERED(u32, double)
 ORDERED(u64, uint64_t)
 REAL(bf16)
+REAL(f16)
 REAL(f32)
 REAL(f64)
 REAL(f128)
+REAL(quad)
+COMPLEX(c16, f16)
 COMPLEX(c32, f32)
 COMPLEX(c64, f64)
 COMPLEX(c128, f128)
+COMPLEX(cquad, quad)
 
 #define ARITHMETIC(summed, multiplied) [MV2_SUM] = summed##_sum, [MV2_PROD] = multiplied##_prod
 #define EXTREMA(T) [MV2_MAX] = T##_max, [MV2_MIN] = T##_min
@@ -164,27 +171,34 @@ COMPLEX(c128, f128)
     ARITHMETIC(bits, bits),                                                                     \
         EXTREMA(T), [MV2_LAND] = bits##_land, [MV2_LOR] = bits##_lor, [MV2_LXOR] = bits##_lxor, \
                     [MV2_BAND] = bits##_band, [MV2_BOR] = bits##_bor, [MV2_BXOR] = bits##_bxor
+#define LOCATIONS(type, V, I) \
+    [type] = {[MV2_MAXLOC] = mv2_##V##_##I##_max, [MV2_MINLOC] = mv2_##V##_##I##_min},
+#define PADDED_LOCATIONS(type, V, I) LOCATIONS(type, V, I##_padded)
 
 const mv2_kernels_t MV2_SET = {
     .name = MV2_SET_NAME,
-    .combine =
-        {
-            [MV2_INT8] = {INTEGER(i8, u8)},
-            [MV2_INT16] = {INTEGER(i16, u16)},
-            [MV2_INT32] = {INTEGER(i32, u32)},
-            [MV2_INT64] = {INTEGER(i64, u64)},
-            [MV2_UINT8] = {INTEGER(u8, u8)},
-            [MV2_UINT16] = {INTEGER(u16, u16)},
-            [MV2_UINT32] = {INTEGER(u32, u32)},
-            [MV2_UINT64] = {INTEGER(u64, u64)},
-            [MV2_BFLOAT16] = {ARITHMETIC(bf16, bf16), EXTREMA(bf16)},
-            [MV2_FLOAT] = {ARITHMETIC(f32, f32), EXTREMA(f32)},
-            [MV2_DOUBLE] = {ARITHMETIC(f64, f64), EXTREMA(f64)},
-            [MV2_LONG_DOUBLE] = {ARITHMETIC(f128, f128), EXTREMA(f128)},
-            [MV2_FLOAT_COMPLEX] = {ARITHMETIC(f32, c32)},
-            [MV2_DOUBLE_COMPLEX] = {ARITHMETIC(f64, c64)},
-            [MV2_LONG_DOUBLE_COMPLEX] = {ARITHMETIC(f128, c128)},
-        },
+    .combine = {[MV2_INT8] = {INTEGER(i8, u8)},
+                [MV2_INT16] = {INTEGER(i16, u16)},
+                [MV2_INT32] = {INTEGER(i32, u32)},
+                [MV2_INT64] = {INTEGER(i64, u64)},
+                [MV2_UINT8] = {INTEGER(u8, u8)},
+                [MV2_UINT16] = {INTEGER(u16, u16)},
+                [MV2_UINT32] = {INTEGER(u32, u32)},
+                [MV2_UINT64] = {INTEGER(u64, u64)},
+                [MV2_BFLOAT16] = {ARITHMETIC(bf16, bf16), EXTREMA(bf16)},
+                [MV2_FLOAT] = {ARITHMETIC(f32, f32), EXTREMA(f32)},
+                [MV2_DOUBLE] = {ARITHMETIC(f64, f64), EXTREMA(f64)},
+                [MV2_LONG_DOUBLE] = {ARITHMETIC(f128, f128), EXTREMA(f128)},
+                [MV2_FLOAT_COMPLEX] = {ARITHMETIC(f32, c32)},
+                [MV2_DOUBLE_COMPLEX] = {ARITHMETIC(f64, c64)},
+                [MV2_LONG_DOUBLE_COMPLEX] = {ARITHMETIC(f128, c128)},
+                [MV2_INT128] = {INTEGER(i128, u128)},
+                [MV2_HALF] = {ARITHMETIC(f16, f16), EXTREMA(f16)},
+                [MV2_QUAD] = {ARITHMETIC(quad, quad), EXTREMA(quad)},
+                [MV2_HALF_COMPLEX] = {ARITHMETIC(f16, c16)},
+                [MV2_QUAD_COMPLEX] = {ARITHMETIC(quad, cquad)},
+                MV2_DENSE_PAIRS(LOCATIONS) MV2_PADDED_PAIRS(LOCATIONS)},
+    .combine_padded = {MV2_PADDED_PAIRS(PADDED_LOCATIONS)},
     .divide =
         {
             [MV2_INT8] = i8_divide,
@@ -202,5 +216,10 @@ const mv2_kernels_t MV2_SET = {
             [MV2_FLOAT_COMPLEX] = f32_divide,
             [MV2_DOUBLE_COMPLEX] = f64_divide,
             [MV2_LONG_DOUBLE_COMPLEX] = f128_divide,
+            [MV2_INT128] = i128_divide,
+            [MV2_HALF] = f16_divide,
+            [MV2_QUAD] = quad_divide,
+            [MV2_HALF_COMPLEX] = f16_divide,
+            [MV2_QUAD_COMPLEX] = quad_divide,
         },
 };

@@ -132,5 +132,5 @@ bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, mv2_rank_t ranks)
         return head->flags & MV2_OMPI_PREDEFINED;
     }
     side->layout = head->size > 0 ? layout_of(type) : NULL;
-    return false;
+    return head->flags & MV2_OMPI_PREDEFINED;
 }

@@ -31,7 +31,9 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
         mv2_link_mismatch(receive);
         return true;
     }
-    if (receive->layout != NULL) {
+    if (receive->take_piece != NULL) {
+        receive->take_piece(receive, piece, length);
+    } else if (receive->layout != NULL) {
         mv2_transfer_unpack(receive, at, piece, length);
     } else if (receive->combine == NULL) {
         copy_out(link, receive->data + at, piece, length);

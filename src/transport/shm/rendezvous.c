@@ -78,7 +78,7 @@ static bool is_better_streamed(const mv2_link_t *link, const mv2_transfer_t *rec
 {
     /* A stream occupies both ends, whereas many peers can copy at once and leave their hub free. */
     const bool has_hub = offer->fans || receive->fans;
-    return receive->combine != NULL || receive->layout != NULL ||
+    return receive->streamed || receive->layout != NULL ||
            (!has_hub && (offer->far || link->shm->kernel_is_slow));
 }
 
@@ -98,7 +98,7 @@ void mv2_rendezvous_match(mv2_link_t *link, mv2_transfer_t *receive, const mv2_h
     receive->peer_transfer = offer->transfer;
     if (offer->extent != receive->length) {
         mv2_link_mismatch(receive);
-    } else if (offer->in_window && receive->combine == NULL) {
+    } else if (offer->in_window && !receive->streamed) {
         read_window(link, receive, link->peer_window + offer->address);
     } else if (offer->address == 0 || is_better_streamed(link, receive, offer)) {
         ask_for_stream(link, receive);

@@ -213,10 +213,14 @@ __attribute__((noinline)) static bool try_send_in_slot(mv2_link_t *link, mv2_lin
     return true;
 }
 
+static inline mv2_link_cell_t *claim_if_idle(mv2_link_t *link)
+{
+    return link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
+}
+
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length)
 {
-    mv2_link_cell_t *cell =
-        link->outbox.head == NULL && !link->congested ? mv2_link_claim(link) : NULL;
+    mv2_link_cell_t *cell = claim_if_idle(link);
     if (cell == NULL) {
         return false;
     }
@@ -225,6 +229,26 @@ bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_
     }
     mv2_copy_bytes(cell->bytes, data, length);
     post_whole(link, cell, tag, length);
+    return true;
+}
+
+bool mv2_link_try_send_packed(mv2_link_t *link, uint64_t tag, const mv2_layout_t *layout,
+                              const void *origin, int64_t position, uint64_t length)
+{
+    mv2_link_cell_t *cell = length <= MV2_SLOT_BYTES ? claim_if_idle(link) : NULL;
+    if (cell == NULL) {
+        return false;
+    }
+    if (length <= MV2_CELL_BYTES) {
+        mv2_layout_pack(layout, origin, position, cell->bytes, length);
+        post_whole(link, cell, tag, length);
+        return true;
+    }
+    if (!lend_slot(link, cell, pack_slot(link->shm, layout, origin, position, length), length)) {
+        return false;
+    }
+    post_whole(link, cell, tag, length);
+    prepare_next_slot(link, length);
     return true;
 }
 

@@ -36,6 +36,8 @@ const void *mv2_link_board(const mv2_link_t *link);
 
 /* Sends a message at once if it can, with no transfer to track. */
 bool mv2_link_try_send(mv2_link_t *link, uint64_t tag, const void *data, uint64_t length);
+bool mv2_link_try_send_packed(mv2_link_t *link, uint64_t tag, const mv2_layout_t *layout,
+                              const void *origin, int64_t position, uint64_t length);
 
 /* The bytes of the link's next message, if it is the one described and comes within `polls` more
  * looks, and if no receive has a claim before it. They stay until they are consumed. */

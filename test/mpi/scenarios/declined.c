@@ -1,59 +1,6 @@
 /* What mv2 leaves to Open MPI. report.sh knows how many calls each scenario makes. */
 #include "mpi/scenarios/scenario.h"
 
-/* Appends a decimal digit, so that the order of the ranks shows. */
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature.
-static void append(void *earlier, void *later, int *count, MPI_Datatype *type)
-{
-    const long *from = earlier;
-    long *to = later;
-
-    (void)type;
-    for (int i = 0; i < *count; i++) {
-        long shift = 1;
-        while (shift <= to[i]) {
-            shift *= 10;
-        }
-        to[i] += from[i] * shift;
-    }
-}
-
-static void user_operation(void)
-{
-    const long digit = rank + 1;
-    long number = 0, expected = 0;
-    MPI_Request request;
-    MPI_Op op;
-
-    for (int i = 1; i <= ranks; i++) {
-        expected = 10 * expected + i;
-    }
-    MPI_Op_create(append, false, &op);
-    MPI_Reduce(&digit, &number, 1, MPI_LONG, op, 1, MPI_COMM_WORLD);
-    expect_int("the digits", number, rank == 1 ? expected : 0);
-    witness_begin();
-    MPI_Ireduce(&digit, &number, 1, MPI_LONG, op, 0, MPI_COMM_WORLD, &request);
-    expect_declined();
-    MPI_Op_free(&op);
-    call_run(on_ints(REDUCE, MPI_COMM_WORLD, 1));
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-    expect_int("the digits", number, rank <= 1 ? expected : 0);
-}
-
-static void locations(void)
-{
-    struct {
-        double value;
-        int rank;
-    } own = {rank == 1 ? -1 : rank, rank}, least, most;
-
-    MPI_Allreduce(&own, &least, 1, MPI_DOUBLE_INT, MPI_MINLOC, MPI_COMM_WORLD);
-    own.value = -own.value;
-    MPI_Allreduce(&own, &most, 1, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
-    expect_int("the minimum's rank", least.rank, 1);
-    expect_int("the maximum's rank", most.rank, 1);
-}
-
 static void scans(void)
 {
     const int one = 1;
@@ -157,8 +104,6 @@ static void still_served_afterwards(void)
 }
 
 const scenario_t declined_scenarios[] = {
-    SCENARIO(user_operation),
-    SCENARIO(locations),
     SCENARIO(scans),
     SCENARIO(alltoallw),
     SCENARIO(neighbours),

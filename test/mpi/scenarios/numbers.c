@@ -13,17 +13,16 @@ static void quad_precision(void)
 
     witness_begin();
     MPI_Allreduce(&own, totals, 1, MPI_REAL16, MPI_SUM, MPI_COMM_WORLD);
-    witness_end(); /* Across nodes, Open MPI's first call makes others, to learn who is where. */
+    expect_served();
     if (totals[0] != sum) {
         fail("the sum of MPI_REAL16 is %g", (double)totals[0]);
     }
     witness_begin();
     MPI_Allreduce(pair, totals, 2, MPI_REAL16, MPI_MAX, MPI_COMM_WORLD);
-    expect_declined();
+    expect_served();
     if (totals[0] != ranks + 0.5 || totals[1] != -1.5) {
         fail("the maxima of MPI_REAL16 are %g and %g", (double)totals[0], (double)totals[1]);
     }
-    call_run(on_ints(ALLREDUCE, MPI_COMM_WORLD, 1));
 #endif
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 /* One list for each file, which a zeroed entry ends. */
 extern const scenario_t call_scenarios[], creation_scenarios[], datatype_scenarios[],
     declined_scenarios[], device_scenarios[], mismatch_scenarios[], number_scenarios[],
-    repeat_scenarios[], request_scenarios[], service_scenarios[], thread_scenarios[];
+    repeat_scenarios[], request_scenarios[], service_scenarios[], thread_scenarios[],
+    operation_scenarios[], reduction_scenarios[];
 
 extern int rank, ranks;
 

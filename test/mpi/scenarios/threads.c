@@ -94,9 +94,54 @@ static void communicators_made_at_once(void)
     }
 }
 
+static MPI_Comm spare;
+
+static void *free_spare(void *unused)
+{
+    if (spare != MPI_COMM_NULL) {
+        MPI_Comm_free(&spare);
+    }
+    return unused;
+}
+
+/* Freeing a communicator takes mv2's lock. */
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature.
+static void add_after_another_thread(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    pthread_join(start(free_spare, NULL), NULL);
+    MPI_Reduce_local(in, inout, *count, *type, MPI_SUM);
+}
+
+static void function_waits_for_a_thread(void)
+{
+    static int values[30000];
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Op op;
+
+    MPI_Op_create(add_after_another_thread, true, &op);
+    for (int turn = 0; turn < 12; turn++) {
+        const int count = turn < 6 ? 1 : (int)MV2_COUNT_OF(values);
+        spare = duplicate(MPI_COMM_WORLD);
+        values[count - 1] = turn;
+        witness_begin();
+        if (turn % 2 == 0) {
+            MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT, op, MPI_COMM_WORLD);
+        } else {
+            MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT, op, MPI_COMM_WORLD, &request);
+        }
+        expect_served();
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        expect_int("the sum", values[count - 1], (long)turn * ranks);
+        values[0] = 0;
+        free_spare(NULL);
+    }
+    MPI_Op_free(&op);
+}
+
 const scenario_t thread_scenarios[] = {
     SCENARIO(others_wait),
     SCENARIO(another_thread_polls),
     SCENARIO(communicators_made_at_once),
+    SCENARIO(function_waits_for_a_thread),
     {0},
 };

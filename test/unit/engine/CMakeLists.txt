@@ -1,4 +1,4 @@
-mv2_unit_test(kernels SOURCES kernels.c kernels_reference.c LIBRARIES mv2_kernels m)
+mv2_unit_test(kernels SOURCES kernels.c kernels_reference.c LIBRARIES mv2_base mv2_kernels m)
 foreach(set avx2 avx512)
   if(TARGET mv2_kernels_${set})
     add_test(NAME unit.kernels.${set} COMMAND test_kernels ${set})

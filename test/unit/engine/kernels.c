@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/numbers.h"
 #include "kernels_reference.h"
 
@@ -145,10 +146,81 @@ static void dividing_matches_the_reference(void **state)
     (void)state;
 
     for (problem.type = 0; problem.type < MV2_TYPE_COUNT; problem.type++) {
-        for (size_t i = 0; i < MV2_COUNT_OF(divisors); i++) {
+        const bool defined = reference_defines(problem.type, MV2_SUM);
+        assert_true((tested->divide[problem.type] != NULL) == defined);
+        for (size_t i = 0; defined && i < MV2_COUNT_OF(divisors); i++) {
             problem.divisor = divisors[i];
             check_every_range(&problem);
         }
+    }
+}
+
+static void every_half_is_rounded_right(void **state)
+{
+    /* The least subnormal, 0.5, a little more than 1, and 16, which is half the widest step. */
+    static const uint16_t others[] = {0x0001, 0x3800, 0x3c01, 0x4c00};
+    static uint16_t left[UINT16_MAX + 1], right[UINT16_MAX + 1], result[UINT16_MAX + 1];
+    (void)state;
+
+    for (size_t i = 0; i < MV2_COUNT_OF(left); i++) {
+        left[i] = (uint16_t)i;
+        right[i] = others[mv2_hash(0, i) % MV2_COUNT_OF(others)];
+    }
+    tested->combine[MV2_HALF][MV2_MAX](result, left, left, sizeof left);
+    assert_memory_equal(result, left, sizeof left);
+    for (mv2_operation_t operation = MV2_SUM; operation <= MV2_PROD; operation++) {
+        tested->combine[MV2_HALF][operation](result, left, right, sizeof left);
+        for (size_t i = 0; i < MV2_COUNT_OF(left); i++) {
+            uint16_t expected;
+            reference_combine(MV2_HALF, operation, &expected, &left[i], &right[i]);
+            assert_true(reference_equal(MV2_HALF, &result[i], &expected));
+        }
+    }
+}
+
+/* The target, left and right have a layout as the bits of `padded` say. */
+static void check_padded(const problem_t *problem, const mv2_layout_t *layout, unsigned padded,
+                         aliasing_t aliasing)
+{
+    enum { FIRST = 3 };
+    static char buffers[ALIASING_COUNT][CAPACITY], expected[CAPACITY];
+    const size_t from = FIRST * reference_bytes(problem->type);
+    const size_t bytes = (COUNT - FIRST) * reference_bytes(problem->type);
+    mv2_place_t places[ALIASING_COUNT];
+
+    memset(buffers, UNTOUCHED, sizeof buffers);
+    memset(expected, UNTOUCHED, sizeof expected);
+    for (aliasing_t i = 0; i < ALIASING_COUNT; i++) {
+        const char *operand = i == INTO_LEFT ? problem->left : problem->right;
+        places[i] = (mv2_place_t){buffers[i], (int64_t)from, padded >> i & 1 ? layout : NULL};
+        mv2_place_copy(places[i], mv2_place_at(operand + from), i == APART ? 0 : bytes);
+    }
+    mv2_place_copy((mv2_place_t){expected, (int64_t)from, places[aliasing].layout},
+                   mv2_place_at(problem->answer + from), bytes);
+    tested->combine_padded[problem->type][problem->operation](&places[aliasing], &places[INTO_LEFT],
+                                                              &places[INTO_RIGHT], bytes);
+    assert_memory_equal(buffers[aliasing], expected, sizeof expected);
+}
+
+static void pairs_with_gaps_match_packed_ones(void **state)
+{
+    static const mv2_type_t types[] = {MV2_INT16_INT, MV2_INT64_INT, MV2_DOUBLE_INT,
+                                       MV2_LONG_DOUBLE_INT};
+    static problem_t problem;
+    (void)state;
+
+    for (size_t i = 0; i < 2 * MV2_COUNT_OF(types); i++) {
+        problem.type = types[i / 2];
+        problem.operation = i % 2 ? MV2_MAXLOC : MV2_MINLOC;
+        const uint64_t value = reference_bytes(problem.type) - sizeof(int);
+        const int64_t index = (int64_t)mv2_max(value, sizeof(int));
+        mv2_layout_t *layout = mv2_layout_append(
+            mv2_layout_append(mv2_layout_create(2 * index), 0, value), index, sizeof(int));
+        pose(&problem);
+        for (unsigned turn = 0; turn < 8 * ALIASING_COUNT; turn++) {
+            check_padded(&problem, layout, turn % 8, (aliasing_t)(turn / 8));
+        }
+        mv2_layout_free(layout);
     }
 }
 
@@ -231,6 +303,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(sets_come_widest_first),
         cmocka_unit_test(combining_matches_the_reference),
         cmocka_unit_test(dividing_matches_the_reference),
+        cmocka_unit_test(every_half_is_rounded_right),
+        cmocka_unit_test(pairs_with_gaps_match_packed_ones),
         cmocka_unit_test(of_two_nans_the_left_survives),
         cmocka_unit_test(an_infinite_complex_number_times_one_stays_infinite),
     };
