@@ -81,11 +81,15 @@ typedef struct mv2_request {
     const mv2_graph_t *graph;
 } mv2_request_t;
 
+static inline bool mv2_is_scan(mv2_collective_t collective)
+{
+    return collective == MV2_SCAN || collective == MV2_EXSCAN;
+}
+
 /* Whether MPI lets some ranks make the call in place and others not. Their plans fit each other. */
 static inline bool mv2_in_place_may_differ(const mv2_request_t *request)
 {
-    return request->result_in_front || request->collective == MV2_SCAN ||
-           request->collective == MV2_EXSCAN;
+    return request->result_in_front || mv2_is_scan(request->collective);
 }
 
 /* How many blocks a side has, if it has more than one. */

@@ -80,6 +80,9 @@ const char *mv2_key_obstacle(mv2_key_t key, mv2_collective_t collective)
     if (key == MV2_KEY_IN_PLACE && traits->rooted) {
         return "only the root knows that";
     }
+    if (key == MV2_KEY_IN_PLACE && mv2_is_scan(collective)) {
+        return "its ranks may differ in that";
+    }
     return key == MV2_KEY_COMMUTATIVE && !traits->reduces ? "it is no reduction" : NULL;
 }
 

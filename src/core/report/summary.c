@@ -47,9 +47,8 @@ mv2_charge_t mv2_charge_for(mv2_summary_t *summary, const mv2_group_t *team, con
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[call->collective];
     /* A v-collective need not wait for a rank whose block is empty, nor a scan for later ranks. */
-    const bool is_scan = call->collective == MV2_SCAN || call->collective == MV2_EXSCAN;
     const bool waits_for_all = !traits->rooted && !traits->varying && !traits->has_graph &&
-                               !is_scan && team->size == summary->job_ranks;
+                               !mv2_is_scan(call->collective) && team->size == summary->job_ranks;
     char label[sizeof summary->served.rows->label];
 
     mv2_choice_describe(choice, label, sizeof label);
