@@ -1,4 +1,5 @@
-/* A plan that is bound to a call's counts is the one that would have been built, and so is proven. */
+/* A plan that is bound to a call's counts is the one that would have been built, and so is proven.
+ */
 #include <stdlib.h>
 
 #include "algos/binding.h"

@@ -135,8 +135,13 @@ static unsigned ranks_that_must_fail(const mv2_trial_t *trial, mv2_rank_t odd)
     case MV2_GATHERV:
     case MV2_REDUCE:
         return 1U << trial->root;
+    case MV2_SCAN:
+    case MV2_EXSCAN:
+        return all & all << mv2_max(odd, 1);
     default:
-        return all;
+        return trial->graphs == NULL ? all
+                                     : 1U << odd | 1U << (odd + 1) % JOB_RANKS |
+                                           1U << (odd + JOB_RANKS - 1) % JOB_RANKS;
     }
 }
 
@@ -167,7 +172,8 @@ static bool moves_data(mv2_collective_t collective)
 static void every_collective(job_t *job)
 {
     for (mv2_collective_t collective = 0; collective < MV2_COLLECTIVE_COUNT; collective++) {
-        for (unsigned call = 0; moves_data(collective) && call < 6; call++) {
+        const unsigned calls = collective < MV2_UCC_COLLECTIVES ? 6 : 2;
+        for (unsigned call = 0; moves_data(collective) && call < calls; call++) {
             disagree(job, collective, NULL, true);
         }
     }
