@@ -227,6 +227,8 @@ ALWAYS_INLINE void copy_pieces(uintptr_t target, uint64_t target_stride, uintptr
         copy_each(target, target_stride, source, source_stride, 4, count);
     } else if (length == 16) {
         copy_each(target, target_stride, source, source_stride, 16, count);
+    } else if (length == 12) {
+        copy_each(target, target_stride, source, source_stride, 12, count);
     } else if (length < 2 * MV2_KIB) {
         copy_each(target, target_stride, source, source_stride, length, count);
     } else {
