@@ -98,11 +98,27 @@ static uint16_t fill_slot(mv2_shm_t *shm, const void *data, uint64_t length, boo
     return slot;
 }
 
+/* Only whole lines can be written past the cache, so they are put together on the stack. */
+__attribute__((noinline)) static void stream_packed(char *slot, const mv2_layout_t *layout,
+                                                    const void *origin, int64_t position,
+                                                    uint64_t length)
+{
+    _Alignas(MV2_LINE) char lines[4096];
+    for (uint64_t at = 0; at < length; at += sizeof lines) {
+        const uint64_t part = mv2_min(sizeof lines, length - at);
+        mv2_layout_pack(layout, origin, position + (int64_t)at, lines, part);
+        mv2_stream(slot + at, lines, part);
+    }
+    mv2_stream_fence();
+}
+
 static uint16_t pack_slot(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
-                          int64_t position, uint64_t length)
+                          int64_t position, uint64_t length, bool far)
 {
     const uint16_t slot = take_slot(shm, length);
-    if (slot != MV2_NO_SLOT) {
+    if (slot != MV2_NO_SLOT && far && length >= MV2_STREAMING_BYTES) {
+        stream_packed(own_slot(shm, slot), layout, origin, position, length);
+    } else if (slot != MV2_NO_SLOT) {
         mv2_layout_pack(layout, origin, position, own_slot(shm, slot), length);
     }
     return slot;
@@ -122,7 +138,7 @@ void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, co
 {
     shm->publishing = true;
     if (length > MV2_CELL_BYTES && length <= MV2_SLOT_BYTES) {
-        shm->published = pack_slot(shm, layout, origin, position, length);
+        shm->published = pack_slot(shm, layout, origin, position, length, false);
     }
 }
 
@@ -244,7 +260,8 @@ bool mv2_link_try_send_packed(mv2_link_t *link, uint64_t tag, const mv2_layout_t
         post_whole(link, cell, tag, length);
         return true;
     }
-    if (!lend_slot(link, cell, pack_slot(link->shm, layout, origin, position, length), length)) {
+    const uint16_t slot = pack_slot(link->shm, layout, origin, position, length, link->far);
+    if (!lend_slot(link, cell, slot, length)) {
         return false;
     }
     post_whole(link, cell, tag, length);
@@ -258,7 +275,7 @@ static uint16_t slot_for_piece(const mv2_link_t *link, const mv2_transfer_t *sen
         return send->slot;
     }
     return send->layout != NULL ? pack_slot(link->shm, send->layout, send->data,
-                                            send->start + (int64_t)send->done, length)
+                                            send->start + (int64_t)send->done, length, link->far)
                                 : fill_slot(link->shm, send->data + send->done, length, link->far);
 }
 
