@@ -1,7 +1,7 @@
 find_package(MPI REQUIRED COMPONENTS C)
 
-add_library(mpi_checks OBJECT buffer.c call.c check.c collective.c device.c spelling.c sum.c values.c
-            witness.c)
+add_library(mpi_checks OBJECT buffer.c call.c check.c collective.c device.c graph.c spelling.c sum.c
+            traffic.c user_op.c values.c witness.c)
 target_link_libraries(mpi_checks PUBLIC MPI::MPI_C ucc::ucc Threads::Threads ${CMAKE_DL_LIBS})
 
 # mv2_mpi_program(NAME source...): sets the variable NAME to its path.

@@ -39,6 +39,11 @@ bool through_bridge(void)
     return strcmp(expected_server(), SERVED_BY_TEAM_LAYER) == 0;
 }
 
+bool without_mv2(void)
+{
+    return strcmp(expected_server(), SERVED_BY_OPEN_MPI) == 0;
+}
+
 void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);

@@ -16,6 +16,9 @@ const char *expected_server(void);
 /* Whether the calls go through Open MPI's bridge to UCC, which takes fewer kinds of them. */
 bool through_bridge(void);
 
+/* Whether Open MPI serves everything, as when the tests themselves are tested. */
+bool without_mv2(void);
+
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t size);
 

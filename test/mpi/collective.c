@@ -1,5 +1,7 @@
 #include "mpi/collective.h"
 
+#include "mpi/check.h"
+
 static const struct {
     const char *name;
     unsigned traits;
@@ -11,14 +13,27 @@ static const struct {
     [REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block", SPLITS | REDUCES | IN_PLACE},
     [REDUCE_SCATTER] = {"reduce_scatter", SPLITS | REDUCES | VARIES | IN_PLACE},
     [GATHER] = {"gather", TO_ROOT | COLLECTS | IN_PLACE},
-    [GATHERV] = {"gatherv", TO_ROOT | COLLECTS | VARIES | IN_PLACE | HIDES_SIZES},
+    [GATHERV] = {"gatherv", TO_ROOT | COLLECTS | VARIES | IN_PLACE},
     [SCATTER] = {"scatter", FROM_ROOT | SPLITS | IN_PLACE},
-    [SCATTERV] = {"scatterv", FROM_ROOT | SPLITS | VARIES | IN_PLACE | HIDES_SIZES},
+    [SCATTERV] = {"scatterv", FROM_ROOT | SPLITS | VARIES | IN_PLACE},
     [ALLGATHER] = {"allgather", COLLECTS | IN_PLACE},
     [ALLGATHERV] = {"allgatherv", COLLECTS | VARIES | IN_PLACE},
     [ALLTOALL] = {"alltoall", SPLITS | COLLECTS | IN_PLACE},
-    [ALLTOALLV] = {"alltoallv", SPLITS | COLLECTS | VARIES | IN_PLACE | HIDES_SIZES},
+    [ALLTOALLV] = {"alltoallv", SPLITS | COLLECTS | VARIES | IN_PLACE},
+    [ALLTOALLW] = {"alltoallw", SPLITS | COLLECTS | VARIES | TYPED | IN_PLACE},
+    [SCAN] = {"scan", REDUCES | IN_PLACE},
+    [EXSCAN] = {"exscan", REDUCES | IN_PLACE},
+    [NEIGHBOR_ALLGATHER] = {"neighbor_allgather", NEIGHBORS | COLLECTS},
+    [NEIGHBOR_ALLGATHERV] = {"neighbor_allgatherv", NEIGHBORS | COLLECTS | VARIES},
+    [NEIGHBOR_ALLTOALL] = {"neighbor_alltoall", NEIGHBORS | SPLITS | COLLECTS},
+    [NEIGHBOR_ALLTOALLV] = {"neighbor_alltoallv", NEIGHBORS | SPLITS | COLLECTS | VARIES},
+    [NEIGHBOR_ALLTOALLW] = {"neighbor_alltoallw", NEIGHBORS | SPLITS | COLLECTS | VARIES | TYPED},
 };
+
+collective_t collectives_end(bool with_topology)
+{
+    return through_bridge() ? ALLTOALLW : with_topology ? COLLECTIVES : NEIGHBOR_ALLGATHER;
+}
 
 const char *collective_name(collective_t collective)
 {
@@ -34,16 +49,19 @@ bool collective_has(collective_t collective, unsigned traits)
 #define PLAIN(side) a->side.address, a->side.counts[0], a->side.type
 #define ARRAY(side, name) a->side.type == MPI_DATATYPE_NULL ? NULL : a->side.name
 #define VARYING(side) a->side.address, ARRAY(side, counts), ARRAY(side, displacements), a->side.type
+#define WITH_TYPES(side, at) \
+    a->side.address, ARRAY(side, counts), ARRAY(side, at), ARRAY(side, types)
 #define REDUCED(count) a->send.address, a->receive.address, count, operands->type, a->op
 
-#define FORMS(collective, blocking, nonblocking, ...)        \
-    case collective:                                         \
-        return request == NULL ? MPI_##blocking(__VA_ARGS__) \
-                               : MPI_##nonblocking(__VA_ARGS__, request)
+#define FORMS(collective, blocking, nonblocking, ...)                                         \
+    case collective:                                                                          \
+        return persistent        ? MPI_##blocking##_init(__VA_ARGS__, MPI_INFO_NULL, request) \
+               : request == NULL ? MPI_##blocking(__VA_ARGS__)                                \
+                                 : MPI_##nonblocking(__VA_ARGS__, request)
 
-int collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request)
+static int call(collective_t collective, const arguments_t *a, bool persistent,
+                MPI_Request *request)
 {
-    const arguments_t *a = arguments;
     const side_t *operands = a->send.address == MPI_IN_PLACE ? &a->receive : &a->send;
     const int count = operands->counts[0];
 
@@ -63,8 +81,32 @@ int collective_call(collective_t collective, const arguments_t *arguments, MPI_R
         FORMS(ALLGATHERV, Allgatherv, Iallgatherv, PLAIN(send), VARYING(receive), a->comm);
         FORMS(ALLTOALL, Alltoall, Ialltoall, PLAIN(send), PLAIN(receive), a->comm);
         FORMS(ALLTOALLV, Alltoallv, Ialltoallv, VARYING(send), VARYING(receive), a->comm);
+        FORMS(ALLTOALLW, Alltoallw, Ialltoallw, WITH_TYPES(send, displacements),
+              WITH_TYPES(receive, displacements), a->comm);
+        FORMS(SCAN, Scan, Iscan, REDUCED(count), a->comm);
+        FORMS(EXSCAN, Exscan, Iexscan, REDUCED(count), a->comm);
+        FORMS(NEIGHBOR_ALLGATHER, Neighbor_allgather, Ineighbor_allgather, PLAIN(send),
+              PLAIN(receive), a->comm);
+        FORMS(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, Ineighbor_allgatherv, PLAIN(send),
+              VARYING(receive), a->comm);
+        FORMS(NEIGHBOR_ALLTOALL, Neighbor_alltoall, Ineighbor_alltoall, PLAIN(send), PLAIN(receive),
+              a->comm);
+        FORMS(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, Ineighbor_alltoallv, VARYING(send),
+              VARYING(receive), a->comm);
+        FORMS(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, Ineighbor_alltoallw,
+              WITH_TYPES(send, offsets), WITH_TYPES(receive, offsets), a->comm);
     case COLLECTIVES:
         break;
     }
     return MPI_ERR_ARG;
+}
+
+int collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request)
+{
+    return call(collective, arguments, false, request);
+}
+
+int collective_init(collective_t collective, const arguments_t *arguments, MPI_Request *request)
+{
+    return call(collective, arguments, true, request);
 }

@@ -1,4 +1,4 @@
-/* The fourteen MPI collectives that mv2 serves: who sends what to whom, and how each is called. */
+/* MPI's 22 collectives: who sends what to whom, and how each is called. */
 #ifndef MV2_TEST_MPI_COLLECTIVE_H
 #define MV2_TEST_MPI_COLLECTIVE_H
 
@@ -21,6 +21,14 @@ typedef enum {
     ALLGATHERV,
     ALLTOALL,
     ALLTOALLV,
+    ALLTOALLW,
+    SCAN,
+    EXSCAN,
+    NEIGHBOR_ALLGATHER,
+    NEIGHBOR_ALLGATHERV,
+    NEIGHBOR_ALLTOALL,
+    NEIGHBOR_ALLTOALLV,
+    NEIGHBOR_ALLTOALLW,
     COLLECTIVES
 } collective_t;
 
@@ -32,8 +40,12 @@ typedef enum {
     REDUCES = 1 << 4,
     VARIES = 1 << 5, /* Blocks differ in size. */
     IN_PLACE = 1 << 6,
-    HIDES_SIZES = 1 << 7, /* Some rank does not know the size of every block. */
+    TYPED = 1 << 7,     /* Each block has a datatype of its own. */
+    NEIGHBORS = 1 << 8, /* Blocks belong to the edges of a topology, and not to ranks. */
 } trait_t;
+
+/* Those before this one reach mv2 in this job: the bridge passes on only the first fourteen. */
+collective_t collectives_end(bool with_topology);
 
 const char *collective_name(collective_t collective);
 
@@ -43,7 +55,9 @@ bool collective_has(collective_t collective, unsigned traits);
 typedef struct {
     void *address;
     MPI_Datatype type; /* If it is MPI_DATATYPE_NULL, the arrays are passed as NULL. */
-    int counts[MAX_RANKS], displacements[MAX_RANKS];
+    int counts[MAX_BLOCKS], displacements[MAX_BLOCKS];
+    MPI_Datatype types[MAX_BLOCKS]; /* of a w-collective */
+    MPI_Aint offsets[MAX_BLOCKS];   /* the displacements of neighbor_alltoallw */
 } side_t;
 
 typedef struct {
@@ -55,5 +69,8 @@ typedef struct {
 
 /* Blocks if `request` is NULL. Returns what MPI does. */
 int collective_call(collective_t collective, const arguments_t *arguments, MPI_Request *request);
+
+/* The persistent form. */
+int collective_init(collective_t collective, const arguments_t *arguments, MPI_Request *request);
 
 #endif

@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     if (argc < 2 || argc > 3 || ranks < 2 || ranks > MAX_RANKS) {
         fail("usage: communicators ROUNDS [PLAIN], on 2 to %d ranks", MAX_RANKS);
     }
-    if (strcmp(expected_server(), SERVED_BY_OPEN_MPI) == 0) {
+    if (without_mv2()) {
         expect_under("a duplicate", bytes_of_duplicate(), 64 * MV2_KIB);
     } else {
         check_mv2((int)strtol(argv[1], NULL, 10), argv[2]);

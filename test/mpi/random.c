@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMMS = 4, ROUNDS_PER_SPLIT = 8, MAX_IN_FLIGHT = 6, MAX_THREADS = 8 };
+enum { COMMS = 4, ROUNDS_PER_SPLIT = 4, MAX_IN_FLIGHT = 6, MAX_TURNS = 4, MAX_THREADS = 8 };
 
 typedef struct {
     uint64_t shared; /* the stream that all ranks draw from alike */
@@ -19,12 +19,15 @@ typedef struct {
     uint64_t rounds, max_bytes;
     bool on_devices;
     MPI_Comm comms[COMMS]; /* the first has all ranks, and the others are split from it */
+    graph_t graphs[COMMS]; /* without a name if the communicator has no topology */
     unsigned long served;
 } run_t;
 
-/* Replaces a communicator by some or all of the ranks, in any order. */
-static void split_anew(run_t *run, MPI_Comm *comm)
+/* Replaces a communicator by some or all of the ranks, in any order, most often with a topology. */
+static void split_anew(run_t *run, uint64_t number)
 {
+    const uint64_t seed = draw(&run->shared, UINT64_MAX);
+    MPI_Comm *comm = &run->comms[number];
     int rank, ranks, order[MAX_RANKS];
 
     MPI_Comm_rank(run->comms[0], &rank);
@@ -36,6 +39,12 @@ static void split_anew(run_t *run, MPI_Comm *comm)
         MPI_Comm_free(comm);
     }
     MPI_Comm_split(run->comms[0], order[rank] < cut, key, comm);
+    run->graphs[number] = (graph_t){0};
+    if (seed % 4 != 0 && !through_bridge()) {
+        run->graphs[number] = graph_draw(*comm, seed);
+        MPI_Comm_free(comm);
+        *comm = run->graphs[number].comm;
+    }
 }
 
 /* Every order of magnitude is as likely, and so are the edges at which protocols change. */
@@ -63,7 +72,7 @@ static void respell(call_t *call, uint64_t *stream)
     static const int grains[] = {1, 2, 6, 12, 60, 360};
 
     call->respelled = draw(stream, 2) == 0;
-    if (call->respelled && !collective_has(call->collective, REDUCES)) {
+    if (call->respelled && (!collective_has(call->collective, REDUCES) || op_is_users(call->op))) {
         do {
             call->grain = grains[draw(stream, MV2_COUNT_OF(grains))];
         } while (call->grain > call->count && call->grain > 1);
@@ -71,45 +80,154 @@ static void respell(call_t *call, uint64_t *stream)
     }
 }
 
-static call_t draw_call(run_t *run)
+/* The operation comes first, or else those that take few types would be rare. */
+static void draw_type_and_op(call_t *call, uint64_t *stream)
 {
-    uint64_t stream = draw(&run->shared, UINT64_MAX); /* Communicators differ in what they draw. */
-    call_t call = {.seed = stream, .comm = run->comms[draw(&run->shared, COMMS)]};
+    const op_t end = through_bridge() ? MINLOC : OPS;
+
+    call->op = (op_t)draw(stream, end);
+    if (!through_bridge() && draw(stream, 4) == 0) {
+        call->op = (op_t)(MINLOC + draw(stream, OPS - MINLOC));
+    }
+    do {
+        call->type = &types[draw(stream, type_count())];
+    } while (collective_has(call->collective, REDUCES) && !op_applies(call->op, call->type));
+}
+
+static call_t draw_call(const run_t *run, uint64_t number, uint64_t stream)
+{
+    call_t call = {.seed = stream,
+                   .comm = run->comms[number],
+                   .graph = &run->graphs[number],
+                   .on_devices = run->on_devices,
+                   .by_messages = true};
     int ranks;
 
     MPI_Comm_size(call.comm, &ranks);
-    call.collective = (collective_t)draw(&stream, COLLECTIVES);
-    do {
-        call.type = &types[draw(&stream, type_count())];
-        call.op = (op_t)draw(&stream, OPS);
-    } while (collective_has(call.collective, REDUCES) && !op_applies(call.op, call.type));
-    const uint64_t blocks =
-        collective_has(call.collective, SPLITS | COLLECTS) ? (uint64_t)ranks : 1;
-    call.count = draw_count(&stream, run->max_bytes / blocks / call.type->size);
+    call.collective = (collective_t)draw(&stream, collectives_end(call.graph->name != NULL));
+    if (call.graph->name != NULL && draw(&stream, 5) == 0) { /* They have no chance elsewhere. */
+        call.collective =
+            (collective_t)(NEIGHBOR_ALLGATHER + draw(&stream, COLLECTIVES - NEIGHBOR_ALLGATHER));
+    }
+    draw_type_and_op(&call, &stream);
+    const int blocks = collective_has(call.collective, NEIGHBORS)           ? MAX_BLOCKS
+                       : collective_has(call.collective, SPLITS | COLLECTS) ? ranks
+                                                                            : 1;
+    call.count = draw_count(&stream, run->max_bytes / (uint64_t)blocks / call.type->size);
     call.root = draw_int(&stream, ranks);
     call.in_place = draw(&stream, 3) == 0 && is_served_in_place(call.collective);
-    call.nonblocking = draw(&stream, 3) != 0 && !would_never_end(&call);
-    call.on_devices = run->on_devices;
+    call.persistent = draw(&stream, 4) == 0 && !through_bridge();
+    call.nonblocking = draw(&stream, 2) != 0 && !would_never_end(&call);
     if (!through_bridge()) {
         respell(&call, &stream);
     }
     return call;
 }
 
+/* The test is itself tested on plain Open MPI, without the calls that docs/testing.md lists. */
+static bool open_mpi_gets_wrong(const call_t *call)
+{
+    const bool in_background = call->nonblocking || call->persistent;
+    int ranks, topology;
+
+    MPI_Comm_size(call->comm, &ranks);
+    MPI_Topo_test(call->comm, &topology);
+    if (collective_has(call->collective, REDUCES) && !op_is_users(call->op)) {
+        return call->type->is_quadruple ||
+               (call->type->kind == FORTRAN_INTEGER && (call->op == MIN || call->op == MAX));
+    }
+    if (open_mpi_mispacks(call->type) ||
+        (collective_has(call->collective, REDUCES) && call->respelled && in_background)) {
+        return true;
+    }
+    if (collective_has(call->collective, NEIGHBORS)) {
+        return topology == MPI_CART && in_background &&
+               collective_has(call->collective, SPLITS | VARIES);
+    }
+    return call->collective == ALLTOALLW && (ranks == 1 || (call->in_place && in_background));
+}
+
+/* Each rank has an order of its own, and starts them singly or several at once. */
+static void start_in_any_order(run_t *run, call_t *const *calls, int count)
+{
+    call_t *shuffled[MAX_IN_FLIGHT];
+    int order[MAX_IN_FLIGHT];
+
+    shuffle(&run->own, order, count);
+    for (int i = 0; i < count; i++) {
+        shuffled[i] = calls[order[i]];
+    }
+    for (int started = 0, batch; started < count; started += batch) {
+        batch = 1 + draw_int(&run->own, count - started);
+        call_start_all(shuffled + started, batch);
+    }
+}
+
+static void wait_in_any_order(run_t *run, call_t *const *calls, int count)
+{
+    int order[MAX_IN_FLIGHT];
+
+    shuffle(&run->own, order, count);
+    for (int i = 0; i < count; i++) {
+        call_wait(calls[order[i]]);
+    }
+}
+
+/* A persistent call starts before the calls that follow it, or after them, as each rank likes. */
+static void run_once(run_t *run, call_t *calls, int count)
+{
+    call_t *all[MAX_IN_FLIGHT], *late[MAX_IN_FLIGHT];
+    int late_count = 0;
+
+    for (int i = 0; i < count; i++) {
+        all[i] = &calls[i];
+        call_post(all[i]);
+        if (calls[i].persistent && draw(&run->own, 2) == 0) {
+            call_start_all(&all[i], 1);
+        } else if (calls[i].persistent) {
+            late[late_count++] = all[i];
+        }
+    }
+    start_in_any_order(run, late, late_count);
+    wait_in_any_order(run, all, count);
+}
+
+static void run_persistent_again(run_t *run, call_t *calls, int count)
+{
+    call_t *persistent[MAX_IN_FLIGHT];
+    int found = 0;
+
+    for (int i = 0; i < count; i++) {
+        if (calls[i].persistent) {
+            call_refill(&calls[i]);
+            persistent[found++] = &calls[i];
+        }
+    }
+    start_in_any_order(run, persistent, found);
+    wait_in_any_order(run, persistent, found);
+}
+
+/* The messages for reference all come first, so that they do not hold the ranks in step. */
 static void run_round(run_t *run)
 {
     const int count = 1 + draw_int(&run->shared, MAX_IN_FLIGHT);
     call_t calls[MAX_IN_FLIGHT];
-    int order[MAX_IN_FLIGHT];
 
     for (int i = 0; i < count; i++) {
-        calls[i] = draw_call(run);
-        call_start(&calls[i]);
-        run->served += calls[i].served;
+        const uint64_t number = draw(&run->shared, COMMS);
+        uint64_t stream = draw(&run->shared, UINT64_MAX); /* Communicators differ in their draws. */
+        do {
+            calls[i] = draw_call(run, number, draw(&stream, UINT64_MAX));
+        } while (without_mv2() && open_mpi_gets_wrong(&calls[i]));
+        call_prepare(&calls[i]);
     }
-    shuffle(&run->own, order, count);
+    run_once(run, calls, count);
+    for (uint64_t turns = draw(&run->shared, MAX_TURNS); turns > 0; turns--) {
+        run_persistent_again(run, calls, count);
+    }
     for (int i = 0; i < count; i++) {
-        call_finish(&calls[order[i]]);
+        run->served += calls[i].served;
+        call_free(&calls[i]);
     }
 }
 
@@ -117,14 +235,14 @@ static void *run_rounds(void *argument)
 {
     run_t *run = argument;
 
-    for (int i = 1; i < COMMS; i++) {
+    for (uint64_t i = 1; i < COMMS; i++) {
         run->comms[i] = MPI_COMM_NULL;
-        split_anew(run, &run->comms[i]);
+        split_anew(run, i);
     }
     for (uint64_t round = 1; round <= run->rounds; round++) {
         run_round(run);
         if (round % ROUNDS_PER_SPLIT == 0) {
-            split_anew(run, &run->comms[1 + draw(&run->shared, COMMS - 1)]);
+            split_anew(run, 1 + draw(&run->shared, COMMS - 1));
         }
     }
     for (int i = 1; i < COMMS; i++) {
@@ -199,7 +317,7 @@ int main(int argc, char **argv)
         .comms = {MPI_COMM_WORLD},
     };
     const unsigned long served = run_threads(&model, argc > 4 ? number(argv[4], MAX_THREADS) : 1);
-    if (served == 0 && ranks > 1) {
+    if (served == 0) {
         fail("no call reached mv2");
     }
     if (on_devices && device_copies() == 0) {

@@ -19,7 +19,7 @@ static uint64_t seed;
 
 static void call_everything(MPI_Comm comm)
 {
-    for (int turn = 0; turn < 2 * COLLECTIVES; turn++) {
+    for (int turn = 0; turn < 2 * (int)collectives_end(false); turn++) {
         call_run((call_t){.collective = (collective_t)(turn / 2),
                           .comm = comm,
                           .type = type_of(MPI_INT),

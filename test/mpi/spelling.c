@@ -31,7 +31,7 @@ static int draw_divisor(int number, uint64_t *stream)
 
 int spelling_draw_length(int count, uint64_t *stream)
 {
-    return count == 0 ? draw_int(stream, 2) : draw_divisor(count, stream);
+    return count == 0 && !without_mv2() ? draw_int(stream, 2) : draw_divisor(count, stream);
 }
 
 static void add_run(spelling_t *spelling, long offset, long bytes)
@@ -68,7 +68,7 @@ static void resize(spelling_t *spelling, long bound, long extent)
     replace_handle(spelling, handle, extent < 0 ? "reversed" : "resized");
 }
 
-/* A pair's value lies at `value_at`, and its int at `index_at`. */
+/* A pair's value lies at `value_at`, and its index at `index_at`. */
 static spelling_t element(const type_t *type, long value_at, long index_at)
 {
     spelling_t spelling = {.handle = type->handle, .runs = allocate(2, sizeof(byte_run_t))};
@@ -79,27 +79,28 @@ static spelling_t element(const type_t *type, long value_at, long index_at)
     if (type->value == NULL) {
         add_run(&spelling, 0, (long)type->size);
     } else {
-        add_run(&spelling, value_at, (long)(type->size - sizeof(int)));
-        add_run(&spelling, index_at, sizeof(int));
+        add_run(&spelling, value_at, (long)(type->size - type->index_size));
+        add_run(&spelling, index_at, (long)type->index_size);
     }
     return spelling;
 }
 
 spelling_t spelling_plain(const type_t *type)
 {
-    return element(type, 0, (long)mv2_max(type->size, 2 * sizeof(int)) - (long)sizeof(int));
+    return element(type, 0, (long)mv2_max(type->size - type->index_size, type->index_size));
 }
 
 /* A pair's two members without a hole between them, in either order. */
 static spelling_t pair_as_struct(const type_t *type, uint64_t *stream)
 {
-    const bool int_first = draw(stream, 2) == 0;
-    const MPI_Aint at[] = {int_first ? sizeof(int) : 0,
-                           int_first ? 0 : (MPI_Aint)(type->size - sizeof(int))};
+    const bool index_first = draw(stream, 2) == 0;
+    const MPI_Aint at[] = {index_first ? (MPI_Aint)type->index_size : 0,
+                           index_first ? 0 : (MPI_Aint)(type->size - type->index_size)};
     spelling_t spelling = element(type, at[0], at[1]);
     MPI_Datatype handle;
 
-    MPI_Type_create_struct(2, (int[]){1, 1}, at, (MPI_Datatype[]){type->value, MPI_INT}, &handle);
+    MPI_Type_create_struct(2, (int[]){1, 1}, at, (MPI_Datatype[]){type->value, type->index},
+                           &handle);
     replace_handle(&spelling, handle, "members");
     return spelling;
 }
@@ -127,7 +128,7 @@ static MPI_Datatype contiguous(const recipe_t *recipe)
 
 static int draw_sign(uint64_t *stream)
 {
-    return draw(stream, 3) == 0 ? -1 : 1;
+    return draw(stream, 3) == 0 && !without_mv2() ? -1 : 1;
 }
 
 static MPI_Datatype vector(const recipe_t *recipe)
@@ -147,7 +148,8 @@ static MPI_Datatype vector(const recipe_t *recipe)
 static MPI_Datatype hvector(const recipe_t *recipe)
 {
     const int length = draw_divisor(recipe->copies, recipe->stream);
-    const long distance = length * recipe->inner->extent + 1 + draw_int(recipe->stream, 8);
+    const long gap = without_mv2() ? recipe->inner->extent : 1 + draw_int(recipe->stream, 8);
+    const long distance = length * recipe->inner->extent + gap;
     const long stride = draw_sign(recipe->stream) * distance;
     MPI_Datatype handle;
 
@@ -175,6 +177,37 @@ static MPI_Datatype subarray(const recipe_t *recipe)
               sizes[fast] * extent);
     MPI_Type_create_subarray(2, sizes, window, starts, fast == 1 ? MPI_ORDER_C : MPI_ORDER_FORTRAN,
                              recipe->inner->handle, &handle);
+    return handle;
+}
+
+/* One process's share of a matrix that is dealt out in blocks, or in turn, along each axis. */
+static MPI_Datatype darray(const recipe_t *recipe)
+{
+    const int fast = draw_int(recipe->stream, 2), slow = 1 - fast;
+    int own[2], sizes[2], ways[2], turns[2], grid[2], place[2];
+    MPI_Datatype handle;
+
+    own[fast] = draw_divisor(recipe->copies, recipe->stream);
+    own[slow] = recipe->copies / own[fast];
+    for (int axis = 0; axis < 2; axis++) {
+        const bool cyclic = draw(recipe->stream, 2) == 0;
+        grid[axis] = 1 + draw_int(recipe->stream, 2);
+        place[axis] = draw_int(recipe->stream, grid[axis]);
+        ways[axis] = cyclic ? MPI_DISTRIBUTE_CYCLIC : MPI_DISTRIBUTE_BLOCK;
+        turns[axis] = cyclic ? draw_divisor(own[axis], recipe->stream) : own[axis];
+        sizes[axis] = own[axis] * grid[axis] + (cyclic ? place[axis] : 0);
+    }
+    for (int i = 0; i < recipe->copies; i++) {
+        long at[2];
+        for (int axis = 0; axis < 2; axis++) {
+            const int index = axis == fast ? i % own[fast] : i / own[fast], turn = turns[axis];
+            at[axis] = (index / turn * grid[axis] + place[axis]) * turn + index % turn;
+        }
+        recipe->offsets[i] = (at[slow] * sizes[fast] + at[fast]) * recipe->inner->extent;
+    }
+    MPI_Type_create_darray(grid[0] * grid[1], place[0] * grid[1] + place[1], 2, sizes, ways, turns,
+                           grid, fast == 1 ? MPI_ORDER_C : MPI_ORDER_FORTRAN, recipe->inner->handle,
+                           &handle);
     return handle;
 }
 
@@ -249,9 +282,9 @@ static MPI_Datatype structure(const recipe_t *recipe)
 
     MPI_Type_contiguous(0, MPI_INT, &empty);
     for (int i = 0; i < pieces.count; i++) {
-        members[i] = pieces.lengths[i] > 0 ? recipe->inner->handle
-                     : i % 2 == 0          ? empty
-                                           : MPI_DOUBLE;
+        members[i] = pieces.lengths[i] > 0          ? recipe->inner->handle
+                     : i % 2 == 0 && !without_mv2() ? empty
+                                                    : MPI_DOUBLE;
         pieces.lengths[i] = members[i] == empty ? 3 : pieces.lengths[i];
     }
     MPI_Type_create_struct(pieces.count, pieces.lengths, pieces.offsets, members, &handle);
@@ -283,7 +316,7 @@ static void construct(spelling_t *spelling, int copies, uint64_t *stream)
     } constructors[] = {
         {"contiguous", contiguous}, {"vector", vector},   {"hvector", hvector},
         {"subarray", subarray},     {"indexed", indexed}, {"blocks", indexed_block},
-        {"struct", structure},
+        {"struct", structure},      {"darray", darray},
     };
     const uint64_t choice = draw(stream, MV2_COUNT_OF(constructors));
     const recipe_t recipe = {spelling, copies, stream, allocate((size_t)copies, sizeof(MPI_Aint))};
@@ -337,7 +370,7 @@ spelling_t spelling_draw(const type_t *type, int length, int places, uint64_t *s
                               ? column(type, length, places > 0 ? places : 1)
                               : draw_nested(type, length, 1 + draw_int(stream, MAX_DEPTH), stream);
 
-    if (draw(stream, 8) == 0 && spelling.extent > 1) {
+    if (draw(stream, 8) == 0 && spelling.extent > 1 && !without_mv2()) {
         resize(&spelling, 0, -spelling.extent);
     }
     if (spelling.is_derived) {
@@ -356,6 +389,7 @@ void spelling_make_absolute(spelling_t *spelling, const void *origin)
     MPI_Type_create_struct(1, (int[]){1}, &address, &spelling->handle, &handle);
     replace_handle(spelling, handle, "bottom");
     resize(spelling, address, extent);
+    spelling->base = address;
     MPI_Type_commit(&spelling->handle);
 }
 

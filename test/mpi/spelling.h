@@ -15,10 +15,17 @@ typedef struct {
     bool is_derived;
     long extent;      /* may be negative, or less than high - low */
     long low, high;   /* the bounds of an item's bytes */
+    long base;        /* the address that the runs count from, if the buffer is MPI_BOTTOM */
     byte_run_t *runs; /* in the order of the signature */
     int run_count;
     char name[96]; /* the constructors, from the innermost out */
 } spelling_t;
+
+/* Whether items follow one another without a gap. */
+static inline bool spelling_is_dense(const spelling_t *spelling)
+{
+    return spelling->run_count == 1 && spelling->runs[0].bytes == spelling->extent;
+}
 
 /* The predefined type itself. */
 spelling_t spelling_plain(const type_t *type);

@@ -4,20 +4,28 @@
 #include "mpi/check.h"
 
 #include <float.h>
+#include <mpi-ext.h>
+#include <pthread.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "integers are cut by their first bytes");
 
-#define TYPE(name, kind, c_type)                      \
-    {                                                 \
-        MPI_##name, #name, kind, sizeof(c_type), NULL \
-    }
-#define PAIR(name, value, c_type)                                            \
-    {                                                                        \
-        MPI_##name, #name, OPAQUE, sizeof(c_type) + sizeof(int), MPI_##value \
-    }
+// clang-format off
+#define TYPE(type, its_kind, c_type) \
+    {.handle = MPI_##type, .name = #type, .kind = (its_kind), .size = sizeof(c_type)}
+#define PAIR(type, value, c_value, index, c_index) \
+    {MPI_##type, #type, LOCATED, sizeof(c_value) + sizeof(c_index), MPI_##value, MPI_##index, \
+     sizeof(c_index), false}
+#define F90(its_kind, c_type) {.name = "F90 " #c_type, .kind = (its_kind), .size = sizeof(c_type)}
+// clang-format on
 
-const type_t types[] = {
+#ifdef __SIZEOF_FLOAT128__
+__extension__ typedef __float128 quadruple_t;
+#else
+typedef long double quadruple_t;
+#endif
+
+type_t types[] = {
     TYPE(SIGNED_CHAR, SIGNED, char),
     TYPE(SHORT, SIGNED, short),
     TYPE(INT, SIGNED, int),
@@ -58,9 +66,6 @@ const type_t types[] = {
     TYPE(DOUBLE_COMPLEX, COMPLEX, double[2]),
     TYPE(LOGICAL, LOGICAL, MPI_Fint),
 #endif
-#ifdef MPI_REAL16 /* mv2 moves it, but declines to reduce it. */
-    TYPE(REAL16, OPAQUE, char[16]),
-#endif
     /* From here on, the bridge passes none. */
     TYPE(C_BOOL, LOGICAL, bool),
     TYPE(CXX_BOOL, LOGICAL, bool),
@@ -79,17 +84,52 @@ const type_t types[] = {
     TYPE(LOGICAL2, LOGICAL, int16_t),
     TYPE(LOGICAL4, LOGICAL, int32_t),
     TYPE(LOGICAL8, LOGICAL, int64_t),
+    TYPE(CHARACTER, OPAQUE, char),
+    PAIR(2INTEGER, INTEGER, MPI_Fint, INTEGER, MPI_Fint),
+    PAIR(2REAL, REAL, float, REAL, float),
+    PAIR(2DOUBLE_PRECISION, DOUBLE_PRECISION, double, DOUBLE_PRECISION, double),
+    F90(FORTRAN_INTEGER, int8_t),
+    F90(FORTRAN_INTEGER, int16_t),
+    F90(FORTRAN_INTEGER, int32_t),
+    F90(FORTRAN_INTEGER, int64_t),
+    F90(REAL, float),
+    F90(REAL, double),
+    F90(COMPLEX, float[2]),
+    F90(COMPLEX, double[2]),
 #endif
-    PAIR(2INT, INT, int),
-    PAIR(SHORT_INT, SHORT, short),
-    PAIR(LONG_INT, LONG, long),
-    PAIR(FLOAT_INT, FLOAT, float),
-    PAIR(DOUBLE_INT, DOUBLE, double),
-    PAIR(LONG_DOUBLE_INT, LONG_DOUBLE, long double),
+#ifdef MPI_REAL16
+    {.handle = MPI_REAL16, .name = "REAL16", .kind = REAL, .size = 16, .is_quadruple = true},
+#endif
+#ifdef MPIX_C_FLOAT16
+    {.handle = MPIX_C_FLOAT16, .name = "C_FLOAT16", .kind = REAL, .size = 2},
+#endif
+    PAIR(2INT, INT, int, INT, int),
+    PAIR(SHORT_INT, SHORT, short, INT, int),
+    PAIR(LONG_INT, LONG, long, INT, int),
+    PAIR(FLOAT_INT, FLOAT, float, INT, int),
+    PAIR(DOUBLE_INT, DOUBLE, double, INT, int),
+    PAIR(LONG_DOUBLE_INT, LONG_DOUBLE, long double, INT, int),
 };
+
+static void ask_for_fortran_kinds(void)
+{
+    for (type_t *type = types; type < types + MV2_COUNT_OF(types); type++) {
+        const int size = (int)type->size;
+        if (type->handle == NULL && type->kind == FORTRAN_INTEGER) {
+            MPI_Type_create_f90_integer(2 * size, &type->handle);
+        } else if (type->handle == NULL && type->kind == REAL) {
+            MPI_Type_create_f90_real(3 * size / 2, MPI_UNDEFINED, &type->handle);
+        } else if (type->handle == NULL) {
+            MPI_Type_create_f90_complex(3 * size / 4, MPI_UNDEFINED, &type->handle);
+        }
+    }
+}
 
 size_t type_count(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, ask_for_fortran_kinds);
     return through_bridge() ? (size_t)(type_of(MPI_C_BOOL) - types) : MV2_COUNT_OF(types);
 }
 
@@ -108,8 +148,20 @@ static const struct {
     const char *name;
     unsigned kinds;
 } ops[OPS] = {
-    OP(SUM, NUMBERS), OP(PROD, NUMBERS), OP(MIN, ORDERED), OP(MAX, ORDERED), OP(LAND, TRUTHS),
-    OP(LOR, TRUTHS),  OP(LXOR, TRUTHS),  OP(BAND, WORDS),  OP(BOR, WORDS),   OP(BXOR, WORDS),
+    OP(SUM, NUMBERS),
+    OP(PROD, NUMBERS),
+    OP(MIN, ORDERED),
+    OP(MAX, ORDERED),
+    OP(LAND, TRUTHS),
+    OP(LOR, TRUTHS),
+    OP(LXOR, TRUTHS),
+    OP(BAND, WORDS),
+    OP(BOR, WORDS),
+    OP(BXOR, WORDS),
+    OP(MINLOC, 1 << LOCATED),
+    OP(MAXLOC, 1 << LOCATED),
+    [USER_COMMUTATIVE] = {MPI_OP_NULL, "USER_COMMUTATIVE", ~0U},
+    [USER_ORDERED] = {MPI_OP_NULL, "USER_ORDERED", ~0U},
 };
 
 const type_t *type_of(MPI_Datatype handle)
@@ -134,7 +186,7 @@ const char *op_name(op_t op)
 
 bool op_applies(op_t op, const type_t *type)
 {
-    return (ops[op].kinds >> type->kind & 1) != 0;
+    return (ops[op].kinds >> type->kind & 1) != 0 && !(op_is_users(op) && through_bridge());
 }
 
 /* Every float here is small enough for a pair of doubles. */
@@ -143,9 +195,12 @@ typedef struct {
 } number_t;
 
 typedef union {
+    uint16_t half;
     float single;
+    uint32_t single_bits;
     double twice;
     long double extended;
+    quadruple_t quadruple;
 } part_t;
 
 enum { LONG_DOUBLE_BYTES = LDBL_MANT_DIG == 64 ? 10 : sizeof(long double) };
@@ -155,42 +210,119 @@ static bool is_float(const type_t *type)
     return type->kind == REAL || type->kind == COMPLEX;
 }
 
-static double load_part(const char *at, size_t size)
+/* A half has a float's sign, a smaller exponent and a shorter mantissa. None here is subnormal. */
+enum { HALF_SIGN = 0x8000, HALF_SHIFT = 13, HALF_BIAS = (127 - 15) << 10 };
+
+static double from_half(uint32_t half)
 {
+    const uint32_t magnitude = half & ~(uint32_t)HALF_SIGN;
+    const part_t part = {.single_bits = magnitude == 0 ? 0 : (magnitude + HALF_BIAS) << HALF_SHIFT};
+
+    return (half & HALF_SIGN) != 0 ? -part.single : part.single;
+}
+
+static uint16_t to_half(double value)
+{
+    const part_t part = {.single = (float)(value < 0 ? -value : value)};
+
+    return value == 0 ? 0
+                      : (uint16_t)((part.single_bits >> HALF_SHIFT) - HALF_BIAS +
+                                   (value < 0 ? HALF_SIGN : 0));
+}
+
+static size_t part_size(const type_t *type)
+{
+    return type->kind == COMPLEX ? type->size / 2 : type->size;
+}
+
+static double load_part(const char *at, const type_t *type)
+{
+    const size_t size = part_size(type);
     part_t part;
 
     memcpy(&part, at, size);
-    return size == sizeof(float)    ? part.single
-           : size == sizeof(double) ? part.twice
-                                    : (double)part.extended;
+    return size == sizeof part.half     ? from_half(part.half)
+           : size == sizeof part.single ? part.single
+           : size == sizeof part.twice  ? part.twice
+           : type->is_quadruple         ? (double)part.quadruple
+                                        : (double)part.extended;
 }
 
-static void store_part(char *at, size_t size, double value)
+static void store_part(char *at, const type_t *type, double value)
 {
+    const size_t size = part_size(type);
     const double plain = value == 0 ? 0 : value;
-    const part_t part = size == sizeof(float)    ? (part_t){.single = (float)plain}
+    const part_t part = size == sizeof(uint16_t) ? (part_t){.half = to_half(plain)}
+                        : size == sizeof(float)  ? (part_t){.single = (float)plain}
                         : size == sizeof(double) ? (part_t){.twice = plain}
+                        : type->is_quadruple     ? (part_t){.quadruple = plain}
                                                  : (part_t){.extended = plain};
 
     memset(at, 0, size);
-    memcpy(at, &part, mv2_min(size, LONG_DOUBLE_BYTES));
+    memcpy(at, &part, type->is_quadruple ? size : mv2_min(size, LONG_DOUBLE_BYTES));
 }
 
 static number_t load_float(const char *at, const type_t *type)
 {
-    const size_t half = type->size / 2;
-
-    return type->kind == REAL ? (number_t){load_part(at, type->size), 0}
-                              : (number_t){load_part(at, half), load_part(at + half, half)};
+    return (number_t){load_part(at, type),
+                      type->kind == COMPLEX ? load_part(at + part_size(type), type) : 0};
 }
 
 static void store_float(char *at, const type_t *type, number_t value)
 {
-    const size_t size = type->kind == REAL ? type->size : type->size / 2;
-
-    store_part(at, size, value.re);
+    store_part(at, type, value.re);
     if (type->kind == COMPLEX) {
-        store_part(at + size, size, value.im);
+        store_part(at + part_size(type), type, value.im);
+    }
+}
+
+/* A member of a pair. */
+static double load_member(const char *at, const type_t *type)
+{
+    const size_t unused_bits = 64 - 8 * type->size;
+    uint64_t bits = 0;
+
+    if (is_float(type)) {
+        return load_part(at, type);
+    }
+    memcpy(&bits, at, type->size);
+    return (double)((int64_t)(bits << unused_bits) >> unused_bits);
+}
+
+static void store_member(char *at, const type_t *type, int64_t value)
+{
+    if (is_float(type)) {
+        store_part(at, type, (double)value);
+    } else {
+        memcpy(at, &value, type->size);
+    }
+}
+
+/* Of equal values, that with the lower index wins. */
+static void combine_pairs(char *totals, const char *operands, size_t count, const type_t *type,
+                          op_t op)
+{
+    const type_t *value = type_of(type->value), *index = type_of(type->index);
+
+    for (size_t at = 0; at < count * type->size; at += type->size) {
+        const double a = load_member(totals + at, value), b = load_member(operands + at, value);
+        if (a == b ? load_member(operands + at + value->size, index) <
+                         load_member(totals + at + value->size, index)
+                   : (b < a) == (op == MINLOC)) {
+            memcpy(totals + at, operands + at, type->size);
+        }
+    }
+}
+
+/* In the ordered operation a byte stands for x -> ax + b modulo 16, with an odd a, and two are
+ * applied one after the other. So no operand is ever lost. */
+void combine_bytes(void *results, const void *earlier, const void *later, size_t bytes, op_t op)
+{
+    for (size_t i = 0; i < bytes; i++) {
+        const unsigned x = ((const uint8_t *)earlier)[i], y = ((const uint8_t *)later)[i];
+        const unsigned factor = y >> 4 | 1;
+        const unsigned both = ((x >> 4 | 1) * factor) << 4 | ((x * factor + y) & 15);
+        ((uint8_t *)results)[i] = (uint8_t)(op == USER_ORDERED ? both : x + y);
     }
 }
 
@@ -228,6 +360,14 @@ void combine(void *totals, const void *operands, size_t count, const type_t *typ
 {
     const size_t size = type->size;
 
+    if (op_is_users(op)) {
+        combine_bytes(totals, totals, operands, count * size, op);
+        return;
+    }
+    if (type->kind == LOCATED) {
+        combine_pairs(totals, operands, count, type, op);
+        return;
+    }
     for (size_t offset = 0; offset < count * size; offset += size) {
         char *total = (char *)totals + offset;
         const char *operand = (const char *)operands + offset;
@@ -247,9 +387,11 @@ void combine(void *totals, const void *operands, size_t count, const type_t *typ
 
 void normalize(void *data, size_t count, const type_t *type)
 {
-    for (size_t i = 0; is_float(type) && i < count; i++) {
+    const type_t *number = type->kind == LOCATED ? type_of(type->value) : type;
+
+    for (size_t i = 0; is_float(number) && i < count; i++) {
         char *at = (char *)data + i * type->size;
-        store_float(at, type, load_float(at, type));
+        store_float(at, number, load_float(at, number));
     }
 }
 
@@ -266,10 +408,12 @@ void fill_bytes(void *data, size_t bytes, uint64_t key)
     memcpy((char *)data + offset, &word, bytes - offset);
 }
 
-/* Never zero, and so small that a product of eight complex numbers fits a float's mantissa. */
-static double small_float(uint64_t bits, op_t op)
+/* Never zero, and so small that a sum or a product of eight fits the mantissa. */
+static double small_float(uint64_t bits, const type_t *type, op_t op)
 {
-    const double magnitude = op == PROD ? (double)(bits % 4 + 1) : (double)(bits % 4096 + 1) / 8;
+    const bool is_half = type->size == sizeof(uint16_t);
+    const double magnitude = op == PROD ? (double)(bits % (is_half ? 2 : 4) + 1)
+                                        : (double)(bits % (is_half ? 256 : 4096) + 1) / 8;
 
     return (bits >> 16 & 1) != 0 ? -magnitude : magnitude;
 }
@@ -285,13 +429,34 @@ static uint64_t integer_operand(uint64_t bits, const type_t *type, op_t op)
     return op == PROD ? bits | 1 : bits; /* Even factors would soon wrap round to zero. */
 }
 
+/* So few values that most results are ties, and indices in no order of the ranks. */
+static void fill_pairs(char *data, size_t count, const type_t *type, uint64_t key)
+{
+    const type_t *value = type_of(type->value), *index = type_of(type->index);
+
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bits = mv2_hash(key, i);
+        store_member(data + i * type->size, value, (int64_t)(bits % 4) * 1001 - 2002);
+        store_member(data + i * type->size + value->size, index, (int64_t)(bits >> 44) - 99999);
+    }
+}
+
 void fill_operands(void *data, size_t count, const type_t *type, op_t op, uint64_t key)
 {
+    if (op_is_users(op)) {
+        fill_bytes(data, count * type->size, key);
+        return;
+    }
+    if (type->kind == LOCATED) {
+        fill_pairs(data, count, type, key);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         char *at = (char *)data + i * type->size;
         const uint64_t bits = mv2_hash(key, i);
         if (is_float(type)) {
-            store_float(at, type, (number_t){small_float(bits, op), small_float(bits >> 32, op)});
+            store_float(at, type,
+                        (number_t){small_float(bits, type, op), small_float(bits >> 32, type, op)});
         } else {
             const uint64_t operand = integer_operand(bits, type, op);
             memcpy(at, &operand, type->size);

@@ -36,7 +36,7 @@ __attribute__((visibility("default"))) ucc_status_t ucc_collective_post(ucc_coll
 }
 
 /* The component comes and goes with MPI, so its address is not kept. */
-static uint64_t served_by_component(MPI_Comm comm)
+uint64_t witness_count(MPI_Comm comm)
 {
     uint64_t (*calls_served)(MPI_Comm) =
         (uint64_t(*)(MPI_Comm))dlsym(RTLD_DEFAULT, "mv2_calls_served");
@@ -47,7 +47,7 @@ static uint64_t served_by_component(MPI_Comm comm)
 void witness_begin_on(MPI_Comm comm)
 {
     watched = comm;
-    served_before = served_by_component(comm);
+    served_before = witness_count(comm);
     memset(server, 0, sizeof server);
     watching = true;
 }
@@ -55,7 +55,7 @@ void witness_begin_on(MPI_Comm comm)
 const char *witness_end(void)
 {
     watching = false;
-    if (served_by_component(watched) != served_before) {
+    if (witness_count(watched) != served_before) {
         return SERVED_BY_MV2;
     }
     return server[0] != '\0' ? server : SERVED_BY_OPEN_MPI;

@@ -7,7 +7,7 @@
 
 static void every_collective(void)
 {
-    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+    for (collective_t collective = 0; collective < collectives_end(true); collective++) {
         for (int turn = 0; turn < 2 * ranks; turn++) {
             const int count = path_counts[(size_t)turn % SIZES];
             call_t call = on_ints(collective, MPI_COMM_WORLD, count / ranks + 1);
@@ -55,14 +55,23 @@ static void barrier_waits_for_all(void)
     }
 }
 
+/* Open MPI itself reads the datatypes of a w-collective once more, to release them. */
+static void overwrite_arrays(side_t *side)
+{
+    memset(side->counts, 0x7f, sizeof side->counts);
+    memset(side->displacements, 0x7f, sizeof side->displacements);
+    memset(side->offsets, 0x7f, sizeof side->offsets);
+}
+
 static void count_arrays_overwritten(void)
 {
-    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+    for (collective_t collective = 0; collective < collectives_end(true); collective++) {
         if (collective_has(collective, VARIES)) {
             call_t call = on_ints(collective, MPI_COMM_WORLD, path_counts[1]);
             be_late(1, 10);
             call_start(&call);
-            memset(&call.arguments, 0x7f, sizeof call.arguments);
+            overwrite_arrays(&call.arguments.send);
+            overwrite_arrays(&call.arguments.receive);
             call_finish(&call);
         }
     }

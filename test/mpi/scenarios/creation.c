@@ -42,7 +42,7 @@ static void poll_on(int eager_rank, MPI_Request request)
 static void calls_in_flight_during_idup(void)
 {
     for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
-        MPI_Comm parent = duplicate(MPI_COMM_WORLD), comm;
+        MPI_Comm parent = duplicate(comm_for(collective)), comm;
         MPI_Request request;
         call_t calls[CALLS];
         MPI_Comm_idup(parent, &comm, &request);

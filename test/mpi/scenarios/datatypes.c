@@ -76,10 +76,11 @@ static void dup_of_int_on_one_rank(void)
 static void every_collective_respelled(void)
 {
     for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
-        for (int turn = 0; turn < 8 && !collective_has(collective, REDUCES); turn++) {
+        for (int turn = 0; turn < 8; turn++) {
             call_t call = on_ints(collective, MPI_COMM_WORLD, turn < 4 ? 24 : 12000);
             call.respelled = true;
             call.grain = 12;
+            call.op = turn % 3 == 0 ? USER_COMMUTATIVE : USER_ORDERED;
             call.root = turn % ranks;
             call.nonblocking = turn % 2 == 0;
             call.in_place = turn / 2 % 2 == 0 && is_served_in_place(collective);

@@ -6,12 +6,14 @@ static void every_collective_on_devices(void)
 {
     device_install();
     for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
-        for (int turn = 0; turn < 8; turn++) {
+        for (int turn = 0; turn < 12; turn++) {
             call_t call = on_ints(collective, MPI_COMM_WORLD, path_counts[turn % 3 / 2]);
             call.on_devices = true;
             call.nonblocking = turn % 2 == 0;
             call.in_place = turn / 2 % 2 == 0 && is_served_in_place(collective);
             call.respelled = turn >= 4;
+            call.persistent = turn >= 8;
+            call.op = turn % 3 == 2 ? USER_ORDERED : SUM;
             call.root = turn % ranks;
             call_run(call);
         }

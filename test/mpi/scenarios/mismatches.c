@@ -127,7 +127,7 @@ static void both_ways(collective_t collective, int one_count, int other_count)
 
 static void short_mismatches(void)
 {
-    for (collective_t collective = BCAST; collective < COLLECTIVES; collective++) {
+    for (collective_t collective = BCAST; collective < ALLTOALLW; collective++) {
         both_ways(collective, 12, 10);
     }
 }

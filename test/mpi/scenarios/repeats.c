@@ -18,7 +18,9 @@ static void near_repeats(void)
                 }
                 MPI_Comm_split(MPI_COMM_WORLD, 0, turn % 100 == 0 ? rank : -rank, &comms[1]);
             }
-            call_t call = on_ints(collective, comms[draw(&state, 2)], draw(&state, 2) ? 2 : 700);
+            const uint64_t choices = collective_has(collective, NEIGHBORS) ? 1 : 2;
+            call_t call =
+                on_ints(collective, comms[draw(&state, choices)], draw(&state, 2) ? 2 : 700);
             call.type = draw(&state, 2) ? call.type : type_of(MPI_FLOAT);
             call.op = draw(&state, 2) ? SUM : MAX;
             call.root = draw_int(&state, 2);

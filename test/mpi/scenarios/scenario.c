@@ -7,12 +7,26 @@ int rank, ranks;
 
 const int path_counts[SIZES] = {1, 3000, 375001};
 
+static graph_t ring;
+
+MPI_Comm comm_for(collective_t collective)
+{
+    if (!collective_has(collective, NEIGHBORS)) {
+        return MPI_COMM_WORLD;
+    }
+    if (ring.name == NULL) {
+        ring = graph_ring(MPI_COMM_WORLD);
+    }
+    return ring.comm;
+}
+
 call_t on_ints(collective_t collective, MPI_Comm comm, int count)
 {
     static uint64_t seed;
 
     return (call_t){.collective = collective,
-                    .comm = comm,
+                    .comm = comm == MPI_COMM_WORLD ? comm_for(collective) : comm,
+                    .graph = &ring,
                     .type = type_of(MPI_INT),
                     .op = SUM,
                     .count = count,
@@ -22,7 +36,7 @@ call_t on_ints(collective_t collective, MPI_Comm comm, int count)
 
 void expect_all_served(MPI_Comm comm)
 {
-    for (int turn = 0; turn < 2 * COLLECTIVES; turn++) {
+    for (int turn = 0; turn < 2 * (int)collectives_end(false); turn++) {
         call_t call = on_ints((collective_t)(turn / 2), comm, 5);
         call.nonblocking = turn % 2 == 0;
         call_run(call);

@@ -27,10 +27,14 @@ extern int rank, ranks;
 enum { SIZES = 3 };
 extern const int path_counts[SIZES];
 
-/* Non-blocking, with data unlike that of any earlier call. */
+/* MPI_COMM_WORLD, or a ring of its ranks if the collective needs a topology. */
+MPI_Comm comm_for(collective_t collective);
+
+/* Non-blocking, with data unlike that of any earlier call. A neighbourhood collective runs on the
+ * ring in place of MPI_COMM_WORLD, or else on a duplicate of the ring. */
 call_t on_ints(collective_t collective, MPI_Comm comm, int count);
 
-/* Each collective once, blocking and not. */
+/* Each collective that needs no topology, once, blocking and not. */
 void expect_all_served(MPI_Comm comm);
 
 void be_late(int late_rank, long milliseconds);
