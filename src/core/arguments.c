@@ -111,7 +111,7 @@ static inline void read_uniform(reader_t *reader, mv2_request_t *request, bool h
         expect_length(reader, read_block(reader, by_src ? dst : src), request->block);
     }
     if (collective != MV2_BCAST && collective != MV2_REDUCE && collective != MV2_ALLREDUCE &&
-        collective != MV2_SCAN && collective != MV2_EXSCAN) {
+        !mv2_is_scan(collective)) {
         bytes_of(reader, request->block, reader->members->size);
     }
 }
@@ -212,7 +212,9 @@ mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
         .root = arguments->root,
         .element = 1,
         .in_place = is_root && traits->has_in_place && (arguments->flags & MV2_IN_PLACE),
-        .commutative = arguments->user_combine == NULL,
+        .commutative = arguments->user_functions != NULL
+                           ? arguments->user_functions->commutes(arguments->user_operation)
+                           : arguments->user_combine == NULL,
         .result_in_front = arguments->flags & MV2_RESULT_IN_FRONT,
         .unreported = arguments->flags & MV2_UNREPORTED,
     };

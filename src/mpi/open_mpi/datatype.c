@@ -131,7 +131,7 @@ bool mv2_mpi_describe(mv2_side_t *side, MPI_Datatype type, uint32_t blocks)
         return head->flags & MV2_OMPI_PREDEFINED;
     }
     side->layout = head->size > 0 ? layout_of(type) : NULL;
-    return false;
+    return head->flags & MV2_OMPI_PREDEFINED;
 }
 
 mv2_copy_fn *mv2_mpi_describe_block(mv2_typed_block_t *block, const void *buffer, int count,
