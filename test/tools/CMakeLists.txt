@@ -10,12 +10,13 @@ endforeach()
 # ci/pmix.sh builds it again, with the real headers.
 add_executable(pmix_probe pmix_probe.c)
 
-foreach(case layers_serve_alone one_message without_a_launcher tuning_spares_files)
+foreach(case layers_serve_alone the_core_serves_what_ucc_lacks one_message without_a_launcher
+             tuning_spares_files)
   mv2_mpi_script(tools.${case} jobs.sh ${case})
 endforeach()
 mv2_mpi_script(tools.bad_json bad_json.sh)
 mv2_mpi_script(tools.every_call.3 jobs.sh every_call 3)
-mv2_mpi_script(tools.names_agree.3 jobs.sh names_agree 3 allreduce)
+mv2_mpi_script(tools.names_agree.3 jobs.sh names_agree 3 allreduce,scan,neighbor_alltoallw)
 mv2_mpi_script(tools.crowding_is_seen.2 jobs.sh crowding_is_seen 2)
 mv2_mpi_script(tools.wrong_results jobs.sh wrong_results $<TARGET_FILE:saboteur>)
 mv2_mpi_script(tools.tuning_merges.3 jobs.sh tuning_merges 3)

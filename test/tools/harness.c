@@ -84,6 +84,60 @@ TEST(a_stale_a_swapped_and_a_damaged_result_are_wrong)
     mv2_workload_destroy(peer);
 }
 
+enum { RANKS = 3, COUNT = 1500 };
+
+static void start_job(mv2_collective_t collective, mv2_workload_t *job[RANKS])
+{
+    const mv2_exercise_t exercise = {collective, mv2_datatypes, mv2_operators,
+                                     .block = COUNT * sizeof(float)};
+    for (mv2_rank_t rank = 0; rank < RANKS; rank++) {
+        job[rank] = mv2_workload_create(&exercise, rank, RANKS);
+        mv2_workload_rewrite(job[rank]);
+    }
+}
+
+static void end_job(mv2_workload_t *job[RANKS])
+{
+    for (mv2_rank_t rank = 0; rank < RANKS; rank++) {
+        mv2_workload_destroy(job[rank]);
+    }
+}
+
+TEST(only_the_sum_of_its_own_prefix_is_a_right_scan)
+{
+    for (mv2_rank_t excluded = 0; excluded < 2; excluded++) {
+        mv2_workload_t *job[RANKS];
+        float sum[COUNT] = {0};
+        start_job(excluded ? MV2_EXSCAN : MV2_SCAN, job);
+        for (mv2_rank_t last = 0; last < RANKS; last++) {
+            for (size_t index = 0; index < COUNT; index++) {
+                sum[index] += ((const float *)job[last]->input)[index];
+            }
+            for (mv2_rank_t rank = excluded; rank < RANKS; rank++) {
+                memcpy(job[rank]->output, sum, sizeof sum);
+                assert_int_equal(mv2_workload_is_right(job[rank]), rank == last + excluded);
+            }
+        }
+        end_job(job);
+    }
+}
+
+TEST(each_neighbor_gives_the_block_that_faces_this_rank)
+{
+    enum { BLOCK = COUNT * sizeof(float), SENT = RANKS * MV2_RING_NEIGHBORS };
+    mv2_workload_t *job[RANKS];
+    start_job(MV2_NEIGHBOR_ALLTOALL, job);
+    for (size_t first = 0; first < SENT; first++) {
+        for (size_t second = 0; second < SENT; second++) {
+            memcpy(job[0]->output, job[first / 2]->input + first % 2 * BLOCK, BLOCK);
+            memcpy(job[0]->output + BLOCK, job[second / 2]->input + second % 2 * BLOCK, BLOCK);
+            /* Block 1 of rank 2, and block 0 of rank 1. */
+            assert_int_equal(mv2_workload_is_right(job[0]), first == 5 && second == 2);
+        }
+    }
+    end_job(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +146,8 @@ int main(void)
         cmocka_unit_test(noise_shrinks_with_more_rounds),
         cmocka_unit_test(sizes_become_whole_elements_and_come_once),
         cmocka_unit_test(a_stale_a_swapped_and_a_damaged_result_are_wrong),
+        cmocka_unit_test(only_the_sum_of_its_own_prefix_is_a_right_scan),
+        cmocka_unit_test(each_neighbor_gives_the_block_that_faces_this_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,9 +26,10 @@ in_place  -t all -s 70 --in-place --persistent --root 1 --type int16 --op prod
 BATCH
     # ucp logs an error when it declines an alltoall in place.
     job_passes "$1" UCC_TL_UCP_LOG_LEVEL=fatal "$perftest" -b "$work/batch" --tl mv2,ucp "${briefly[@]}"
-    expect 32 ',ok,.*,mv2,'
-    expect 32 ',(ok|declined),.*,ucp,'
+    expect 48 ',ok,.*,mv2,'
+    expect 48 ',(ok|declined),.*,ucp,'
     expect 1 ',declined,plain,scatter,.*,ucp,'
+    expect 16 ',declined,\w+,((ex)?scan|alltoallw|neighbor_\w+),.*,ucp,'
 }
 
 every_type() {
@@ -38,8 +39,8 @@ every_type() {
             [[ $type == float* && $op == [bl]* ]] || echo "a --type $type --op $op"
         done
     done >"$work/batch"
-    job_passes 3 "$perftest" -b "$work/batch" -t allreduce -s 9000 "${briefly[@]}"
-    expect 88 ',ok,'
+    job_passes 3 "$perftest" -b "$work/batch" -t allreduce,exscan -s 9000 "${briefly[@]}"
+    expect 176 ',ok,'
 }
 
 layers_serve_alone() {
@@ -51,6 +52,24 @@ layers_serve_alone() {
     job_passes 2 UCC_COLL_TRACE=info "$perftest" -t bcast -n 5 --tl ucp --json
     expect 0 TL_MV2
     expect 1 '"status": "ok".*"layer": "ucp", "forced": null, "algorithm": null'
+}
+
+# Each context makes a report. One of them is the timer's.
+the_core_serves_what_ucc_lacks() {
+    cat >"$work/batch" <<'BATCH'
+served    -t scan,neighbor_alltoallw --tl mv2,ucp
+again     -t neighbor_alltoall --persistent --tl mv2,ucp
+BATCH
+    job_passes 2 UCC_TL_MV2_REPORT=y "$perftest" -b "$work/batch" -n 5 -w 0 -v -f
+    expect 2 '^mv2: report on 2 ranks'
+    # Each call follows an untimed one.
+    expect 3 '^  (scan|neighbor_alltoallw?) +\w+ +10 '
+    expect 3 ',ok,.*,mv2,'
+    expect 3 ',declined,.*,ucp,'
+    job_passes 2 UCC_TL_MV2_REPORT=y UCC_TL_MV2_TUNE=exscan:0 "$perftest" -t bcast,scan,exscan "${briefly[@]}"
+    expect 3 '^mv2: report on 2 ranks'
+    expect 2 ',ok,'
+    expect 1 ',declined,,exscan,'
 }
 
 # names_agree LAYOUT COLLECTIVES [VARIABLE=VALUE]: with the plug-in's log, by rules and when forced.
@@ -100,36 +119,37 @@ without_a_launcher() {
     export UCX_NET_DEVICES=lo
     {
         "$perftest" --version
-        "$perftest" -t allreduce -n 3
+        "$perftest" -t allreduce,exscan,neighbor_alltoall -n 3
         UCC_LOG_LEVEL=info UCX_LOG_LEVEL=debug "$perftest" -t bcast -n 1 --json 2>/dev/null | wc -l
         "$perftest" -t alltoall -s 64G || echo "status $?"
         "$perftest" -b "$work/missing" || echo "status $?"
         "$tune" -o "$rules" || echo "status $?"
     } >"$log" 2>&1
     expect 1 '^mv2_perftest [0-9]'
-    expect 1 '^final +8 +3 \|'
+    expect 3 '^final +8 +3 \|'
     expect 1 '^1$' # Logs stay out of the results.
     expect 3 "share of the memory|missing: cannot read|two ranks or more"
     expect 3 '^status 2$'
 }
 
 tuning_merges() {
-    local small=(-t scatter --sweep 8:16 --budget 60 -o "$work/link")
+    local small=(-t scatter,scan --sweep 8:16 --budget 60 -o "$work/link")
     printf 'gather * * * binomial # mine\n' >"$rules"
     chmod 640 "$rules"
     ln -s "$rules" "$work/link"
     job_passes 2 "$tune" "${small[@]}"
     expect + ' s  (heat 1|final): scatter of 8 bytes'
-    expect 1 '^[0-2] of 2 cells changed'
+    expect 1 '^[0-4] of 4 cells changed'
     job_passes "$1" "$tune" "${small[@]}"
-    job_passes 2 UCC_TL_MV2_TUNING="$rules" UCC_TL_MV2_LOG_LEVEL=info "$perftest" -t scatter -s 16 -n 1
-    expect 1 '^mv2: scatter of 16 .*site.tune:'
+    job_passes 2 UCC_TL_MV2_TUNING="$rules" UCC_TL_MV2_LOG_LEVEL=info "$perftest" -t scatter,scan -s 16 -n 1
+    expect 2 '^mv2: (scatter|scan) of 16 .*site.tune:'
     expect 0 'never match|no rules'
 
     [[ -L $work/link && $(stat -c %a "$rules") == 640 ]] || fail "the link or the mode is lost"
     cp "$rules" "$log"
     expect 1 '^version 1$'
     expect 2 '^# mv2_tune scatter ranks='
+    expect 2 '^# mv2_tune scan ranks='
     expect 1 '^gather \* \* \* binomial # mine$'
 }
 

@@ -106,15 +106,33 @@ static bool all_succeed(const mv2_contender_t *contender, ucc_status_t status, c
     return mv2_job_agrees(contender->job, error);
 }
 
-bool mv2_contender_open(mv2_contender_t *contender, const mv2_job_t *job, const char *layer,
-                        mv2_rule_source_t rules, mv2_error_t *error)
+static bool open_ucc(mv2_contender_t *contender, mv2_error_t *error)
 {
+    return all_succeed(contender, open_lib(contender), "library", error) &&
+           all_succeed(contender, open_context(contender), "context", error) &&
+           all_succeed(contender, open_team(contender), "team", error);
+}
+
+static bool open_direct(mv2_contender_t *contender, mv2_error_t *error)
+{
+    const mv2_job_t *job = contender->job;
+    contender->direct =
+        mv2_direct_open(job->rank, job->size, job->crowded, &contender->rules, error);
+    return contender->direct != NULL;
+}
+
+bool mv2_contender_open(mv2_contender_t *contender, const mv2_job_t *job, const char *layer,
+                        mv2_rule_source_t rules, unsigned ways, mv2_error_t *error)
+{
+    const bool wants_ucc = ways & MV2_THROUGH_UCC;
+    const bool wants_direct = (ways & MV2_DIRECTLY) && strcmp(layer, MV2_OWN_LAYER) == 0;
+
     *contender = (mv2_contender_t){.job = job, .layer = layer};
-    const bool ready =
-        mv2_rules_open(&contender->rules, rules, error) && mv2_layer_is_installed(layer, error);
-    if (all_succeed(contender, ready ? open_lib(contender) : UCC_OK, "library", error) &&
-        all_succeed(contender, open_context(contender), "context", error) &&
-        all_succeed(contender, open_team(contender), "team", error)) {
+    if (mv2_rules_open(&contender->rules, rules, error)) {
+        mv2_layer_is_installed(layer, error);
+    }
+    if (mv2_job_agrees(job, error) && (!wants_ucc || open_ucc(contender, error)) &&
+        (!wants_direct || open_direct(contender, error))) {
         return true;
     }
     /* UCC's objects are left to the exit: some ranks may lack them, and the others would wait. */
@@ -122,13 +140,23 @@ bool mv2_contender_open(mv2_contender_t *contender, const mv2_job_t *job, const 
     return false;
 }
 
-void mv2_contender_close(mv2_contender_t *contender)
+static void close_ucc(mv2_contender_t *contender)
 {
     while (ucc_team_destroy(contender->team) == UCC_INPROGRESS) {
         sched_yield();
     }
     ucc_context_destroy(contender->context);
     ucc_finalize(contender->lib);
+}
+
+void mv2_contender_close(mv2_contender_t *contender)
+{
+    if (contender->direct != NULL) {
+        mv2_direct_close(contender->direct);
+    }
+    if (contender->team != NULL) {
+        close_ucc(contender);
+    }
     mv2_rules_close(&contender->rules);
 }
 
@@ -136,6 +164,16 @@ static void check(const mv2_contender_t *contender, ucc_status_t status)
 {
     if (status < UCC_OK) {
         mv2_launcher_abort(contender->layer, ucc_status_string(status));
+    }
+}
+
+static void progress(const mv2_contender_t *contender)
+{
+    if (contender->context != NULL) {
+        ucc_context_progress(contender->context);
+    }
+    if (contender->direct != NULL) {
+        mv2_direct_progress(contender->direct);
     }
 }
 
@@ -149,7 +187,7 @@ void mv2_contender_run(const mv2_contender_t *contender, ucc_coll_req_h request,
         }
         ucc_context_progress(contender->context);
         if (other != NULL) {
-            ucc_context_progress(other->context);
+            progress(other);
         }
     }
     check(contender, ucc_collective_test(request));

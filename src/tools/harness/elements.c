@@ -6,18 +6,24 @@
 #include "base/numbers.h"
 
 const mv2_datatype_t mv2_datatypes[] = {
-    {"float32", UCC_DT_FLOAT32, 4, true}, {"float64", UCC_DT_FLOAT64, 8, true},
-    {"int8", UCC_DT_INT8, 1, false},      {"int16", UCC_DT_INT16, 2, false},
-    {"int32", UCC_DT_INT32, 4, false},    {"int64", UCC_DT_INT64, 8, false},
-    {"uint8", UCC_DT_UINT8, 1, false},    {"uint16", UCC_DT_UINT16, 2, false},
-    {"uint32", UCC_DT_UINT32, 4, false},  {"uint64", UCC_DT_UINT64, 8, false},
+    {"float32", UCC_DT_FLOAT32, MV2_FLOAT, 4, true},
+    {"float64", UCC_DT_FLOAT64, MV2_DOUBLE, 8, true},
+    {"int8", UCC_DT_INT8, MV2_INT8, 1, false},
+    {"int16", UCC_DT_INT16, MV2_INT16, 2, false},
+    {"int32", UCC_DT_INT32, MV2_INT32, 4, false},
+    {"int64", UCC_DT_INT64, MV2_INT64, 8, false},
+    {"uint8", UCC_DT_UINT8, MV2_UINT8, 1, false},
+    {"uint16", UCC_DT_UINT16, MV2_UINT16, 2, false},
+    {"uint32", UCC_DT_UINT32, MV2_UINT32, 4, false},
+    {"uint64", UCC_DT_UINT64, MV2_UINT64, 8, false},
 };
 
 const mv2_operator_t mv2_operators[] = {
-    {"sum", UCC_OP_SUM, true},    {"prod", UCC_OP_PROD, true},  {"min", UCC_OP_MIN, true},
-    {"max", UCC_OP_MAX, true},    {"land", UCC_OP_LAND, false}, {"lor", UCC_OP_LOR, false},
-    {"lxor", UCC_OP_LXOR, false}, {"band", UCC_OP_BAND, false}, {"bor", UCC_OP_BOR, false},
-    {"bxor", UCC_OP_BXOR, false},
+    {"sum", UCC_OP_SUM, MV2_SUM, true},     {"prod", UCC_OP_PROD, MV2_PROD, true},
+    {"min", UCC_OP_MIN, MV2_MIN, true},     {"max", UCC_OP_MAX, MV2_MAX, true},
+    {"land", UCC_OP_LAND, MV2_LAND, false}, {"lor", UCC_OP_LOR, MV2_LOR, false},
+    {"lxor", UCC_OP_LXOR, MV2_LXOR, false}, {"band", UCC_OP_BAND, MV2_BAND, false},
+    {"bor", UCC_OP_BOR, MV2_BOR, false},    {"bxor", UCC_OP_BXOR, MV2_BXOR, false},
 };
 
 /* Small enough for every type, and for a float to hold the sum of 160,000 ranks. */

@@ -4,11 +4,13 @@
 
 #include <ucc/api/ucc.h>
 
+#include "engine/kernels/kernels.h"
 #include "plan/topology.h"
 
 typedef struct mv2_datatype {
     const char *name;
     ucc_datatype_t ucc;
+    mv2_type_t core;
     uint8_t bytes;
     bool is_float;
 } mv2_datatype_t;
@@ -16,6 +18,7 @@ typedef struct mv2_datatype {
 typedef struct mv2_operator {
     const char *name;
     ucc_reduction_op_t ucc;
+    mv2_operation_t core;
     bool takes_floats;
 } mv2_operator_t;
 
@@ -29,7 +32,7 @@ enum { MV2_PERIOD = 1021 };
 /* Every rank's input is the same cycle of elements, begun at a place of its own. */
 typedef struct mv2_pattern {
     char input[MV2_PERIOD * sizeof(double)];
-    char reduced[MV2_PERIOD * sizeof(double)]; /* over all ranks; in step with rank 0's input */
+    char reduced[MV2_PERIOD * sizeof(double)]; /* in step with rank 0's input */
 } mv2_pattern_t;
 
 static inline uint64_t mv2_phase_of(mv2_rank_t rank)
@@ -37,6 +40,7 @@ static inline uint64_t mv2_phase_of(mv2_rank_t rank)
     return (uint64_t)rank * 389;
 }
 
+/* It reduces the inputs of the first `ranks` ranks. */
 void mv2_pattern_make(mv2_pattern_t *pattern, const mv2_datatype_t *type,
                       const mv2_operator_t *operation, mv2_rank_t ranks);
 

@@ -67,7 +67,8 @@ static uint64_t measure_lead(mv2_timer_t *timer)
 bool mv2_timer_open(mv2_timer_t *timer, const mv2_job_t *job, const char *layer, mv2_error_t *error)
 {
     *timer = (mv2_timer_t){0};
-    if (!mv2_contender_open(&timer->channel, job, layer, (mv2_rule_source_t){0}, error)) {
+    if (!mv2_contender_open(&timer->channel, job, layer, (mv2_rule_source_t){0}, MV2_THROUGH_UCC,
+                            error)) {
         return false;
     }
     mv2_launcher_serve(timer->channel.context, timer->channel.team);

@@ -8,7 +8,7 @@
 enum { PAGE_BYTES = 4096 };
 
 enum {
-    SENDS_TO_EACH = 1 << 0, /* the input has a block for each rank */
+    SENDS_TO_EACH = 1 << 0, /* the input has a block for each peer */
     HEARS_FROM_EACH = 1 << 1,
     ROOT_SENDS = 1 << 2, /* and no other rank */
     ROOT_HEARS = 1 << 3,
@@ -27,6 +27,12 @@ static const uint8_t shapes[MV2_COLLECTIVE_COUNT] = {
     [MV2_REDUCE_SCATTERV] = SENDS_TO_EACH,
     [MV2_SCATTER] = SENDS_TO_EACH | ROOT_SENDS,
     [MV2_SCATTERV] = SENDS_TO_EACH | ROOT_SENDS,
+    [MV2_ALLTOALLW] = SENDS_TO_EACH | HEARS_FROM_EACH,
+    [MV2_NEIGHBOR_ALLGATHER] = HEARS_FROM_EACH,
+    [MV2_NEIGHBOR_ALLGATHERV] = HEARS_FROM_EACH,
+    [MV2_NEIGHBOR_ALLTOALL] = SENDS_TO_EACH | HEARS_FROM_EACH,
+    [MV2_NEIGHBOR_ALLTOALLV] = SENDS_TO_EACH | HEARS_FROM_EACH,
+    [MV2_NEIGHBOR_ALLTOALLW] = SENDS_TO_EACH | HEARS_FROM_EACH,
 };
 
 static bool has(const mv2_exercise_t *exercise, unsigned trait)
@@ -34,10 +40,28 @@ static bool has(const mv2_exercise_t *exercise, unsigned trait)
     return shapes[exercise->collective] & trait;
 }
 
+static uint32_t peer_count(const mv2_exercise_t *exercise, mv2_rank_t ranks)
+{
+    return mv2_collectives[exercise->collective].has_graph ? MV2_RING_NEIGHBORS : ranks;
+}
+
+/* How many ranks, from 0 on, have their input in this one's reduction. */
+static mv2_rank_t contributors(const mv2_workload_t *workload)
+{
+    switch (workload->exercise.collective) {
+    case MV2_SCAN:
+        return workload->rank + 1;
+    case MV2_EXSCAN:
+        return workload->rank;
+    default:
+        return workload->ranks;
+    }
+}
+
 /* `side` is SENDS_TO_EACH for the input, and HEARS_FROM_EACH for the output. */
 static uint64_t side_bytes(const mv2_exercise_t *exercise, unsigned side, mv2_rank_t ranks)
 {
-    return exercise->block * (has(exercise, side) ? ranks : 1);
+    return exercise->block * (has(exercise, side) ? peer_count(exercise, ranks) : 1);
 }
 
 uint64_t mv2_workload_bytes(const mv2_exercise_t *exercise, mv2_rank_t ranks)
@@ -86,7 +110,7 @@ static ucc_coll_buffer_info_t uniform_side(const mv2_workload_t *workload, size_
 static ucc_coll_buffer_info_v_t varying_side(const mv2_workload_t *workload, size_t buffer)
 {
     return (ucc_coll_buffer_info_v_t){workload->buffers[buffer], workload->counts,
-                                      workload->counts + workload->ranks,
+                                      workload->counts + workload->blocks,
                                       workload->exercise.type->ucc, UCC_MEMORY_TYPE_HOST};
 }
 
@@ -96,11 +120,6 @@ static void describe_blocks(mv2_workload_t *workload)
     const bool reduces = mv2_collectives[exercise->collective].reduces;
     ucc_coll_args_t *args = &workload->args;
 
-    workload->counts = MV2_NEW(uint64_t, 2 * workload->ranks);
-    for (mv2_rank_t rank = 0; rank < workload->ranks; rank++) {
-        workload->counts[rank] = exercise->block / exercise->type->bytes;
-        workload->counts[workload->ranks + rank] = rank * workload->counts[rank];
-    }
     args->flags |= UCC_COLL_ARGS_FLAG_COUNT_64BIT | UCC_COLL_ARGS_FLAG_DISPLACEMENTS_64BIT;
     if (has(exercise, SENDS_TO_EACH) && !reduces) {
         args->src.info_v = varying_side(workload, 0);
@@ -110,14 +129,9 @@ static void describe_blocks(mv2_workload_t *workload)
     }
 }
 
-mv2_workload_t *mv2_workload_create(const mv2_exercise_t *exercise, mv2_rank_t rank,
-                                    mv2_rank_t ranks)
+static void describe_to_ucc(mv2_workload_t *workload, bool in_place)
 {
-    mv2_workload_t *workload = MV2_NEW(mv2_workload_t, 1);
-    *workload = (mv2_workload_t){.exercise = *exercise, .rank = rank, .ranks = ranks};
-    mv2_pattern_make(&workload->pattern, exercise->type, exercise->operation, ranks);
-
-    const bool in_place = place_sides(workload);
+    const mv2_exercise_t *exercise = &workload->exercise;
     const bool dst_holds_input = in_place && exercise->collective == MV2_REDUCE_SCATTER;
     workload->args = (ucc_coll_args_t){
         .mask = UCC_COLL_ARGS_FIELD_FLAGS,
@@ -133,6 +147,34 @@ mv2_workload_t *mv2_workload_create(const mv2_exercise_t *exercise, mv2_rank_t r
     };
     if (mv2_collectives[exercise->collective].varying) {
         describe_blocks(workload);
+    }
+}
+
+static uint64_t *new_counts(uint32_t blocks, uint64_t elements)
+{
+    uint64_t *counts = MV2_NEW(uint64_t, 2 * blocks);
+    for (uint32_t index = 0; index < blocks; index++) {
+        counts[index] = elements;
+        counts[blocks + index] = index * elements;
+    }
+    return counts;
+}
+
+mv2_workload_t *mv2_workload_create(const mv2_exercise_t *exercise, mv2_rank_t rank,
+                                    mv2_rank_t ranks)
+{
+    mv2_workload_t *workload = MV2_NEW(mv2_workload_t, 1);
+    *workload = (mv2_workload_t){
+        .exercise = *exercise, .rank = rank, .ranks = ranks, .blocks = peer_count(exercise, ranks)};
+    mv2_pattern_make(&workload->pattern, exercise->type, exercise->operation,
+                     contributors(workload));
+
+    const bool in_place = place_sides(workload);
+    if (mv2_collectives[exercise->collective].varying) {
+        workload->counts = new_counts(workload->blocks, exercise->block / exercise->type->bytes);
+    }
+    if (mv2_way_of(exercise->collective) == MV2_THROUGH_UCC) {
+        describe_to_ucc(workload, in_place);
     }
     return workload;
 }
@@ -169,12 +211,14 @@ void mv2_workload_rewrite(mv2_workload_t *workload)
     }
 }
 
-static bool block_is_right(const mv2_workload_t *workload, const char *block, mv2_rank_t sender)
+/* `sent` is the block's index in the sender's input, if that has several. */
+static bool block_is_right(const mv2_workload_t *workload, const char *block, mv2_rank_t sender,
+                           uint32_t sent)
 {
     const mv2_exercise_t *exercise = &workload->exercise;
     const bool reduces = mv2_collectives[exercise->collective].reduces;
     const char *cycle = reduces ? workload->pattern.reduced : workload->pattern.input;
-    const uint64_t origin = has(exercise, SENDS_TO_EACH) ? workload->rank * exercise->block : 0;
+    const uint64_t origin = has(exercise, SENDS_TO_EACH) ? sent * exercise->block : 0;
 
     for (uint64_t done = 0; done < exercise->block;) {
         const mv2_extent_t piece =
@@ -187,19 +231,29 @@ static bool block_is_right(const mv2_workload_t *workload, const char *block, mv
     return true;
 }
 
+static bool peer_block_is_right(const mv2_workload_t *workload, uint32_t index)
+{
+    const char *block = workload->output + index * workload->exercise.block;
+    if (!mv2_collectives[workload->exercise.collective].has_graph) {
+        return block_is_right(workload, block, index, workload->rank);
+    }
+    /* The rank below has sent its block for the one above, and the other way round. */
+    const mv2_rank_t step = index == 0 ? workload->ranks - 1 : 1;
+    return block_is_right(workload, block, (workload->rank + step) % workload->ranks, 1 - index);
+}
+
 bool mv2_workload_is_right(const mv2_workload_t *workload)
 {
     const mv2_exercise_t *exercise = &workload->exercise;
-    if (workload->output == NULL) {
+    if (workload->output == NULL || contributors(workload) == 0) {
         return true;
     }
     if (!has(exercise, HEARS_FROM_EACH)) {
-        return block_is_right(workload, workload->output, exercise->root);
+        return block_is_right(workload, workload->output, exercise->root, workload->rank);
     }
-    mv2_rank_t sender = 0;
-    while (sender < workload->ranks &&
-           block_is_right(workload, workload->output + sender * exercise->block, sender)) {
-        sender++;
+    uint32_t index = 0;
+    while (index < workload->blocks && peer_block_is_right(workload, index)) {
+        index++;
     }
-    return sender == workload->ranks;
+    return index == workload->blocks;
 }

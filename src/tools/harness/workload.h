@@ -1,16 +1,20 @@
-/* One rank's buffers and UCC arguments for an exercise, with new data for every call. */
+/* One rank's buffers for an exercise, with new data for every call. */
 #ifndef MV2_TOOLS_HARNESS_WORKLOAD_H
 #define MV2_TOOLS_HARNESS_WORKLOAD_H
 
 #include "tools/harness/exercise.h"
 
+/* The graph is a periodic ring: block 0 belongs to the rank below, and 1 to the one above. */
+enum { MV2_RING_NEIGHBORS = 2 };
+
 typedef struct mv2_workload {
     mv2_exercise_t exercise;
     mv2_rank_t rank, ranks;
-    ucc_coll_args_t args;
+    uint32_t blocks;      /* of a side that has one for each peer */
+    ucc_coll_args_t args; /* if UCC has the collective */
     char *buffers[2];
     char *input, *output; /* within them; NULL if this rank has none */
-    uint64_t *counts;     /* and, behind them, the displacements */
+    uint64_t *counts;     /* if the blocks may vary; behind them, the displacements */
     uint64_t turn;
     mv2_pattern_t pattern;
 } mv2_workload_t;

@@ -1,4 +1,5 @@
-/* mv2_perftest: times collectives through UCC's public API, in the manner of ucx_perftest. */
+/* mv2_perftest: times collectives on mv2 and on UCC's other layers, in the manner of ucx_perftest.
+ */
 #include <stdlib.h>
 
 #include "tools/harness/rules.h"
@@ -10,7 +11,8 @@ static const char help[] =
     "'srun --mpi=pmix' also start it.\n"
     "\n"
     "A test:\n"
-    "  -t NAME,...|all        the collectives\n"
+    "  -t NAME,...|all        the collectives. Only mv2 has the scans, alltoallw, and the\n"
+    "                         neighbourhood ones, which run on a periodic ring\n"
     "  -s BYTES               such as 512, 8K or 4MiB (default: 8): the whole vector of bcast and\n"
     "                         of the reductions, all blocks of allgatherv, otherwise one block\n"
     "  --sweep FIRST:LAST     sizes that double\n"

@@ -122,7 +122,8 @@ static void measure(driver_t *driver, const series_t *series, const mv2_exercise
 
 static bool run_series(driver_t *driver, const series_t *series, mv2_error_t *error)
 {
-    if (!mv2_contender_pool_open(&driver->pool, driver->job, &series->lineup, error)) {
+    const mv2_way_t way = mv2_way_of(series->exercises->collective);
+    if (!mv2_contender_pool_open(&driver->pool, driver->job, &series->lineup, way, error)) {
         return false;
     }
     if (driver->job->rank == 0 && driver->style->format == MV2_TABLE) {

@@ -22,6 +22,9 @@ static void print_title(const mv2_test_t *test, const mv2_exercise_t *exercise,
     if (traits->reduces) {
         printf(", %s", exercise->operation->name);
     }
+    if (traits->has_graph) {
+        fputs(", on a periodic ring", stdout);
+    }
     if (traits->rooted) {
         printf(", root %u", exercise->root);
     }

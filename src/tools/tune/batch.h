@@ -18,7 +18,7 @@ typedef struct mv2_testbed {
     /* The old rules, then the challengers. All are new in each batch, as use slows a context. */
     mv2_contender_t contenders[1 + MV2_MAX_CHALLENGERS];
     size_t opened;
-    uint64_t opening_cost; /* of the latest context */
+    uint64_t opening_cost; /* of the latest contender */
     uint64_t next_progress;
 } mv2_testbed_t;
 

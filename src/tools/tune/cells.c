@@ -4,7 +4,7 @@
 #include "select/fit.h"
 #include "tools/harness/memory.h"
 
-/* One rule serves all sizes of alltoallv, gatherv and scatterv, so they are timed at one. */
+/* One rule serves all sizes of a collective that is not `sized`, so it is timed at one. */
 static const mv2_sizes_t unsized_block = {4 * MV2_KIB, 4 * MV2_KIB};
 
 static const uint32_t radices[] = {2, 4, 8};

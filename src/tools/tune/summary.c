@@ -42,7 +42,7 @@ static void print_change(const mv2_cell_t *from, const mv2_cell_t *end)
     if (gain.measured > 0) {
         snprintf(speedup, sizeof speedup, "%.2fx", geometric_mean(gain));
     }
-    printf("%-15s  %-10s  %8s  %s -> %s\n", mv2_collectives[from->exercise.collective].name, sizes,
+    printf("%-19s  %-10s  %8s  %s -> %s\n", mv2_collectives[from->exercise.collective].name, sizes,
            speedup, mv2_choice_text(&from->before).text, mv2_choice_text(&from->after).text);
 }
 
@@ -50,7 +50,7 @@ void mv2_print_changes(const mv2_cells_t *cells)
 {
     const mv2_cell_t *last = cells->items + cells->count - 1;
     if (gain_of(cells->items, last + 1).changed > 0) {
-        printf("%-15s  %-10s  %8s  change\n", "collective", "bytes", "speed-up");
+        printf("%-19s  %-10s  %8s  change\n", "collective", "bytes", "speed-up");
     }
     for (const mv2_cell_t *from = cells->items, *end = from; from <= last; from = end) {
         while (end <= last && same_change(from, end)) {
