@@ -22,13 +22,36 @@ static const char *const type_names[MV2_TYPE_COUNT] = {
     [MV2_FLOAT_COMPLEX] = "complex float",
     [MV2_DOUBLE_COMPLEX] = "complex double",
     [MV2_LONG_DOUBLE_COMPLEX] = "complex long double",
+    [MV2_INT128] = "int128",
+    [MV2_HALF] = "half",
+    [MV2_QUAD] = "quad",
+    [MV2_HALF_COMPLEX] = "complex half",
+    [MV2_QUAD_COMPLEX] = "complex quad",
+    [MV2_INT16_INT] = "int16 and int",
+    [MV2_INT64_INT] = "int64 and int",
+    [MV2_FLOAT_INT] = "float and int",
+    [MV2_DOUBLE_INT] = "double and int",
+    [MV2_LONG_DOUBLE_INT] = "long double and int",
+    [MV2_INT32_PAIR] = "two int32",
+    [MV2_INT64_PAIR] = "two int64",
+    [MV2_FLOAT_PAIR] = "two floats",
+    [MV2_DOUBLE_PAIR] = "two doubles",
 };
 
 static const char *const operation_names[MV2_OPERATION_COUNT + 1] = {
-    [MV2_SUM] = "sum",   [MV2_PROD] = "prod",           [MV2_MAX] = "max",
-    [MV2_MIN] = "min",   [MV2_LAND] = "land",           [MV2_LOR] = "lor",
-    [MV2_LXOR] = "lxor", [MV2_BAND] = "band",           [MV2_BOR] = "bor",
-    [MV2_BXOR] = "bxor", [MV2_OPERATION_COUNT] = "avg",
+    [MV2_SUM] = "sum",
+    [MV2_PROD] = "prod",
+    [MV2_MAX] = "max",
+    [MV2_MIN] = "min",
+    [MV2_LAND] = "land",
+    [MV2_LOR] = "lor",
+    [MV2_LXOR] = "lxor",
+    [MV2_BAND] = "band",
+    [MV2_BOR] = "bor",
+    [MV2_BXOR] = "bxor",
+    [MV2_MAXLOC] = "maxloc",
+    [MV2_MINLOC] = "minloc",
+    [MV2_OPERATION_COUNT] = "avg",
 };
 
 /* Ranks that only move data may give any types of equal bytes, and a root alone is in place. */
@@ -53,10 +76,20 @@ static mv2_spelling_t spell(const mv2_call_t *call, mv2_reducer_t reducer, mv2_r
 static uint64_t private_length(const mv2_call_t *call, const mv2_blocks_t *side, mv2_rank_t from,
                                mv2_rank_t to)
 {
-    const bool flows = call->collective == MV2_ALLTOALLV ||
+    const mv2_rank_t peer = side == &call->src ? to : from;
+    if (call->graph != NULL) {
+        const mv2_edges_t *edges =
+            side == &call->src ? &call->graph->own.out : &call->graph->own.in;
+        uint64_t length = 0;
+        for (const mv2_edge_t *edge = edges->edges; edge < edges->edges + edges->count; edge++) {
+            length += edge->peer == peer ? mv2_block(side, edge->block).length : 0;
+        }
+        return length;
+    }
+    const bool flows = call->collective == MV2_ALLTOALLV || call->collective == MV2_ALLTOALLW ||
                        (call->collective == MV2_GATHERV && to == call->root) ||
                        (call->collective == MV2_SCATTERV && from == call->root);
-    return flows && from != to ? mv2_block(side, side == &call->src ? to : from).length : 0;
+    return flows && from != to ? mv2_block(side, peer).length : 0;
 }
 
 void mv2_signatures_make(const mv2_team_t *team, const mv2_request_t *request,
@@ -64,8 +97,9 @@ void mv2_signatures_make(const mv2_team_t *team, const mv2_request_t *request,
 {
     const mv2_member_list_t *members = team->members;
     const mv2_call_t call = mv2_team_call(team, request);
-    const mv2_spelling_t spelling = spell(&call, reducer, members->size);
+    mv2_spelling_t spelling = spell(&call, reducer, members->size);
 
+    spelling.in_place &= !mv2_in_place_may_differ(request);
     for (mv2_rank_t rank = 0; rank < members->size; rank++) {
         signatures[rank] =
             (mv2_call_signature_t){spelling, private_length(&call, &call.src, members->rank, rank)};
