@@ -66,9 +66,10 @@ BATCH
     expect 3 '^  (scan|neighbor_alltoallw?) +\w+ +10 '
     expect 3 ',ok,.*,mv2,'
     expect 3 ',declined,.*,ucp,'
-    job_passes 2 UCC_TL_MV2_REPORT=y UCC_TL_MV2_TUNE=exscan:0 "$perftest" -t bcast,scan,exscan "${briefly[@]}"
-    expect 3 '^mv2: report on 2 ranks'
-    expect 2 ',ok,'
+    job_passes 2 UCC_TL_MV2_REPORT=y "$perftest" -t bcast "${briefly[@]}"
+    expect 2 '^mv2: report on 2 ranks'
+    job_passes 2 UCC_TL_MV2_TUNE=exscan:0 "$perftest" -t scan,exscan "${briefly[@]}"
+    expect 1 ',ok,,scan,'
     expect 1 ',declined,,exscan,'
 }
 

@@ -183,6 +183,8 @@ static bool spares_other_calls(const mv2_rules_t *rules, const mv2_topology_t *t
                                const mv2_cell_t *cell)
 {
     const mv2_collective_traits_t *traits = &mv2_collectives[cell->exercise.collective];
+    const bool rules_see_in_place =
+        traits->has_in_place && !traits->rooted && !mv2_is_scan(cell->exercise.collective);
     mv2_topology_t *twin = mv2_topology_placed(
         topology->size, topology->max_ppn, topology->blocked ? MV2_PLACE_BLOCK : MV2_PLACE_CYCLIC);
     mv2_exercise_t in_place = cell->exercise;
@@ -191,9 +193,8 @@ static bool spares_other_calls(const mv2_rules_t *rules, const mv2_topology_t *t
     twin->crowded = topology->crowded;
     assert_true(meets_new_rule(rules, twin, &cell->exercise));
     twin->crowded = !topology->crowded;
-    const bool spared =
-        !meets_new_rule(rules, twin, &cell->exercise) &&
-        (!traits->has_in_place || traits->rooted || !meets_new_rule(rules, topology, &in_place));
+    const bool spared = !meets_new_rule(rules, twin, &cell->exercise) &&
+                        (!rules_see_in_place || !meets_new_rule(rules, topology, &in_place));
     free(twin);
     return spared;
 }
