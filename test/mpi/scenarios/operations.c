@@ -9,7 +9,9 @@ static const uint64_t GAP = UINT64_C(0xa5a5a5a5a5a5a5a5);
 
 /* An element is `words` words. All distances are in words too. */
 typedef struct arrangement {
-    int words, first, step, extent;
+    int words;
+    long first;
+    int step, extent;
     MPI_Datatype type;
 } arrangement_t;
 
@@ -46,7 +48,8 @@ static arrangement_t spell(int which, int words, int count)
 
 static uint64_t *word_of(const void *origin, long element, long word)
 {
-    return (uint64_t *)origin + current.first + element * current.extent + word * current.step;
+    const long index = current.first + element * current.extent + word * current.step;
+    return (uint64_t *)((uintptr_t)origin + (uintptr_t)index * sizeof(uint64_t));
 }
 
 static void check_arguments(const void *in, const void *inout, MPI_Datatype type)
@@ -143,12 +146,12 @@ static words_t make_input(int count)
 }
 
 /* Checks `count` elements of the result, from its `first` on, and makes gaps of them. */
-static void take_result(words_t output, int first, int count, bool commutes)
+static void take_result(words_t output, int first, int count, int owners, bool commutes)
 {
     for (int i = 0; i < count; i++) {
         for (int word = 0; word < current.words; word += 2) {
             uint64_t a = !commutes, b = 0;
-            for (int owner = ranks - 1; owner >= 0; owner--) {
+            for (int owner = owners - 1; owner >= 0; owner--) {
                 const uint64_t x = operand(owner, first + i, word);
                 const uint64_t y = operand(owner, first + i, word + 1);
                 if (commutes) {
@@ -178,12 +181,21 @@ static void expect_gaps_and_free(words_t words)
     free(words.start);
 }
 
-typedef enum form { BLOCKING, OVERWRITING, ROOTED, SCATTERING, PENDING, FORMS } form_t;
+typedef enum form {
+    BLOCKING,
+    OVERWRITING,
+    ROOTED,
+    SCATTERING,
+    SCANNING,
+    PENDING,
+    RESTARTED,
+    FORMS
+} form_t;
 
 static void reduce_spelt(int spelling, int words, int count, form_t form, bool commutes)
 {
     const int total = form == SCATTERING ? count * ranks : count, root = spelling % ranks;
-    MPI_Request request;
+    MPI_Request request = MPI_REQUEST_NULL;
     MPI_Op op;
 
     current = spell(spelling + rank, words, total);
@@ -199,20 +211,33 @@ static void reduce_spelt(int spelling, int words, int count, form_t form, bool c
         MPI_Reduce(input.origin, output.origin, count, type, op, root, MPI_COMM_WORLD);
     } else if (form == SCATTERING) {
         MPI_Reduce_scatter_block(input.origin, output.origin, count, type, op, MPI_COMM_WORLD);
+    } else if (form == SCANNING) {
+        MPI_Scan(input.origin, output.origin, count, type, op, MPI_COMM_WORLD);
+    } else if (form == RESTARTED) {
+        MPI_Allreduce_init(input.origin, output.origin, count, type, op, MPI_COMM_WORLD,
+                           MPI_INFO_NULL, &request);
     } else if (form == PENDING) {
         MPI_Iallreduce(input.origin, output.origin, count, type, op, MPI_COMM_WORLD, &request);
     } else {
         MPI_Allreduce(form == OVERWRITING ? MPI_IN_PLACE : input.origin, output.origin, count, type,
                       op, MPI_COMM_WORLD);
     }
-    expect_served();
     MPI_Op_free(&op);
     MPI_Type_free(&type);
-    if (form == PENDING) {
+    if (form == RESTARTED) {
+        MPI_Start(&request);
+    }
+    expect_served();
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (form == RESTARTED) {
+        take_result(output, 0, count, ranks, commutes);
+        MPI_Start(&request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Request_free(&request);
     }
     take_result(output, form == SCATTERING ? rank * count : 0,
-                form == ROOTED && rank != root ? 0 : count, commutes);
+                form == ROOTED && rank != root ? 0 : count, form == SCANNING ? rank + 1 : ranks,
+                commutes);
     expect_gaps_and_free(output);
     if (form != OVERWRITING) {
         free(input.start);
@@ -232,6 +257,27 @@ static void derived_operands(void)
                          (form_t)(turn / 2 % FORMS), turn % 2);
         }
     }
+}
+
+static void absolute_addresses(void)
+{
+    static uint64_t words[3];
+    const MPI_Aint places[] = {(MPI_Aint)&words[0], (MPI_Aint)&words[2]};
+    MPI_Op op;
+
+    caller = pthread_self();
+    current = (arrangement_t){2, places[0] / (MPI_Aint)sizeof *words, 2, 3, NULL};
+    NEW_TYPE(current.type, create_hindexed_block, 2, 1, places, MPI_UINT64_T);
+    words[0] = operand(rank, 0, 0);
+    words[2] = operand(rank, 0, 1);
+    MPI_Op_create(compose, false, &op);
+    witness_begin();
+    MPI_Allreduce(MPI_IN_PLACE, MPI_BOTTOM, 1, current.type, op, MPI_COMM_WORLD);
+    expect_served();
+    take_result((words_t){.origin = MPI_BOTTOM}, 0, 1, ranks, false);
+    expect_int("the gap", (long)words[1], 0);
+    MPI_Op_free(&op);
+    MPI_Type_free(&current.type);
 }
 
 static void use_complex_numbers_as_words(void)
@@ -258,7 +304,7 @@ static void operation_handle_comes_again(void)
         MPI_Allreduce(input.origin, output.origin, COUNT, current.type, op, MPI_COMM_WORLD);
         expect_served();
         MPI_Op_free(&op);
-        take_result(output, 0, COUNT, commutes);
+        take_result(output, 0, COUNT, ranks, commutes);
     }
 #ifndef __SANITIZE_ADDRESS__
     expect_int("whether a handle has come again", reused > 0, true);
@@ -291,7 +337,7 @@ static void function_makes_progress(void)
     MPI_Allreduce(input.origin, outputs[CALLS].origin, COUNT, current.type, op, MPI_COMM_WORLD);
     MPI_Waitall(CALLS, requests, MPI_STATUSES_IGNORE);
     for (int i = 0; i <= CALLS; i++) {
-        take_result(outputs[i], 0, COUNT, true);
+        take_result(outputs[i], 0, COUNT, ranks, true);
         expect_gaps_and_free(outputs[i]);
     }
     MPI_Op_free(&op);
@@ -300,6 +346,7 @@ static void function_makes_progress(void)
 
 const scenario_t operation_scenarios[] = {
     SCENARIO(derived_operands),
+    SCENARIO(absolute_addresses),
     SCENARIO(operation_handle_comes_again),
     SCENARIO(function_makes_progress),
     {0},
