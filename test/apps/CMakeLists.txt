@@ -1,4 +1,4 @@
-foreach(program hpcc lammps mpi4py)
+foreach(program hpcc lammps mpi4py mpi4py_fft qe)
   foreach(layout 4 2+2)
     set(name full.apps.${program}.${layout})
     add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${program}.sh ${layout})

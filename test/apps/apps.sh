@@ -20,6 +20,13 @@ app_passes() {
         env LD_PRELOAD="$MV2_PREFIX/lib/libmpi.so.40" "${@:2}"
 }
 
+# without_mv2 COMMAND...: the command takes, last, variables for app_passes.
+without_mv2() {
+    rm -f "$report"
+    "$@" OMPI_MCA_coll_mv2_enable=0
+    [[ ! -e $report ]] || fail 'mv2 took part in the run that is meant to be without it'
+}
+
 # served COLLECTIVE...: by the report, mv2 served calls of each.
 served() {
     [[ -f $report ]] || fail 'mv2 wrote no report'
@@ -37,4 +44,8 @@ declined_only() {
     echo 'mv2 declined:'
     cat "$work/declined"
     ! grep -vE "$1" "$work/declined" || fail 'mv2 should have served those'
+}
+
+declined_nothing() {
+    declined_only '^$'
 }

@@ -8,7 +8,7 @@ need hpcc
 cp "$inputs/hpccinf.txt" .
 app_passes "$1" hpcc
 served allgather allreduce alltoall barrier bcast gather reduce
-declined_only 'its operation is|one rank'
+declined_nothing
 
 cat hpccoutf.txt >>"$log"
 expect 1 '^Success=1$'

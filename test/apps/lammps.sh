@@ -17,11 +17,10 @@ simulate() {
 }
 
 layout=$1 figures='^ +[0-9]+( +-?[0-9.]+e[-+][0-9]+){6} *$'
-simulate plain OMPI_MCA_coll_mv2_enable=0
-[[ ! -e $report ]] || fail 'mv2 took part in the run that is meant to be without it'
+without_mv2 simulate plain
 simulate mv2
 served allreduce barrier bcast
-declined_only 'its operation is|no algorithm|one rank'
+declined_nothing
 
 # Sums taken in another order differ in their last bits, and the motion amplifies that.
 paste plain mv2 | awk '

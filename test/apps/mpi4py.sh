@@ -14,6 +14,7 @@ need "$python"
 app_passes "$1" "$python" -B "$main" --no-builddir -i 'test_(cco_|comm|msgzero|msgspec|session)'
 expect $(($1)) '^OK'
 grep -E -m 2 '^(Ran |OK)' "$log"
-served allgather allgatherv allreduce alltoall alltoallv barrier bcast gather gatherv reduce \
-    reduce_scatter reduce_scatterv scatter scatterv
-declined_only 'its operation is|no algorithm|one rank|persistent|inter-communicator|no kernel'
+served allgather allgatherv allreduce alltoall alltoallv alltoallw barrier bcast exscan gather \
+    gatherv neighbor_all{gather,gatherv,toall,toallv,toallw} reduce reduce_scatter reduce_scatterv \
+    scan scatter scatterv
+declined_only ' it is on an inter-communicator$'

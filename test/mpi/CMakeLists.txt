@@ -14,8 +14,8 @@ endmacro()
 foreach(program abi bcasts communicators footprint mishaps mixed random sessions spawn)
   mv2_mpi_program(${program} ${program}.c)
 endforeach()
-set(sources main scenario calls creation datatypes declined devices mismatches numbers repeats
-    operations reductions requests services threads)
+set(sources main scenario arguments calls creation datatypes declined devices memory mismatches
+    neighbors numbers operations persistent reductions repeats requests services threads)
 list(TRANSFORM sources REPLACE ".+" "scenarios/\\0.c")
 mv2_mpi_program(scenarios ${sources})
 target_link_libraries(mpi_scenarios PRIVATE mv2_heap)
@@ -109,6 +109,10 @@ mv2_random_test(mpi.random no_cma 3 50 ${large})
 mv2_random_test(mpi.random stampede 5 50 ${large})
 mv2_random_test(full.mpi.random checked 3 300 ${medium})
 
+# The random test's own expectations, against plain Open MPI less what that gets wrong.
+mv2_mpi_job(full.mpi.random.plain.4 4 MV2_WAY=none OMPI_MCA_coll=^tuned,han OMPI_MCA_op=^avx ${random}
+            1 300 4096)
+
 mv2_random_test(mpi.device shm 3 80 ${medium})
 foreach(layout 2 5 1+3+2)
   mv2_random_test(full.mpi.device shm ${layout} 500 ${large})
@@ -122,12 +126,19 @@ endforeach()
 mv2_random_test(full.mpi.threads checked 3 100 ${medium} 3)
 
 # The mock GPU stays once it is installed, so it comes last.
-set(groups calls creation datatypes declined numbers operations reductions repeats requests services
-    devices)
+set(groups calls creation datatypes declined neighbors numbers operations persistent reductions
+    repeats requests services devices)
 mv2_scenario_test(mpi.scenarios shm 3 calls repeats devices)
 mv2_scenario_test(mpi.scenarios ucx 3 calls datatypes)
 mv2_scenario_test(mpi.reductions shm 3 operations reductions)
 mv2_scenario_test(mpi.reductions ucx 2 operations locations)
+mv2_scenario_test(mpi.persistent shm 3 persistent neighbors)
+mv2_scenario_test(mpi.memory shm 3 memory)
+foreach(case shm.2 shm.8 ucx.4 shm.2+2)
+  string(REPLACE . ";" words ${case})
+  mv2_scenario_test(full.mpi.memory ${words} memory)
+endforeach()
+mv2_mpi_script(mpi.arguments.2 arguments.sh ${scenarios} 2)
 mv2_scenario_test(mpi.waiters shm 3 threads)
 mv2_scenario_test(full.mpi.waiters shm 2+2 threads)
 mv2_mismatch_test(mpi.mismatches ucx 3)
@@ -224,10 +235,11 @@ mv2_mpi_job(mpi.ucc_example 3 $<TARGET_FILE:ucc_allreduce>)
 set_tests_properties(mpi.ucc_example PROPERTIES PASS_REGULAR_EXPRESSION "rank 2: .* add up to 3")
 mv2_mpi_script(mpi.setup setup.sh ${PROJECT_SOURCE_DIR}/packaging/make-env.sh)
 
-foreach(case check_ends_the_job check_returns_errors truncation_ends_the_job)
+foreach(case check_ends_the_job check_returns_errors check_names_each_call truncation_ends_the_job)
   mv2_mpi_script(mpi.mishaps.${case} mishaps.sh ${case} ${mishaps})
 endforeach()
-foreach(case absent_rank_is_named absent_rank_across_nodes node_cut_off other_failures_do_not_count)
+foreach(case absent_rank_is_named absent_rank_across_nodes node_cut_off other_failures_do_not_count
+             watchdog_names_each_call)
   mv2_mpi_script(full.mpi.mishaps.${case} mishaps.sh ${case} ${mishaps})
 endforeach()
 
@@ -244,7 +256,8 @@ foreach(case shm.2 shm.5 ucx.4 no_cma.3 checked.4 shm.2+2 shm.1+3+2)
   mv2_mixed_test(full.mpi.mixed ${words} 10)
 endforeach()
 
-foreach(case served declined declined_by_settings declined_under_han declined_across_jobs)
+foreach(case served nothing_declined each_start_counts declined declined_by_settings
+             declined_under_han declined_across_jobs)
   mv2_mpi_script(mpi.report.${case} report.sh ${case} ${PROJECT_BINARY_DIR})
 endforeach()
 

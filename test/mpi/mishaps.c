@@ -1,7 +1,9 @@
 /* Programs that go wrong by their own fault, or by their settings.
- * Usage: mishaps NAME. Each prints who served its sums, and checks them. */
+ * Usage: mishaps NAME [COLLECTIVE]. Each prints who served its sums, and checks them. */
 #include "base/numbers.h"
 #include "mpi/check.h"
+#include "mpi/collective.h"
+#include "mpi/graph.h"
 #include "mpi/sum.h"
 
 #include <stdio.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 static int rank;
+static const char *chosen = "";
 
 static void nothing(void)
 {
@@ -86,6 +89,83 @@ static void truncation(void)
     MPI_Bcast(data, rank == 0 ? 100 : 50, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
+enum { MOST = 5 };
+
+/* On a ring of all ranks, with blocks of so many ints. */
+static arguments_t arguments_of(collective_t collective, MPI_Comm ring, int count)
+{
+    static int sent[MAX_BLOCKS * MOST], received[MAX_BLOCKS * MOST];
+    side_t side = {sent, MPI_INT};
+
+    for (int i = 0; i < MAX_BLOCKS; i++) {
+        side.counts[i] = count;
+        side.types[i] = MPI_INT;
+        side.offsets[i] = (MPI_Aint)sizeof(int) * i * count;
+        side.displacements[i] =
+            collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
+    }
+    arguments_t arguments = {side, side, MPI_SUM, .comm = ring};
+    arguments.receive.address = received;
+    return arguments;
+}
+
+static int run_persistent(collective_t collective, const arguments_t *arguments)
+{
+    MPI_Request request;
+
+    if (collective_init(collective, arguments, &request) != MPI_SUCCESS ||
+        MPI_Start(&request) != MPI_SUCCESS) {
+        fail("%s_init did not start", collective_name(collective));
+    }
+    return MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+/* On 2 ranks. Rank 1 makes the chosen call, which may end in "_init", and rank 0 never does. */
+static void first_rank_absent(void)
+{
+    MPI_Comm ring = graph_ring(MPI_COMM_WORLD).comm;
+    const size_t length = strlen(chosen) - (strstr(chosen, "_init") != NULL ? strlen("_init") : 0);
+
+    if (rank == 0) {
+        MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    for (collective_t collective = 0; collective < COLLECTIVES; collective++) {
+        const arguments_t arguments = arguments_of(collective, ring, 4);
+        const char *name = collective_name(collective);
+        if (strlen(name) == length && strncmp(name, chosen, length) == 0) {
+            chosen[length] != '\0' ? run_persistent(collective, &arguments)
+                                   : collective_call(collective, &arguments, NULL);
+        }
+    }
+    fail("'%s' is no collective, or has ended", chosen);
+}
+
+static void expect_not_the_same(collective_t collective, int error)
+{
+    int class;
+
+    MPI_Error_class(error, &class);
+    if (class != MPI_ERR_NOT_SAME) {
+        fail("%s gave the error class %d", collective_name(collective), class);
+    }
+}
+
+/* Rank 1 has longer blocks in each call that UCC lacks, and at last makes another call. */
+static void odd_rank_with_errors_returned(void)
+{
+    MPI_Comm ring = graph_ring(MPI_COMM_WORLD).comm;
+
+    MPI_Comm_set_errhandler(ring, MPI_ERRORS_RETURN);
+    for (collective_t collective = ALLTOALLW; collective < COLLECTIVES; collective++) {
+        const arguments_t arguments = arguments_of(collective, ring, rank == 1 ? MOST : 4);
+        expect_not_the_same(collective, collective_call(collective, &arguments, NULL));
+        expect_not_the_same(collective, run_persistent(collective, &arguments));
+    }
+    const arguments_t arguments = arguments_of(SCAN, ring, 4);
+    expect_not_the_same(SCAN, collective_call(rank == 1 ? EXSCAN : SCAN, &arguments, NULL));
+    sum_ranks(ring, "ring");
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -97,13 +177,16 @@ static const struct {
     {"two_roots", two_roots},
     {"two_roots_with_errors_returned", two_roots_with_errors_returned},
     {"truncation", truncation},
+    {"first_rank_absent", first_rank_absent},
+    {"odd_rank_with_errors_returned", odd_rank_with_errors_returned},
 };
 
 int main(int argc, char **argv)
 {
-    const char *name = argc == 2 ? argv[1] : "";
+    const char *name = argc > 1 ? argv[1] : "";
     size_t index = 0;
 
+    chosen = argc > 2 ? argv[2] : chosen;
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     while (strcmp(name, mishaps[index].name) != 0) {

@@ -7,7 +7,9 @@ source "$(dirname "$0")/jobs.sh"
 program=$2
 impatient=(UCC_TL_MV2_WATCHDOG=1s UCC_TL_MV2_WATCHDOG_ABORT=y)
 
-aborted='mv2: gather failed: it has not moved for [0-9.]+ s, and UCC_TL_MV2_WATCHDOG_ABORT is set'
+stalled='failed: it has not moved for [0-9.]+ s, and UCC_TL_MV2_WATCHDOG_ABORT is set'
+aborted="mv2: gather $stalled"
+beyond_ucc=(alltoallw scan exscan neighbor_all{gather,gatherv,toall,toallv,toallw})
 # Under MPI_ERRORS_ARE_FATAL, the job's status is Open MPI's error code.
 err_truncate=15 err_not_same=40
 
@@ -28,6 +30,24 @@ absent_rank_across_nodes() {
     job_fails 1 "$aborted" 1+1 "${impatient[@]}" "$program" sleeping_rank
     expect_report_on_gather
     expect 1 '^mv2:   awaited over UCX: rank 1 \(pid [0-9]+ on node2\)$'
+}
+
+watchdog_names_each_call() {
+    for call in "${beyond_ucc[@]}" scan_init; do
+        job_fails 1 "mv2: ${call%_init} $stalled" 2 "${impatient[@]}" "$program" first_rank_absent "$call"
+        expect 1 "^mv2:   the call: ${call%_init}( of 16 bytes)?, by [a-z_]+$"
+        expect 1 '^mv2:   in this call: rank 1$'
+        expect 1 '^mv2:   not arrived(, and waiting outside mv2)?: rank 0 \(pid [0-9]+ on .+\)$'
+    done
+}
+
+check_names_each_call() {
+    job_passes 3 UCC_TL_MV2_CHECK=y "$program" odd_rank_with_errors_returned
+    for call in "${beyond_ucc[@]}"; do
+        expect + "^mv2: check: .*rank 1 .*[ :]${call}[ ,:]"
+    done
+    expect + '^mv2: check: .* rank 1 .* differs in collective: exscan of 16 bytes .* but scan of 16 bytes '
+    expect 3 '^ring: mv2$'
 }
 
 check_ends_the_job() {

@@ -24,24 +24,29 @@ served() {
     rows_are <<<'served 5 bcast'
 }
 
+# Each of the 22 in each form, on any communicator and with any datatype and operation.
+nothing_declined() {
+    job_passes 3 "$report" "$programs/mpi_random" 7 150 4096
+    read_report
+    expect 0 '^declined'
+    expect 22 '^served [1-9]'
+    for collective in alltoallw scan exscan neighbor_all{gather,gatherv,toall,toallv,toallw}; do
+        expect 1 "^served [0-9]+ $collective$"
+    done
+}
+
+each_start_counts() {
+    job_passes 3 "$report" "$programs/mpi_scenarios" root_runs_ahead
+    read_report
+    rows_are <<<$'served 600 bcast\nserved 300 scan'
+}
+
 declined() {
     job_passes 3 "$report" "$programs/mpi_scenarios" declined allreduce_during_idup
     read_report
-    while read -r row; do
-        expect 1 "^declined $row$"
-    done <<'ROWS'
-2 scan: mv2 has no algorithm for it
-1 exscan: mv2 has no algorithm for it
-1 alltoallw: mv2 has no algorithm for it
-2 neighbor_allgather: mv2 has no algorithm for it
-1 neighbor_allgatherv: mv2 has no algorithm for it
-1 neighbor_alltoall: mv2 has no algorithm for it
-1 neighbor_alltoallv: mv2 has no algorithm for it
-1 neighbor_alltoallw: mv2 has no algorithm for it
-1 allgather: it is persistent
-2 alltoall: it is on an inter-communicator
-3 scatter: its team has one rank
-ROWS
+    expect 1 '^declined 3 alltoall: it is on an inter-communicator$'
+    expect 1 '^declined 3 alltoallw: it is on an inter-communicator$'
+    expect "$(grep -c 'it is on an inter-communicator$' "$log")" '^declined'
 }
 
 declined_by_settings() {

@@ -10,13 +10,15 @@ static const struct {
     const char *name;
     const scenario_t *scenarios;
 } groups[] = {
-    {"calls", call_scenarios},           {"creation", creation_scenarios},
-    {"datatypes", datatype_scenarios},   {"declined", declined_scenarios},
-    {"devices", device_scenarios},       {"mismatches", mismatch_scenarios},
-    {"numbers", number_scenarios},       {"repeats", repeat_scenarios},
+    {"arguments", argument_scenarios},   {"calls", call_scenarios},
+    {"creation", creation_scenarios},    {"datatypes", datatype_scenarios},
+    {"declined", declined_scenarios},    {"devices", device_scenarios},
+    {"memory", memory_scenarios},        {"mismatches", mismatch_scenarios},
+    {"neighbors", neighbor_scenarios},   {"numbers", number_scenarios},
+    {"operations", operation_scenarios}, {"persistent", persistent_scenarios},
+    {"reductions", reduction_scenarios}, {"repeats", repeat_scenarios},
     {"requests", request_scenarios},     {"services", service_scenarios},
-    {"threads", thread_scenarios},       {"operations", operation_scenarios},
-    {"reductions", reduction_scenarios},
+    {"threads", thread_scenarios},
 };
 
 static void run(const char *name)

@@ -9,7 +9,7 @@ enum { UNTOUCHED = -7, SLACK = 64 };
 typedef struct {
     collective_t collective;
     int count, odd_count; /* Rank 1 has the latter, and rank 0 is the root. */
-    bool nonblocking;
+    form_t form;
 } mismatch_t;
 
 static int handled;
@@ -21,7 +21,7 @@ static void count_error(MPI_Comm *comm, int *error, ...)
     handled++;
 }
 
-static side_t side_of(int count, size_t capacity, int value)
+static side_t side_of(collective_t collective, int count, size_t capacity, int value)
 {
     int *data = allocate(capacity, sizeof *data);
     side_t side = {.address = data, .type = MPI_INT};
@@ -29,28 +29,24 @@ static side_t side_of(int count, size_t capacity, int value)
     for (size_t i = 0; i < capacity; i++) {
         data[i] = value;
     }
-    for (int i = 0; i < ranks; i++) {
+    for (int i = 0; i < MAX_BLOCKS; i++) {
         side.counts[i] = count;
-        side.displacements[i] = i * count;
+        side.types[i] = MPI_INT;
+        side.offsets[i] = (MPI_Aint)sizeof(int) * i * count;
+        side.displacements[i] =
+            collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
     }
     return side;
 }
 
-static int error_class_of(const mismatch_t *mismatch, const arguments_t *arguments)
+/* The ints of this rank's result. */
+static size_t result_count(collective_t collective, int count)
 {
-    MPI_Request request;
-    int class;
+    const int blocks = collective_has(collective, NEIGHBORS)  ? 2
+                       : collective_has(collective, COLLECTS) ? ranks
+                                                              : collective != EXSCAN || rank > 0;
 
-    witness_begin_on(arguments->comm);
-    int error =
-        collective_call(mismatch->collective, arguments, mismatch->nonblocking ? &request : NULL);
-    expect_served();
-    if (mismatch->nonblocking) {
-        expect_int("the error from starting the call", error, MPI_SUCCESS);
-        error = MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }
-    MPI_Error_class(error, &class);
-    return class;
+    return (size_t)count * (size_t)blocks;
 }
 
 /* A rank that only sends cannot know. The first whose result needs the odd block must. */
@@ -59,8 +55,9 @@ static void check_error(const mismatch_t *mismatch, int class)
     const bool must_know = rank == (collective_has(mismatch->collective, TO_ROOT) ? 0 : 1);
 
     if (class != MPI_ERR_TRUNCATE && (must_know || class != MPI_SUCCESS)) {
-        fail("%s%s of %d ints against %d gave the error class %d", mismatch->nonblocking ? "i" : "",
-             collective_name(mismatch->collective), mismatch->count, mismatch->odd_count, class);
+        fail("%s in form %d of %d ints against %d gave the error class %d",
+             collective_name(mismatch->collective), mismatch->form, mismatch->count,
+             mismatch->odd_count, class);
     }
     expect_int("the number of calls of the error handler", handled, class != MPI_SUCCESS);
 }
@@ -70,14 +67,15 @@ static void run(mismatch_t mismatch)
     const collective_t collective = mismatch.collective;
     const int count = rank == 1 ? mismatch.odd_count : mismatch.count;
     const size_t capacity = (size_t)(mismatch.count + mismatch.odd_count) * (size_t)ranks + SLACK;
-    const size_t own = (size_t)count * (collective_has(collective, COLLECTS) ? (size_t)ranks : 1);
+    const size_t own = result_count(collective, count);
     const bool receives = rank == 0 || !collective_has(collective, TO_ROOT);
-    arguments_t arguments = {.send = side_of(count, capacity, 1),
-                             .receive = side_of(count, capacity, UNTOUCHED),
+    arguments_t arguments = {.send = side_of(collective, count, capacity, 1),
+                             .receive = side_of(collective, count, capacity, UNTOUCHED),
                              .op = MPI_MAX,
-                             .comm = duplicate(MPI_COMM_WORLD)};
+                             .comm = duplicate(comm_for(collective))};
     int *result = arguments.receive.address;
     MPI_Errhandler handler;
+    int class;
 
     for (int i = 0; collective == BCAST && rank == 0 && i < count; i++) {
         result[i] = 1;
@@ -86,7 +84,7 @@ static void run(mismatch_t mismatch)
     MPI_Comm_set_errhandler(arguments.comm, handler);
     MPI_Errhandler_free(&handler);
     handled = 0;
-    const int class = error_class_of(&mismatch, &arguments);
+    MPI_Error_class(run_in_form(collective, &arguments, mismatch.form, true), &class);
     check_error(&mismatch, class);
     for (size_t i = class == MPI_SUCCESS ? 0 : own; receives && i < capacity; i++) {
         if (result[i] != (i < own ? 1 : UNTOUCHED)) {
@@ -119,15 +117,15 @@ static void truncated_bcast(void)
 
 static void both_ways(collective_t collective, int one_count, int other_count)
 {
-    for (int turn = 0; turn < 4; turn++) {
-        run((mismatch_t){collective, turn < 2 ? one_count : other_count,
-                         turn < 2 ? other_count : one_count, turn % 2 != 0});
+    for (form_t form = 0; form < FORMS; form++) {
+        run((mismatch_t){collective, one_count, other_count, form});
+        run((mismatch_t){collective, other_count, one_count, form});
     }
 }
 
 static void short_mismatches(void)
 {
-    for (collective_t collective = BCAST; collective < ALLTOALLW; collective++) {
+    for (collective_t collective = BCAST; collective < COLLECTIVES; collective++) {
         both_ways(collective, 12, 10);
     }
 }
@@ -135,7 +133,8 @@ static void short_mismatches(void)
 static void long_mismatches(void)
 {
     static const collective_t collectives[] = {BCAST,     GATHER,   SCATTERV,
-                                               ALLGATHER, ALLTOALL, ALLREDUCE};
+                                               ALLGATHER, ALLTOALL, ALLREDUCE,
+                                               ALLTOALLW, SCAN,     NEIGHBOR_ALLTOALL};
 
     for (size_t i = 0; i < MV2_COUNT_OF(collectives); i++) {
         both_ways(collectives[i], 100000, 90000);

@@ -1,7 +1,9 @@
 /* Blocking calls that repeat, or nearly do. mv2 starts the former from the task of the last one. */
 #include "mpi/scenarios/scenario.h"
+#include "mpi/traffic.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Drawn from so few values that most calls differ from a recent one in one argument or none. */
 static void near_repeats(void)
@@ -30,6 +32,84 @@ static void near_repeats(void)
         }
     }
     MPI_Comm_free(&comms[1]);
+}
+
+enum { MOST = 40, MAX_STRIDE = 2, PLACES = MAX_RANKS * MOST * MAX_STRIDE };
+
+/* Of ints, `stride` apart. Returns the number of blocks. */
+static int lay_out(side_t *side, const call_t *call, bool is_sent, int stride)
+{
+    const links_t links = is_sent ? traffic_out(call) : traffic_in(call);
+    const bool many = collective_has(call->collective, is_sent ? SPLITS : COLLECTS);
+    int place = 0;
+
+    for (int i = 0; i < (many ? links.count : 1); i++) {
+        const link_t link = links.at[i];
+        side->counts[i] = traffic_signature(call, is_sent ? rank : link.peer, link.block).count;
+        side->types[i] = side->type;
+        side->offsets[i] = (MPI_Aint)sizeof(int) * place * stride;
+        side->displacements[i] =
+            collective_has(call->collective, TYPED) ? (int)side->offsets[i] : place;
+        place += side->counts[i];
+    }
+    return many ? links.count : 1;
+}
+
+static void spread(int *buffer, const side_t *side, int block, int stride, char *packed)
+{
+    int *at = buffer + side->offsets[block] / (MPI_Aint)sizeof(int);
+
+    for (long i = 0; packed != NULL && i < side->counts[block]; i++) {
+        memcpy(&at[i * stride], packed + i * (long)sizeof(int), sizeof(int));
+    }
+    free(packed);
+}
+
+static void exchange_in_the_same_buffers(call_t call, int stride)
+{
+    static int sent[PLACES], received[PLACES], expected[PLACES];
+    static arguments_t arguments;
+    MPI_Datatype type = stride == 1 ? MPI_INT : spaced_int(stride);
+    char *blocks[MAX_BLOCKS];
+
+    call.rank = rank;
+    call.ranks = ranks;
+    arguments = (arguments_t){{sent, type}, {received, type}, .comm = call.comm};
+    for (int block = lay_out(&arguments.send, &call, true, stride); block-- > 0;) {
+        spread(sent, &arguments.send, block, stride, traffic_block(&call, rank, block));
+    }
+    traffic_receive(&call, blocks);
+    for (int block = lay_out(&arguments.receive, &call, false, stride); block-- > 0;) {
+        spread(expected, &arguments.receive, block, stride, blocks[block]); /* The root is 0. */
+    }
+    run_in_form(call.collective, &arguments, BLOCKING, !traffic_is_empty(&call));
+    for (int i = 0; i < PLACES; i++) {
+        expect_int(collective_name(call.collective), received[i], expected[i]);
+    }
+    if (stride != 1) {
+        MPI_Type_free(&type);
+    }
+}
+
+/* Every address is that of the last call, and only what the arrays hold is new. */
+static void counts_change_at_every_call(void)
+{
+    static const collective_t collectives[] = {GATHERV,
+                                               SCATTERV,
+                                               ALLGATHERV,
+                                               ALLTOALLV,
+                                               ALLTOALLW,
+                                               NEIGHBOR_ALLGATHERV,
+                                               NEIGHBOR_ALLTOALLV,
+                                               NEIGHBOR_ALLTOALLW};
+
+    for (size_t i = 0; i < MV2_COUNT_OF(collectives); i++) {
+        for (int turn = 0; turn < 200; turn++) {
+            exchange_in_the_same_buffers(
+                on_ints(collectives[i], MPI_COMM_WORLD, turn < 100 ? 2 : MOST),
+                1 + turn / 25 % MAX_STRIDE);
+        }
+    }
 }
 
 static void handle_used_again(void)
@@ -100,6 +180,7 @@ static void send_moves_between_short_calls(void)
 
 const scenario_t repeat_scenarios[] = {
     SCENARIO(near_repeats),
+    SCENARIO(counts_change_at_every_call),
     SCENARIO(handle_used_again),
     SCENARIO(result_on_its_input),
     SCENARIO(send_moves_between_short_calls),

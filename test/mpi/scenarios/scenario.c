@@ -43,6 +43,33 @@ void expect_all_served(MPI_Comm comm)
     }
 }
 
+int run_in_form(collective_t collective, const arguments_t *arguments, form_t form, bool served)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    int error;
+
+    if (served) {
+        witness_begin_on(arguments->comm);
+    }
+    if (form == PERSISTENT) {
+        error = collective_init(collective, arguments, &request);
+        error = error != MPI_SUCCESS ? error : MPI_Start(&request);
+    } else {
+        error = collective_call(collective, arguments, form == NONBLOCKING ? &request : NULL);
+    }
+    if (served) {
+        expect_served();
+    }
+    if (served && form != BLOCKING) {
+        expect_int("the error from starting the call", error, MPI_SUCCESS);
+    }
+    error = error != MPI_SUCCESS ? error : MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (request != MPI_REQUEST_NULL) {
+        MPI_Request_free(&request);
+    }
+    return error;
+}
+
 void be_late(int late_rank, long milliseconds)
 {
     if (rank == late_rank) {

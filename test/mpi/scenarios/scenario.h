@@ -17,10 +17,11 @@ typedef struct {
 // clang-format on
 
 /* One list for each file, which a zeroed entry ends. */
-extern const scenario_t call_scenarios[], creation_scenarios[], datatype_scenarios[],
-    declined_scenarios[], device_scenarios[], mismatch_scenarios[], number_scenarios[],
-    repeat_scenarios[], request_scenarios[], service_scenarios[], thread_scenarios[],
-    operation_scenarios[], reduction_scenarios[];
+extern const scenario_t argument_scenarios[], call_scenarios[], creation_scenarios[],
+    datatype_scenarios[], declined_scenarios[], device_scenarios[], memory_scenarios[],
+    mismatch_scenarios[], neighbor_scenarios[], number_scenarios[], operation_scenarios[],
+    persistent_scenarios[], reduction_scenarios[], repeat_scenarios[], request_scenarios[],
+    service_scenarios[], thread_scenarios[];
 
 extern int rank, ranks;
 
@@ -37,6 +38,12 @@ call_t on_ints(collective_t collective, MPI_Comm comm, int count);
 
 /* Each collective that needs no topology, once, blocking and not. */
 void expect_all_served(MPI_Comm comm);
+
+typedef enum { BLOCKING, NONBLOCKING, PERSISTENT, FORMS } form_t;
+
+/* Makes a call from start to end, and returns its first error. If `served`, mv2 must have begun it.
+ */
+int run_in_form(collective_t collective, const arguments_t *arguments, form_t form, bool served);
 
 void be_late(int late_rank, long milliseconds);
 

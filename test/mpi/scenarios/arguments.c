@@ -1,0 +1,157 @@
+/* Wrong arguments, alike on all ranks. Rank 0 prints what becomes of each call, and arguments.sh
+ * holds that against plain Open MPI. */
+#include "mpi/scenarios/scenario.h"
+
+#include <stdio.h>
+
+enum { ROOM = 64 * MAX_BLOCKS };
+
+static int handled, handled_elsewhere;
+static MPI_Comm watched;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature.
+static void count_error(MPI_Comm *comm, int *error, ...)
+{
+    (void)error;
+    ++*(*comm == watched ? &handled : &handled_elsewhere);
+}
+
+static void set_handler(MPI_Comm comm)
+{
+    MPI_Errhandler handler;
+
+    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+}
+
+static void report(const char *call, const char *fault, int error)
+{
+    int class;
+
+    MPI_Error_class(error, &class);
+    if (rank == 0) {
+        printf("%s with %s: class %d, handled %d and %d\n", call, fault, class, handled,
+               handled_elsewhere);
+    }
+    handled = handled_elsewhere = 0;
+}
+
+static side_t side_of(void *data, int count, MPI_Datatype type)
+{
+    side_t side = {.address = data, .type = type};
+
+    for (int i = 0; i < MAX_BLOCKS; i++) {
+        side.counts[i] = count;
+        side.types[i] = type;
+        side.displacements[i] = 4 * i;
+        side.offsets[i] = 4L * i;
+    }
+    return side;
+}
+
+static arguments_t arguments_of(int count, MPI_Datatype type, MPI_Op op)
+{
+    static _Alignas(16) char sent[ROOM], received[ROOM];
+
+    return (arguments_t){side_of(sent, count, type), side_of(received, count, type), op};
+}
+
+/* In each form of each collective that has any of the traits, and none of those in `but`. */
+static void try(const char *fault, arguments_t arguments, unsigned traits, unsigned but)
+{
+    static const char *const suffixes[] = {"", " without blocking", "_init"};
+    MPI_Comm given = arguments.comm;
+
+    for (collective_t collective = BCAST; collective < COLLECTIVES; collective++) {
+        if ((traits != 0 && !collective_has(collective, traits)) ||
+            collective_has(collective, but)) {
+            continue;
+        }
+        watched = arguments.comm = given != NULL ? given : comm_for(collective);
+        set_handler(watched);
+        for (form_t form = 0; form < FORMS; form++) {
+            char name[64];
+            snprintf(name, sizeof name, "%s%s", collective_name(collective), suffixes[form]);
+            report(name, fault, run_in_form(collective, &arguments, form, false));
+        }
+        MPI_Comm_set_errhandler(watched, MPI_ERRORS_ARE_FATAL);
+        call_t next = on_ints(collective, MPI_COMM_WORLD, 70);
+        next.nonblocking = false;
+        call_run(next);
+    }
+}
+
+static void wrong_counts_and_types(void)
+{
+    MPI_Datatype uncommitted;
+
+    try("a negative count", arguments_of(-1, MPI_INT, MPI_SUM), 0, 0);
+    arguments_t arguments = arguments_of(1, MPI_DATATYPE_NULL, user_op_create(USER_ORDERED));
+    try("no datatype or no arrays", arguments, 0, 0);
+    MPI_Op op = arguments.op;
+    MPI_Type_contiguous(1, MPI_INT, &uncommitted);
+    try("an uncommitted datatype", arguments_of(1, uncommitted, op), 0, 0);
+    MPI_Type_free(&uncommitted);
+    MPI_Op_free(&op);
+}
+
+static void wrong_operations(void)
+{
+    MPI_Datatype spaced = spaced_int(2);
+
+    try("no operation", arguments_of(1, MPI_INT, MPI_OP_NULL), REDUCES, 0);
+    try("MPI_MAXLOC of ints", arguments_of(1, MPI_INT, MPI_MAXLOC), REDUCES, 0);
+    try("MPI_SUM of pairs", arguments_of(1, MPI_2INT, MPI_SUM), REDUCES, 0);
+    try("MPI_BAND of floats", arguments_of(1, MPI_FLOAT, MPI_BAND), REDUCES, 0);
+    try("MPI_SUM of a derived type", arguments_of(1, spaced, MPI_SUM), REDUCES, 0);
+    try("MPI_REPLACE", arguments_of(1, MPI_INT, MPI_REPLACE), REDUCES, 0);
+    MPI_Type_free(&spaced);
+}
+
+static void wrong_buffers_and_ranks(void)
+{
+    const arguments_t right = arguments_of(1, MPI_INT, MPI_SUM);
+    arguments_t arguments = right;
+
+    arguments.receive.address = MPI_IN_PLACE;
+    try("its result in place", arguments, 0, FROM_ROOT | TO_ROOT);
+    arguments = right;
+    arguments.send.address = MPI_IN_PLACE;
+    try("its source in place", arguments, NEIGHBORS, 0);
+    arguments = right;
+    arguments.root = ranks;
+    try("a root beyond the ranks", arguments, FROM_ROOT | TO_ROOT, 0);
+    arguments = right;
+    arguments.comm = MPI_COMM_WORLD;
+    try("no topology", arguments, NEIGHBORS, 0);
+}
+
+static void wrong_use_of_a_request(void)
+{
+    call_t call = on_ints(ALLREDUCE, MPI_COMM_WORLD, 1);
+
+    watched = MPI_COMM_WORLD;
+    set_handler(MPI_COMM_WORLD);
+    set_handler(MPI_COMM_SELF);
+    call_start(&call);
+    report("MPI_Start", "a request that is not persistent", MPI_Start(&call.request));
+    call_finish(&call);
+
+    call = on_ints(ALLREDUCE, MPI_COMM_WORLD, 1);
+    call.persistent = true;
+    call_start(&call);
+    report("MPI_Start", "an active request", MPI_Start(&call.request));
+    report("MPI_Startall", "an active request", MPI_Startall(1, &call.request));
+    call_finish(&call);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
+const scenario_t argument_scenarios[] = {
+    SCENARIO(wrong_counts_and_types),
+    SCENARIO(wrong_operations),
+    SCENARIO(wrong_buffers_and_ranks),
+    SCENARIO(wrong_use_of_a_request),
+    {0},
+};
