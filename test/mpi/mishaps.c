@@ -95,7 +95,7 @@ enum { MOST = 5 };
 static arguments_t arguments_of(collective_t collective, MPI_Comm ring, int count)
 {
     static int sent[MAX_BLOCKS * MOST], received[MAX_BLOCKS * MOST];
-    side_t side = {sent, MPI_INT};
+    side_t side = {.address = sent, .type = MPI_INT};
 
     for (int i = 0; i < MAX_BLOCKS; i++) {
         side.counts[i] = count;
@@ -104,7 +104,7 @@ static arguments_t arguments_of(collective_t collective, MPI_Comm ring, int coun
         side.displacements[i] =
             collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
     }
-    arguments_t arguments = {side, side, MPI_SUM, .comm = ring};
+    arguments_t arguments = {.send = side, .receive = side, .op = MPI_SUM, .comm = ring};
     arguments.receive.address = received;
     return arguments;
 }

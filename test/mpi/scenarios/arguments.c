@@ -54,7 +54,8 @@ static arguments_t arguments_of(int count, MPI_Datatype type, MPI_Op op)
 {
     static _Alignas(16) char sent[ROOM], received[ROOM];
 
-    return (arguments_t){side_of(sent, count, type), side_of(received, count, type), op};
+    return (arguments_t){
+        .send = side_of(sent, count, type), .receive = side_of(received, count, type), .op = op};
 }
 
 /* In each form of each collective that has any of the traits, and none of those in `but`. */

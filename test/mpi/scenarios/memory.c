@@ -51,7 +51,7 @@ static int64_t growth_in(collective_t collective, bool in_place, int count)
 {
     MPI_Datatype spaced = spaced_int(2);
     const arguments_t arguments = {
-        .send = in_place ? (side_t){MPI_IN_PLACE, MPI_DATATYPE_NULL}
+        .send = in_place ? (side_t){.address = MPI_IN_PLACE, .type = MPI_DATATYPE_NULL}
                          : side_of(collective, count, spaced),
         .receive = side_of(collective, count, spaced),
         .op = MPI_SUM,

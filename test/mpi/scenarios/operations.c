@@ -181,65 +181,65 @@ static void expect_gaps_and_free(words_t words)
     free(words.start);
 }
 
-typedef enum form {
-    BLOCKING,
+typedef enum usage {
+    PLAIN,
     OVERWRITING,
     ROOTED,
     SCATTERING,
     SCANNING,
     PENDING,
     RESTARTED,
-    FORMS
-} form_t;
+    USAGES
+} usage_t;
 
-static void reduce_spelt(int spelling, int words, int count, form_t form, bool commutes)
+static void reduce_spelt(int spelling, int words, int count, usage_t usage, bool commutes)
 {
-    const int total = form == SCATTERING ? count * ranks : count, root = spelling % ranks;
+    const int total = usage == SCATTERING ? count * ranks : count, root = spelling % ranks;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Op op;
 
     current = spell(spelling + rank, words, total);
     MPI_Datatype type = current.type;
     const words_t input = make_input(total);
-    const words_t output = form == OVERWRITING ? input : make_words(count);
+    const words_t output = usage == OVERWRITING ? input : make_words(count);
     send_start = input.start;
-    send_end = form == OVERWRITING ? send_start : send_start + input.length;
+    send_end = usage == OVERWRITING ? send_start : send_start + input.length;
     MPI_Op_create(commutes ? add : compose, commutes, &op);
 
     witness_begin();
-    if (form == ROOTED) {
+    if (usage == ROOTED) {
         MPI_Reduce(input.origin, output.origin, count, type, op, root, MPI_COMM_WORLD);
-    } else if (form == SCATTERING) {
+    } else if (usage == SCATTERING) {
         MPI_Reduce_scatter_block(input.origin, output.origin, count, type, op, MPI_COMM_WORLD);
-    } else if (form == SCANNING) {
+    } else if (usage == SCANNING) {
         MPI_Scan(input.origin, output.origin, count, type, op, MPI_COMM_WORLD);
-    } else if (form == RESTARTED) {
+    } else if (usage == RESTARTED) {
         MPI_Allreduce_init(input.origin, output.origin, count, type, op, MPI_COMM_WORLD,
                            MPI_INFO_NULL, &request);
-    } else if (form == PENDING) {
+    } else if (usage == PENDING) {
         MPI_Iallreduce(input.origin, output.origin, count, type, op, MPI_COMM_WORLD, &request);
     } else {
-        MPI_Allreduce(form == OVERWRITING ? MPI_IN_PLACE : input.origin, output.origin, count, type,
-                      op, MPI_COMM_WORLD);
+        MPI_Allreduce(usage == OVERWRITING ? MPI_IN_PLACE : input.origin, output.origin, count,
+                      type, op, MPI_COMM_WORLD);
     }
     MPI_Op_free(&op);
     MPI_Type_free(&type);
-    if (form == RESTARTED) {
+    if (usage == RESTARTED) {
         MPI_Start(&request);
     }
     expect_served();
     MPI_Wait(&request, MPI_STATUS_IGNORE);
-    if (form == RESTARTED) {
+    if (usage == RESTARTED) {
         take_result(output, 0, count, ranks, commutes);
         MPI_Start(&request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         MPI_Request_free(&request);
     }
-    take_result(output, form == SCATTERING ? rank * count : 0,
-                form == ROOTED && rank != root ? 0 : count, form == SCANNING ? rank + 1 : ranks,
+    take_result(output, usage == SCATTERING ? rank * count : 0,
+                usage == ROOTED && rank != root ? 0 : count, usage == SCANNING ? rank + 1 : ranks,
                 commutes);
     expect_gaps_and_free(output);
-    if (form != OVERWRITING) {
+    if (usage != OVERWRITING) {
         free(input.start);
     }
     send_start = send_end = NULL;
@@ -252,9 +252,9 @@ static void derived_operands(void)
 
     caller = pthread_self();
     for (size_t shape = 0; shape < MV2_COUNT_OF(shapes); shape++) {
-        for (int turn = 0; turn < 2 * FORMS * SPELLINGS; turn++) {
-            reduce_spelt(turn / (2 * FORMS), shapes[shape][0], shapes[shape][1],
-                         (form_t)(turn / 2 % FORMS), turn % 2);
+        for (int turn = 0; turn < 2 * USAGES * SPELLINGS; turn++) {
+            reduce_spelt(turn / (2 * USAGES), shapes[shape][0], shapes[shape][1],
+                         (usage_t)(turn / 2 % USAGES), turn % 2);
         }
     }
 }

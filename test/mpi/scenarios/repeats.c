@@ -74,7 +74,9 @@ static void exchange_in_the_same_buffers(call_t call, int stride)
 
     call.rank = rank;
     call.ranks = ranks;
-    arguments = (arguments_t){{sent, type}, {received, type}, .comm = call.comm};
+    arguments = (arguments_t){.send = {.address = sent, .type = type},
+                              .receive = {.address = received, .type = type},
+                              .comm = call.comm};
     for (int block = lay_out(&arguments.send, &call, true, stride); block-- > 0;) {
         spread(sent, &arguments.send, block, stride, traffic_block(&call, rank, block));
     }
