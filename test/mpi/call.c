@@ -270,6 +270,12 @@ static bool must_be_served(const call_t *call)
     if (through_bridge() && call->ranks == 1) {
         return false;
     }
+    /* On one rank, Open MPI ends these before it asks any component. */
+    const bool blocks = !call->nonblocking && !call->persistent;
+    if (call->ranks == 1 &&
+        (call->collective == BCAST || (call->collective == BARRIER && blocks))) {
+        return false;
+    }
     return call->collective == BARRIER || !traffic_is_empty(call);
 }
 

@@ -44,7 +44,9 @@ watchdog_names_each_call() {
 check_names_each_call() {
     job_passes 3 UCC_TL_MV2_CHECK=y "$program" odd_rank_with_errors_returned
     for call in "${beyond_ucc[@]}"; do
-        expect + "^mv2: check: .*rank 1 .*[ :]${call}[ ,:]"
+        for form in call 'persistent call'; do
+            expect + "^mv2: check: $form .*: (in $call, rank 1 .* sends 20 bytes|rank 1 .* differs in size: $call of 20 bytes) "
+        done
     done
     expect + '^mv2: check: .* rank 1 .* differs in collective: exscan of 16 bytes .* but scan of 16 bytes '
     expect 3 '^ring: mv2$'

@@ -41,11 +41,12 @@ each_start_counts() {
     rows_are <<<$'served 600 bcast\nserved 300 scan'
 }
 
+# Three forms of each, which count once for each side.
 declined() {
     job_passes 3 "$report" "$programs/mpi_scenarios" declined allreduce_during_idup
     read_report
-    expect 1 '^declined 3 alltoall: it is on an inter-communicator$'
-    expect 1 '^declined 3 alltoallw: it is on an inter-communicator$'
+    expect 1 '^declined 6 alltoall: it is on an inter-communicator$'
+    expect 1 '^declined 6 alltoallw: it is on an inter-communicator$'
     expect "$(grep -c 'it is on an inter-communicator$' "$log")" '^declined'
 }
 

@@ -58,28 +58,31 @@ static arguments_t arguments_of(int count, MPI_Datatype type, MPI_Op op)
         .send = side_of(sent, count, type), .receive = side_of(received, count, type), .op = op};
 }
 
-/* In each form of each collective that has any of the traits, and none of those in `but`. */
-static void try(const char *fault, arguments_t arguments, unsigned traits, unsigned but)
+static void try_forms(const char *fault, arguments_t arguments, collective_t collective)
 {
     static const char *const suffixes[] = {"", " without blocking", "_init"};
-    MPI_Comm given = arguments.comm;
 
+    watched = arguments.comm = arguments.comm != NULL ? arguments.comm : comm_for(collective);
+    set_handler(watched);
+    for (form_t form = 0; form < FORMS; form++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%s", collective_name(collective), suffixes[form]);
+        report(name, fault, run_in_form(collective, &arguments, form, false));
+    }
+    MPI_Comm_set_errhandler(watched, MPI_ERRORS_ARE_FATAL);
+    call_t next = on_ints(collective, MPI_COMM_WORLD, 70);
+    next.nonblocking = false;
+    call_run(next);
+}
+
+/* Each collective that has any of the traits, and none of those in `but`. */
+static void try(const char *fault, arguments_t arguments, unsigned traits, unsigned but)
+{
     for (collective_t collective = BCAST; collective < COLLECTIVES; collective++) {
-        if ((traits != 0 && !collective_has(collective, traits)) ||
-            collective_has(collective, but)) {
-            continue;
+        if ((traits == 0 || collective_has(collective, traits)) &&
+            !collective_has(collective, but)) {
+            try_forms(fault, arguments, collective);
         }
-        watched = arguments.comm = given != NULL ? given : comm_for(collective);
-        set_handler(watched);
-        for (form_t form = 0; form < FORMS; form++) {
-            char name[64];
-            snprintf(name, sizeof name, "%s%s", collective_name(collective), suffixes[form]);
-            report(name, fault, run_in_form(collective, &arguments, form, false));
-        }
-        MPI_Comm_set_errhandler(watched, MPI_ERRORS_ARE_FATAL);
-        call_t next = on_ints(collective, MPI_COMM_WORLD, 70);
-        next.nonblocking = false;
-        call_run(next);
     }
 }
 
@@ -92,7 +95,8 @@ static void wrong_counts_and_types(void)
     try("no datatype or no arrays", arguments, 0, 0);
     MPI_Op op = arguments.op;
     MPI_Type_contiguous(1, MPI_INT, &uncommitted);
-    try("an uncommitted datatype", arguments_of(1, uncommitted, op), 0, 0);
+    /* Open MPI refuses that in a scatterv on the root alone, and the others then wait for ever. */
+    try("an uncommitted datatype", arguments_of(1, uncommitted, op), 0, FROM_ROOT);
     MPI_Type_free(&uncommitted);
     MPI_Op_free(&op);
 }
@@ -116,7 +120,11 @@ static void wrong_buffers_and_ranks(void)
     arguments_t arguments = right;
 
     arguments.receive.address = MPI_IN_PLACE;
-    try("its result in place", arguments, 0, FROM_ROOT | TO_ROOT);
+    /* Open MPI does not check that in an exscan, and crashes. */
+    try("its result in place", arguments, COLLECTS, TO_ROOT);
+    try_forms("its result in place", arguments, ALLREDUCE);
+    try_forms("its result in place", arguments, REDUCE_SCATTER);
+    try_forms("its result in place", arguments, SCAN);
     arguments = right;
     arguments.send.address = MPI_IN_PLACE;
     try("its source in place", arguments, NEIGHBORS, 0);
