@@ -73,7 +73,7 @@ declined_under_han() {
     expect 1 '^declined'
     expect 1 '^declined 2 bcast: '
     job_passes 1+1 "$report" UCC_TL_MV2_MIN_TEAM_SIZE=3 MV2_SERVER='Open MPI' \
-        "$programs/mpi_scenarios" near_repeats
+        "$programs/mpi_scenarios" still_served_afterwards still_served_afterwards
 }
 
 # The children's report must not replace their parents'.

@@ -64,12 +64,14 @@ static void try_forms(const char *fault, arguments_t arguments, collective_t col
 
     watched = arguments.comm = arguments.comm != NULL ? arguments.comm : comm_for(collective);
     set_handler(watched);
+    set_handler(MPI_COMM_WORLD); /* Open MPI raises some errors of other communicators there. */
     for (form_t form = 0; form < FORMS; form++) {
         char name[64];
         snprintf(name, sizeof name, "%s%s", collective_name(collective), suffixes[form]);
         report(name, fault, run_in_form(collective, &arguments, form, false));
     }
     MPI_Comm_set_errhandler(watched, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
     call_t next = on_ints(collective, MPI_COMM_WORLD, 70);
     next.nonblocking = false;
     call_run(next);
