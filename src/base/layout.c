@@ -242,6 +242,20 @@ ALWAYS_INLINE void copy_each(uintptr_t target, uint64_t target_stride, uintptr_t
     }
 }
 
+/* For pieces of at least `unit` bytes. The last move of each overlaps the one before. */
+ALWAYS_INLINE void copy_each_in_units(uintptr_t target, uint64_t target_stride, uintptr_t source,
+                                      uint64_t source_stride, uint64_t length, uint64_t count,
+                                      uint64_t unit)
+{
+    const uint64_t last = length - unit;
+    for (; count > 0; count--, target += target_stride, source += source_stride) {
+        for (uint64_t at = 0; at < last; at += unit) {
+            memcpy((void *)(target + at), (const void *)(source + at), unit);
+        }
+        memcpy((void *)(target + last), (const void *)(source + last), unit);
+    }
+}
+
 /* With a constant length, a piece is one load and one store. */
 ALWAYS_INLINE void copy_pieces(uintptr_t target, uint64_t target_stride, uintptr_t source,
                                uint64_t source_stride, uint64_t length, uint64_t count)
@@ -254,6 +268,12 @@ ALWAYS_INLINE void copy_pieces(uintptr_t target, uint64_t target_stride, uintptr
         copy_each(target, target_stride, source, source_stride, 16, count);
     } else if (length == 12) {
         copy_each(target, target_stride, source, source_stride, 12, count);
+    } else if (length == 32) {
+        copy_each(target, target_stride, source, source_stride, 32, count);
+    } else if (length > 16 && length < 32) {
+        copy_each_in_units(target, target_stride, source, source_stride, length, count, 16);
+    } else if (length > 32 && length <= 128) {
+        copy_each_in_units(target, target_stride, source, source_stride, length, count, 32);
     } else if (length < 2 * MV2_KIB) {
         copy_each(target, target_stride, source, source_stride, length, count);
     } else {
@@ -293,6 +313,27 @@ void mv2_layout_unpack(const mv2_layout_t *layout, void *origin, int64_t positio
 {
     uintptr_t next = (uintptr_t)packed;
     walk(layout, origin, position, length, unpack_pieces, &next);
+}
+
+static inline bool shift_pieces(void *state, uintptr_t first, uint64_t length, uint64_t stride,
+                                uint64_t count)
+{
+    const uintptr_t *distance = state;
+    copy_pieces(first + *distance, stride, first, stride, length, count);
+    return true;
+}
+
+bool mv2_layout_copy_alike(const mv2_layout_t *layout, void *target, int64_t target_position,
+                           const void *source, int64_t source_position, uint64_t length)
+{
+    const int64_t size = (int64_t)layout->size;
+    const int64_t ahead = target_position - source_position;
+    if (size == 0 || ahead % size != 0) {
+        return false;
+    }
+    uintptr_t distance =
+        (uintptr_t)target - (uintptr_t)source + (uint64_t)(ahead / size) * layout->extent;
+    return walk(layout, source, source_position, length, shift_pieces, &distance);
 }
 
 typedef struct visitor {

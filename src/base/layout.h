@@ -40,6 +40,11 @@ void mv2_layout_pack(const mv2_layout_t *layout, const void *origin, int64_t pos
 void mv2_layout_unpack(const mv2_layout_t *layout, void *origin, int64_t position,
                        const void *packed, uint64_t length);
 
+/* Between two buffers with this one layout, whose bytes do not overlap. False, with nothing done,
+ * unless the positions are a whole number of elements apart. */
+bool mv2_layout_copy_alike(const mv2_layout_t *layout, void *target, int64_t target_position,
+                           const void *source, int64_t source_position, uint64_t length);
+
 /* Shows `visit` each contiguous piece of those bytes, in order, until it returns false. False if it
  * did. */
 bool mv2_layout_visit(const mv2_layout_t *layout, const void *origin, int64_t position,

@@ -8,6 +8,11 @@ enum { BUFFER_BYTES = 4096 };
 __attribute__((noinline)) static void copy_between_layouts(mv2_place_t target, mv2_place_t source,
                                                            uint64_t length)
 {
+    if (target.layout == source.layout && target.origin != source.origin &&
+        mv2_layout_copy_alike(source.layout, target.origin, target.position, source.origin,
+                              source.position, length)) {
+        return;
+    }
     char buffer[BUFFER_BYTES];
     for (uint64_t at = 0; at < length; at += sizeof buffer) {
         const uint64_t part = mv2_min(sizeof buffer, length - at);

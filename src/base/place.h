@@ -34,7 +34,7 @@ static inline bool mv2_places_coincide(mv2_place_t a, mv2_place_t b)
                              : a.origin == b.origin && a.position == b.position);
 }
 
-/* If both have layouts, the target may overlap a source that lies behind it. */
+/* In one buffer with a layout, the target may overlap a source that lies behind it. */
 void mv2_place_copy(mv2_place_t target, mv2_place_t source, uint64_t length);
 
 #endif

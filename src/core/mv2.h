@@ -3,6 +3,7 @@
 #ifndef MV2_CORE_MV2_H
 #define MV2_CORE_MV2_H
 
+#include <stdatomic.h>
 #include <ucs/config/parser.h>
 
 #include "base/error.h"
@@ -198,6 +199,8 @@ typedef struct mv2_arguments {
     const mv2_user_functions_t *user_functions;
     const void *user_operation; /* for `user_functions` */
     const void *user_type;      /* for either */
+    /* If set, the call is remembered only until this changes: its key may then mean another. */
+    const _Atomic uint64_t *generation;
 } mv2_arguments_t;
 
 bool mv2_has_kernel(mv2_type_t type, mv2_operation_t operation);

@@ -223,6 +223,10 @@ mv2_status_t mv2_task_prepare(mv2_team_t *team, const mv2_arguments_t *arguments
         return status;
     }
     task->sides_differ = fault == MV2_SIDES_DIFFER;
+    task->generation = arguments->generation;
+    if (task->generation != NULL) {
+        task->own_generation = atomic_load_explicit(task->generation, memory_order_relaxed);
+    }
     choose_reduction(context->kernels, task, arguments, request.element);
     number_call(team, task, arguments);
     *prepared = task;

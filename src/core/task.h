@@ -8,8 +8,10 @@
 
 struct mv2_task {
     mv2_team_t *team;
-    mv2_call_key_t key; /* of a recent one */
-    mv2_task_t **slot;  /* its place among the recent ones, once it has had one */
+    mv2_call_key_t key;                 /* of a recent one */
+    const _Atomic uint64_t *generation; /* as in its arguments */
+    uint64_t own_generation;
+    mv2_task_t **slot; /* its place among the recent ones, once it has had one */
     mv2_cached_plan_t *cached;
     mv2_staging_t *staging; /* NULL if it works on its sides themselves */
     char *lists;            /* see typed_blocks.h */

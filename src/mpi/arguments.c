@@ -32,10 +32,11 @@ __attribute__((noinline)) static void read_typed_side(const mv2_mpi_side_t *give
     }
 }
 
-/* True if its type is plain. */
+/* True if the side starts where its buffer does, as that of a repeated call must. */
 static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
-                             mv2_buffer_t buffer, mv2_side_t *side)
+                             mv2_buffer_t buffer, mv2_arguments_t *arguments)
 {
+    mv2_side_t *side = buffer == MV2_SRC ? &arguments->src : &arguments->dst;
     const mv2_mpi_side_t *given = buffer == MV2_SRC ? &call->src : &call->dst;
     const uint32_t count = mv2_mpi_block_count(shape, call->collective, buffer);
 
@@ -52,7 +53,10 @@ static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
     side->count = (uint32_t)given->count;
     side->counts = given->counts;
     side->displacements = given->displacements;
-    return mv2_mpi_describe(side, given->type, count);
+    if (!mv2_mpi_describe(side, given->type, count) && mv2_mpi_may_repeat(call)) {
+        arguments->generation = mv2_mpi_watch_type(given->type);
+    }
+    return side->buffer == given->buffer;
 }
 
 static inline uint32_t flags_of(mv2_collective_t collective, bool in_place)
@@ -79,10 +83,10 @@ const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape
         return obstacle;
     }
     if (mv2_call_uses(MV2_SRC, collective, is_root, in_place)) {
-        is_plain &= read_side(call, shape, MV2_SRC, &arguments->src);
+        is_plain &= read_side(call, shape, MV2_SRC, arguments);
     }
     if (mv2_call_uses(MV2_DST, collective, is_root, in_place)) {
-        is_plain &= read_side(call, shape, MV2_DST, &arguments->dst);
+        is_plain &= read_side(call, shape, MV2_DST, arguments);
     }
     if (is_root && mv2_mpi_overwrites_input(call) && arguments->dst.stage == NULL) {
         arguments->dst.stage = copy_on_host;

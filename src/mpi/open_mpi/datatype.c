@@ -10,6 +10,7 @@
 
 /* A type has its layout as an attribute, which lasts as long as a pending call retains the type. */
 static _Atomic int layout_key = MPI_KEYVAL_INVALID;
+static _Atomic uint64_t layouts_freed;
 static pthread_mutex_t decoding = PTHREAD_MUTEX_INITIALIZER;
 
 static mv2_layout_t *decode_steps(const mv2_ompi_step_t *step, size_t count, int64_t extent)
@@ -44,6 +45,7 @@ static mv2_layout_t *decode(MPI_Datatype type)
 static int free_layout(MPI_Datatype type, int key, void *layout, void *argument)
 {
     (void)type, (void)key, (void)argument;
+    layouts_freed++;
     mv2_layout_free(layout);
     return MPI_SUCCESS;
 }
@@ -82,6 +84,12 @@ __attribute__((noinline)) static const mv2_layout_t *layout_of(MPI_Datatype type
         pthread_mutex_unlock(&decoding);
     }
     return layout;
+}
+
+const _Atomic uint64_t *mv2_mpi_watch_type(MPI_Datatype type)
+{
+    layout_of(type);
+    return &layouts_freed;
 }
 
 void mv2_ompi_forget_layouts(void)
