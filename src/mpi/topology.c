@@ -81,7 +81,7 @@ static mv2_neighbors_t neighbors_of(void *argument, mv2_rank_t rank)
     if (reader->kind == MPI_GRAPH) {
         return graph_neighbors(reader, rank);
     }
-    return reader->kind == MPI_DIST_GRAPH ? own_neighbors(reader) : (mv2_neighbors_t){0};
+    return own_neighbors(reader);
 }
 
 mv2_status_t mv2_mpi_read_topology(MPI_Comm comm, mv2_team_t *team, mv2_rank_t rank,

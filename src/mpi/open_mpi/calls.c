@@ -61,13 +61,21 @@ static inline int code_of(mv2_communicator_t *communicator, mv2_status_t status)
 
 typedef enum form { BLOCKING, NONBLOCKING, PERSISTENT } form_t;
 
-/* Open MPI gives a communicator its topology only after its collectives. */
-__attribute__((noinline)) static void read_graph(mv2_communicator_t *communicator)
+/* Open MPI gives a communicator its topology only after its collectives. False if it has none,
+ * which MPI_Neighbor_allgather lets through. */
+__attribute__((noinline)) static bool read_graph(mv2_communicator_t *communicator)
 {
     mv2_mpi_shape_t *shape = &communicator->shape;
+    int kind;
+
+    PMPI_Topo_test(communicator->comm, &kind);
+    if (kind == MPI_UNDEFINED) {
+        return false;
+    }
     mv2_mpi_shape_release(shape);
     mv2_mpi_read_topology(communicator->comm, communicator->team, shape->rank, shape->neighbors);
     shape->has_graph = true;
+    return true;
 }
 
 /* Only equal blocks gain from a complete graph. A call that is empty may be made on some ranks
@@ -110,11 +118,11 @@ __attribute__((flatten, noinline)) static mv2_status_t serve(mv2_communicator_t 
     mv2_arguments_t arguments;
     bool is_repeatable = false;
 
-    if (mv2_collectives[call->collective].has_graph && !communicator->shape.has_graph) {
-        read_graph(communicator);
-    }
+    const bool lacks_graph = mv2_collectives[call->collective].has_graph &&
+                             !communicator->shape.has_graph && !read_graph(communicator);
     const char *obstacle =
-        mv2_mpi_translate(call, &communicator->shape, &arguments, &is_repeatable);
+        lacks_graph ? "its communicator has no topology"
+                    : mv2_mpi_translate(call, &communicator->shape, &arguments, &is_repeatable);
     mv2_status_t status = obstacle != NULL      ? MV2_DECLINED
                           : form == NONBLOCKING ? MV2_OK
                                                 : complete_graph(communicator->team, &arguments);
