@@ -59,15 +59,40 @@ static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
     return side->buffer == given->buffer;
 }
 
+static inline bool scatters_a_reduction(mv2_collective_t collective)
+{
+    return collective == MV2_REDUCE_SCATTER || collective == MV2_REDUCE_SCATTERV;
+}
+
 static inline uint32_t flags_of(mv2_collective_t collective, bool in_place)
 {
-    const bool scatters = collective == MV2_REDUCE_SCATTER || collective == MV2_REDUCE_SCATTERV;
-    return !in_place ? 0 : scatters ? MV2_IN_PLACE | MV2_RESULT_IN_FRONT : MV2_IN_PLACE;
+    return !in_place ? 0
+                     : MV2_IN_PLACE | (scatters_a_reduction(collective) ? MV2_RESULT_IN_FRONT : 0);
+}
+
+/* MPI does not say what follows the result of a reduce-scatter in place, but programs expect their
+ * operands there. To keep them takes a copy of the result, so only a long call works on them. */
+static inline bool keeps_operands(const mv2_mpi_call_t *call, mv2_rank_t rank)
+{
+    MPI_Count size;
+
+    if (!scatters_a_reduction(call->collective) || !mv2_mpi_is_in_place(call)) {
+        return false;
+    }
+    const int count = call->dst.counts != NULL ? call->dst.counts[rank] : call->dst.count;
+    PMPI_Type_size_x(call->dst.type, &size);
+    return count == 0 || (uint64_t)size <= MV2_MIB / (uint64_t)count;
 }
 
 const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
                               mv2_arguments_t *arguments, bool *is_repeatable)
 {
+    mv2_mpi_call_t on_its_input;
+    if (keeps_operands(call, shape->rank)) {
+        on_its_input = *call;
+        on_its_input.src.buffer = call->dst.buffer;
+        call = &on_its_input;
+    }
     const mv2_collective_t collective = call->collective;
     const bool is_root =
         !mv2_collectives[collective].rooted || (mv2_rank_t)call->root == shape->rank;

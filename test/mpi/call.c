@@ -1,5 +1,6 @@
 #include "mpi/call.h"
 
+#include "base/numbers.h"
 #include "mpi/check.h"
 #include "mpi/traffic.h"
 #include "mpi/witness.h"
@@ -161,7 +162,9 @@ static void put_operands_in_result(call_t *call)
         free(packed);
     }
     buffer_put(&call->result, call->result.actual, 0, all);
-    buffer_put(&call->result, call->result.actual, 1, all + (size_t)call->result.counts[0] * size);
+    const char *rest = all + (size_t)call->result.counts[0] * size;
+    buffer_put(&call->result, call->result.actual, 1, rest);
+    buffer_put(&call->result, call->result.expected, 1, rest);
     free(all);
 }
 
@@ -354,7 +357,8 @@ void call_start_all(call_t *const *calls, int count)
     }
 }
 
-/* Equal floats may differ in their bytes, and MPI does not say what follows a result in front. */
+/* Equal floats may differ in their bytes, and mv2 works on the operands behind a long result in
+ * front. */
 static void accept_what_is_open(call_t *call)
 {
     const buffer_t *result = &call->result;
@@ -366,7 +370,8 @@ static void accept_what_is_open(call_t *call)
         normalize(packed, (size_t)result->counts[0], call->type);
         buffer_put(result, result->actual, 0, packed);
     }
-    if (has_result_in_front(call)) {
+    const bool is_long = (size_t)result->counts[0] * call->type->size > MV2_MIB;
+    if (has_result_in_front(call) && (is_long || without_mv2())) {
         buffer_get(result, result->actual, 1, packed);
         buffer_put(result, result->expected, 1, packed);
     }
