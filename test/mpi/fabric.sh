@@ -67,10 +67,11 @@ namespaces_share_a_node() {
         echo 'skipped: it needs the right to make pid and user namespaces'
         exit 77
     fi
-    echo 'allreduce * * * ring nodes=1' >"$work/one.tune"
+    # Whatever calls the seed draws, MPI_Comm_split makes an allgather.
+    echo 'allgather * * * ring nodes=1' >"$work/one.tune"
     job_passes 4 UCC_TL_MV2_TUNING="$work/one.tune" UCC_TL_MV2_LOG_LEVEL=info \
         "${on_ranks[@]}" 2 "$pid" "${on_ranks[@]}" 3 "$user" "$random" 7 30 $bytes
-    expect + '^mv2: allreduce .* on 4 ranks: .*one.tune:1\)'
+    expect + '^mv2: allgather .* on 4 ranks: .*one.tune:1\)'
 }
 
 # A short bcast's root is gone before its peers have even begun the call.

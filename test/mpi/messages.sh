@@ -52,7 +52,7 @@ choices_logged_once() {
 
 decline_logged() {
     job_passes 3 UCC_TL_MV2_LOG_LEVEL=info "$scenarios" intercommunicator
-    expect 1 '^mv2: declined alltoall: .'
+    expect 2 '^mv2: declined alltoall: .' # One rank of each side says so, for all three forms.
 }
 
 ucc_info() {

@@ -136,7 +136,7 @@ static bool open_mpi_gets_wrong(const call_t *call)
         return call->type->is_quadruple ||
                (call->type->kind == FORTRAN_INTEGER && (call->op == MIN || call->op == MAX));
     }
-    if (open_mpi_mispacks(call->type) ||
+    if (open_mpi_mispacks(call->type) || (call->type->handle == MPI_PACKED && call->respelled) ||
         (collective_has(call->collective, REDUCES) && call->respelled && in_background)) {
         return true;
     }

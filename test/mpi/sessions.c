@@ -6,6 +6,7 @@
  *   world            use that */
 #include "mpi/call.h"
 #include "mpi/check.h"
+#include "mpi/witness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,9 +17,33 @@ enum { MAX_SESSIONS = 4 };
 static MPI_Session sessions[MAX_SESSIONS];
 static int session_count;
 static uint64_t seed;
+static bool has_world, has_ended;
 
+static void bcast_with_gaps(MPI_Comm comm)
+{
+    MPI_Datatype type;
+    int rank, ranks;
+
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_size(comm, &ranks);
+    int numbers[] = {rank + 1, rank + 1, rank + 1};
+    MPI_Type_vector(2, 1, 2, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    witness_begin_on(comm);
+    MPI_Bcast(numbers, 1, type, 0, comm);
+    const char *server = witness_end();
+    MPI_Type_free(&type);
+    if (numbers[0] != 1 || numbers[1] != rank + 1 || numbers[2] != 1 ||
+        (ranks > 1 && strcmp(server, expected_server()) != 0)) {
+        fail("a bcast with gaps gave %d, %d and %d, by %s", numbers[0], numbers[1], numbers[2],
+             server);
+    }
+}
+
+/* Once Open MPI has ended and started again, it crashes in making some random datatypes. */
 static void call_everything(MPI_Comm comm)
 {
+    bcast_with_gaps(comm);
     for (int turn = 0; turn < 2 * (int)collectives_end(false); turn++) {
         call_run((call_t){.collective = (collective_t)(turn / 2),
                           .comm = comm,
@@ -26,7 +51,7 @@ static void call_everything(MPI_Comm comm)
                           .op = SUM,
                           .count = turn % 4 == 0 ? 60000 : 12,
                           .nonblocking = turn % 2 == 0,
-                          .respelled = true,
+                          .respelled = !has_ended,
                           .seed = seed + (uint64_t)turn});
     }
 }
@@ -66,8 +91,10 @@ static void take(const char *step)
         use(sessions[session_count - 1], 1);
     } else if (strcmp(step, "init") == 0) {
         MPI_Init(NULL, NULL);
+        has_world = true;
     } else if (strcmp(step, "finalize") == 0) {
         MPI_Finalize();
+        has_world = false;
     } else if (strcmp(step, "world") == 0) {
         call_everything(MPI_COMM_WORLD);
     } else {
@@ -80,6 +107,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         seed += 100;
         take(argv[i]);
+        has_ended |= session_count == 0 && !has_world;
     }
     return EXIT_SUCCESS;
 }
