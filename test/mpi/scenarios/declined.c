@@ -4,7 +4,7 @@
 static void exchange_between_halves(collective_t collective, form_t form)
 {
     int sent[MAX_RANKS], received[MAX_RANKS], others;
-    arguments_t arguments = {.send = {sent, MPI_INT}, .comm = even_to_odd()};
+    arguments_t arguments = {.send = {.address = sent, .type = MPI_INT}, .comm = even_to_odd()};
 
     MPI_Comm_remote_size(arguments.comm, &others);
     for (int i = 0; i < others; i++) {

@@ -17,7 +17,9 @@ static void periodic_dimensions_of_1_and_2(void)
         const int expected[] = {own + 1, own, other + 3, other + 2, UNTOUCHED, UNTOUCHED};
         int heard[] = {UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED, UNTOUCHED};
         const arguments_t arguments = {
-            .send = {(void *)sent, MPI_INT, {1}}, .receive = {heard, MPI_INT, {1}}, .comm = grid};
+            .send = {.address = (void *)sent, .type = MPI_INT, .counts = {1}},
+            .receive = {.address = heard, .type = MPI_INT, .counts = {1}},
+            .comm = grid};
         expect_int("the error", run_in_form(NEIGHBOR_ALLTOALL, &arguments, (form_t)form, true),
                    MPI_SUCCESS);
         for (size_t i = 0; i < MV2_COUNT_OF(heard); i++) {
