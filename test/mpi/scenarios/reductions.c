@@ -212,7 +212,7 @@ static fenced_t fence(const pair_type_t *type, int count, int filler)
 static void locate(const pair_type_t *type, int count, int turn)
 {
     const bool in_place = turn & 1, scatters = turn & 2, is_maximum = (turn + turn / 4) & 1;
-    const MPI_Op op = is_maximum ? MPI_MAXLOC : MPI_MINLOC;
+    MPI_Op op = is_maximum ? MPI_MAXLOC : MPI_MINLOC;
     const int total = scatters ? count * ranks : count;
     const fenced_t input = fence(type, total, in_place ? GAP : ~GAP);
     const fenced_t output = in_place ? input : fence(type, count, GAP);
