@@ -9,6 +9,9 @@
 
 enum { MAX_RANKS = 64, MAX_ALGORITHMS = 32 };
 
+static const mv2_call_t any_call = {
+    .bytes = 1 << 20, .element = 1, .in_place = true, .commutative = true};
+
 typedef struct {
     const char *names[MAX_ALGORITHMS];
     size_t count;
@@ -35,7 +38,6 @@ static mv2_topology_t *topology_of(char *layout, bool dealt)
 static names_t in_role(mv2_collective_t collective, mv2_role_t role, mv2_rank_t members,
                        const mv2_topology_t *topology)
 {
-    const mv2_call_t call = {.bytes = 1 << 20, .element = 1, .in_place = true, .commutative = true};
     names_t found = {0};
     for (size_t index = 0; index < mv2_algorithm_count(collective); index++) {
         const mv2_algorithm_t *algorithm = mv2_algorithm_at(collective, index);
@@ -43,7 +45,7 @@ static names_t in_role(mv2_collective_t collective, mv2_role_t role, mv2_rank_t 
         const bool unequal =
             mv2_collectives[collective].varying && (algorithm->needs & MV2_NEEDS_EQUAL_BLOCKS);
         if ((algorithm->roles & role) && !unequal &&
-            mv2_unmet_needs(algorithm->needs, members, topology, &call) == 0) {
+            mv2_unmet_needs(algorithm->needs, members, topology, &any_call) == 0) {
             found.names[found.count++] = algorithm->name;
         }
     }
@@ -56,10 +58,13 @@ static void list_choices(mv2_collective_t collective, const mv2_topology_t *topo
     const names_t flat = in_role(collective, MV2_ROLE_FLAT, topology->size, topology);
     const names_t leaders = in_role(collective, MV2_ROLE_LEADERS, topology->nodes, topology);
     const names_t intra = in_role(collective, MV2_ROLE_INTRA, topology->max_ppn, topology);
+    const mv2_two_level_t *two_level = mv2_two_level_of(collective);
+    const bool composes =
+        two_level != NULL && leaders.count > 0 && intra.count > 0 &&
+        mv2_unmet_needs(two_level->needs, topology->size, topology, &any_call) == 0;
     size_t number = 0;
 
-    for (; leaders.count > 0 && intra.count > 0 && (number < leaders.count || number < intra.count);
-         number++) {
+    for (; composes && (number < leaders.count || number < intra.count); number++) {
         printf("%zu %s %s %s\n", number + 1, name, leaders.names[number % leaders.count],
                intra.names[number % intra.count]);
     }

@@ -307,7 +307,9 @@ static void operation_handle_comes_again(void)
         take_result(output, 0, COUNT, ranks, commutes);
     }
 #ifndef __SANITIZE_ADDRESS__
-    expect_int("whether a handle has come again", reused > 0, true);
+    /* That is up to malloc. One rank with a stale call would spoil the result of all. */
+    MPI_Allreduce(MPI_IN_PLACE, &reused, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    expect_int("whether a handle has come again on any rank", reused > 0, true);
 #endif
     expect_gaps_and_free(output);
     free(input.start);
