@@ -85,7 +85,7 @@ node_cut_off() {
             ip link set eth0 up
         }'
     job_fails 1 'mv2: gather failed: rank 1 \(pid [0-9]+ on node2\) is gone: .+' \
-        1+1 UCX_KEEPALIVE_INTERVAL=1s bash -c "$cut" "$program" "$log"
+        1+1 UCX_KEEPALIVE_INTERVAL=1s bash -c "$cut" "$program" "$log.errors"
     expect 1 'mv2: '
 }
 
