@@ -216,7 +216,6 @@ mv2_argument_fault_t mv2_read_arguments(const mv2_member_list_t *members,
                            ? arguments->user_functions->commutes(arguments->user_operation)
                            : arguments->user_combine == NULL,
         .result_in_front = arguments->flags & MV2_RESULT_IN_FRONT,
-        .unreported = arguments->flags & MV2_UNREPORTED,
     };
     const bool has_src = mv2_request_uses(request, members->rank, MV2_SRC);
     const bool has_dst = mv2_request_uses(request, members->rank, MV2_DST);

@@ -1,11 +1,10 @@
 #include "core/graph.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/team.h"
 
-/* A rank's edges without their addresses, as it tells them to its node. */
+/* A rank's edges without their addresses. */
 typedef struct degrees {
     uint32_t out, out_blocks, in, in_blocks;
 } degrees_t;
@@ -92,7 +91,6 @@ static mv2_neighbors_t *make_room_for_node(mv2_team_t *team, const degrees_t *de
     for (mv2_rank_t place = 0; place < ranks; place++) {
         edges += edge_count(degrees[place]);
     }
-    free(team->graph->node_edges);
     mv2_edge_t *next = team->graph->node_edges = calloc(edges + 1, sizeof *next);
     mv2_neighbors_t *node = next != NULL ? calloc(ranks + 1, sizeof *node) : NULL;
     for (mv2_rank_t place = 0; node != NULL && place < ranks; place++) {
@@ -100,15 +98,6 @@ static mv2_neighbors_t *make_room_for_node(mv2_team_t *team, const degrees_t *de
         next += edge_count(degrees[place]);
     }
     return node;
-}
-
-/* Under a new id, as its plans may now be others. */
-static void take_node(mv2_team_t *team, const mv2_neighbors_t *node)
-{
-    mv2_lock(team->context);
-    team->graph->known.node = node;
-    team->graph->known.id = ++team->context->graphs_made;
-    mv2_unlock(team->context);
 }
 
 static mv2_neighbors_t *ask_for_node(mv2_team_t *team, const mv2_graph_source_t *source)
@@ -129,91 +118,13 @@ static mv2_neighbors_t *ask_for_node(mv2_team_t *team, const mv2_graph_source_t 
 
 mv2_status_t mv2_team_set_graph(mv2_team_t *team, const mv2_graph_source_t *source)
 {
-    const mv2_topology_t *topology = team->members->topology;
-    const mv2_neighbors_t *node = NULL;
-
     team->graph = create(source->of(source->argument, team->members->rank));
-    if (team->graph == NULL || (source->knows_all && (node = ask_for_node(team, source)) == NULL)) {
+    if (team->graph == NULL ||
+        (source->knows_all && (team->graph->known.node = ask_for_node(team, source)) == NULL)) {
         return lack_memory(team);
     }
-    team->graph->lacks_node = node == NULL && topology->nodes > 1 && topology->max_ppn > 1;
-    take_node(team, node);
+    mv2_lock(team->context);
+    team->graph->known.id = ++team->context->graphs_made;
+    mv2_unlock(team->context);
     return MV2_OK;
-}
-
-/* An allgatherv in each node, as an alltoallv of the team. All its arrays are by rank. */
-typedef struct sharing {
-    mv2_team_t *team;
-    uint64_t *sent, *received, *places, *zeros;
-} sharing_t;
-
-static mv2_status_t share(const sharing_t *sharing, const void *own, void *all, uint64_t element)
-{
-    const mv2_group_t group = node_of(sharing->team);
-    uint64_t before = 0;
-
-    for (mv2_rank_t place = 0; place < group.size; place++) {
-        const mv2_rank_t rank = mv2_member(&group, place);
-        sharing->sent[rank] = sharing->received[sharing->team->members->rank];
-        sharing->places[rank] = before;
-        before += sharing->received[rank];
-    }
-    const mv2_arguments_t arguments = {
-        .collective = MV2_ALLTOALLV,
-        .flags = MV2_WIDE_COUNTS | MV2_WIDE_DISPLACEMENTS | MV2_UNREPORTED,
-        .src = {(void *)own, element, .counts = sharing->sent, sharing->zeros},
-        .dst = {all, element, .counts = sharing->received, sharing->places}};
-    const mv2_status_t status = mv2_run_call(sharing->team, &arguments, NULL);
-    sharing->team->unreported_calls += status != MV2_DECLINED;
-    return status;
-}
-
-static mv2_status_t learn_node(const sharing_t *sharing, degrees_t *degrees)
-{
-    mv2_team_t *team = sharing->team;
-    const mv2_group_t group = node_of(team);
-    const mv2_neighbors_t *own = &team->graph->known.own;
-    const degrees_t own_degrees = degrees_of(*own);
-
-    for (mv2_rank_t place = 0; place < group.size; place++) {
-        sharing->received[mv2_member(&group, place)] = 1;
-    }
-    mv2_status_t status = share(sharing, &own_degrees, degrees, sizeof *degrees);
-    if (status != MV2_OK) {
-        return status;
-    }
-    mv2_neighbors_t *node = make_room_for_node(team, degrees);
-    if (node == NULL) {
-        return lack_memory(team);
-    }
-    for (mv2_rank_t place = 0; place < group.size; place++) {
-        sharing->received[mv2_member(&group, place)] = edge_count(degrees[place]);
-    }
-    status = share(sharing, own->out.edges, team->graph->node_edges, sizeof(mv2_edge_t));
-    if (status == MV2_OK) {
-        take_node(team, node);
-    } else {
-        free(node);
-    }
-    return status;
-}
-
-mv2_status_t mv2_team_complete_graph(mv2_team_t *team)
-{
-    if (!team->graph->lacks_node) {
-        return MV2_OK;
-    }
-    const size_t ranks = team->members->size;
-    uint64_t *arrays = calloc(4 * ranks, sizeof *arrays);
-    degrees_t *degrees = calloc(node_of(team).size, sizeof *degrees);
-    const mv2_status_t status =
-        arrays == NULL || degrees == NULL
-            ? lack_memory(team)
-            : learn_node(&(sharing_t){team, arrays, arrays + ranks, arrays + 2 * ranks,
-                                      arrays + 3 * ranks},
-                         degrees);
-    free(arrays);
-    free(degrees);
-    team->graph->lacks_node = false;
-    return status == MV2_DECLINED ? MV2_OK : status;
 }

@@ -6,7 +6,6 @@
 
 typedef struct mv2_team_graph {
     mv2_graph_t known;
-    bool lacks_node;          /* its node's edges would be of use, and are yet to be learnt */
     mv2_extent_t *extents[2]; /* by side: room to read a v-collective into */
     bool *has_edge[2];        /* by side and block */
     mv2_edge_t *node_edges;

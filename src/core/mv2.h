@@ -132,7 +132,8 @@ mv2_status_t mv2_team_create(mv2_context_t *context, const mv2_team_params_t *pa
 void mv2_team_set_key(mv2_team_t *team, uint64_t key);
 
 /* For the neighbourhood collectives, before the first of them. What `of` returns may go with its
- * next call. It is asked for other ranks of the node only if it `knows_all`, alike on all ranks. */
+ * next call. It is asked for other ranks of the node only if it `knows_all`, alike on all ranks.
+ * Otherwise their edges stay unknown, as one that has none may never come to tell. */
 typedef struct mv2_graph_source {
     mv2_neighbors_t (*of)(void *argument, mv2_rank_t rank);
     void *argument;
@@ -140,10 +141,6 @@ typedef struct mv2_graph_source {
 } mv2_graph_source_t;
 
 mv2_status_t mv2_team_set_graph(mv2_team_t *team, const mv2_graph_source_t *source);
-
-/* Has the ranks of each node tell each other their edges, if that is of use and has not been done.
- * It is a blocking call of the team. Until then, no call is sent as one message between nodes. */
-mv2_status_t mv2_team_complete_graph(mv2_team_t *team);
 
 /* How many calls it has made, counting each start of a persistent one. */
 uint64_t mv2_team_calls(const mv2_team_t *team);
@@ -183,8 +180,7 @@ enum {
     MV2_PERSISTENT = 1 << 6,  /* these two may start in different orders on different ranks */
     MV2_TAGGED = 1 << 7,
     MV2_RESULT_IN_FRONT =
-        1 << 8,              /* of a reduce_scatter in place, and not at the rank's own block */
-    MV2_UNREPORTED = 1 << 9, /* it is mv2's own */
+        1 << 8, /* of a reduce_scatter in place, and not at the rank's own block */
 };
 
 /* Arrays are read at once. A reduce_scatterv has its counts in `dst`, and no displacements. */

@@ -99,8 +99,7 @@ static inline bool is_alike(const mv2_request_t *a, const mv2_cached_plan_t *cac
     const mv2_request_t *b = &cached->request;
     return a->collective == b->collective && a->root == b->root && a->element == b->element &&
            a->in_place == b->in_place && a->commutative == b->commutative &&
-           a->result_in_front == b->result_in_front && a->unreported == b->unreported &&
-           graph_id_of(a) == cached->graph_id;
+           a->result_in_front == b->result_in_front && graph_id_of(a) == cached->graph_id;
 }
 
 static inline bool has_same_sizes(const mv2_plan_set_t *set, const mv2_request_t *a,
@@ -150,7 +149,7 @@ static bool choose(const mv2_plan_set_t *set, const mv2_request_t *request, mv2_
         return false;
     }
     mv2_select(cache->tuning, set->topology, &call, &decision);
-    if (cache->log != NULL && set->rank == 0 && !request->unreported) {
+    if (cache->log != NULL && set->rank == 0) {
         log_choice(set, &call, &decision);
     }
     *choice = decision.choice;
@@ -218,7 +217,7 @@ static mv2_cached_plan_t *build(mv2_plan_set_t *set, const mv2_request_t *reques
                                   .users = 1,
                                   .bytes = bytes + (binds ? 2 : 1) * mv2_plan_bytes(built),
                                   .set = set};
-    if (cache->summary != NULL && !request->unreported) {
+    if (cache->summary != NULL) {
         cached->charge = mv2_charge_for(cache->summary, &team, call, choice);
     }
     assign(cached, request);

@@ -4,15 +4,12 @@
  */
 enum { MAX_PLAN_BYTES = 16 << 10 };
 
-/* Many teams make one call only, and would push out those that are repeated. A plan for a graph
- * that is not yet complete must not outlive that on some ranks only. */
+/* Many teams make one call only, and would push out those that are repeated. */
 static bool is_worth_keeping(const mv2_task_t *task)
 {
     const mv2_cached_plan_t *cached = task->cached;
-    const mv2_team_graph_t *graph = task->team->graph;
     return task->staging == NULL && cached->bytes <= MAX_PLAN_BYTES &&
-           task->number != MV2_FIRST_NUMBER &&
-           (cached->graph_id == 0 || (!graph->lacks_node && cached->graph_id == graph->known.id));
+           task->number != MV2_FIRST_NUMBER;
 }
 
 __attribute__((noinline)) static void claim_slot(mv2_task_t *task)

@@ -116,7 +116,7 @@ void mv2_team_set_key(mv2_team_t *team, uint64_t key)
 
 uint64_t mv2_team_calls(const mv2_team_t *team)
 {
-    uint64_t calls = team->unordered_starts - team->unreported_calls;
+    uint64_t calls = team->unordered_starts;
     for (mv2_series_t series = 0; series < MV2_PERSISTENT_SERIES; series++) {
         calls += team->next_number[series] - series * MV2_SERIES_LENGTH - MV2_FIRST_NUMBER;
     }

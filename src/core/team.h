@@ -28,7 +28,7 @@ struct mv2_team {
     mv2_member_list_t *members;
     uint64_t key;                            /* 0 until it is set */
     uint64_t next_number[MV2_TAGGED_SERIES]; /* by series */
-    uint64_t unordered_starts, unreported_calls;
+    uint64_t unordered_starts;
     mv2_team_graph_t *graph; /* NULL until it is set */
     bool numbers_at_start;
     bool starts_at_once; /* it has its key, and its calls are not checked */

@@ -73,7 +73,6 @@ typedef struct mv2_request {
     bool in_place;
     bool commutative;
     bool result_in_front; /* of a reduce_scatter in place; it is moved there after the plan */
-    bool unreported;
     /* One extent for each rank. `dst_blocks`: allgatherv, alltoallv, and gatherv's root.
      * `src_blocks`: alltoallv unless in place, scatterv's root, and reduce_scatterv (packed).
      * With a graph, one for each block of its own `out` and `in`. */

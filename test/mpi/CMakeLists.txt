@@ -170,6 +170,11 @@ string(REPLACE libmpi. libopen-pal. libopen_pal ${libmpi})
 target_link_libraries(mpi_abi PRIVATE ${libopen_pal})
 mv2_mpi_job(mpi.abi 2 MV2_WAY=none ${abi})
 
+# The rank without edges shares a node, or has one to itself.
+mv2_mpi_program(lone_rank lone_rank.c)
+mv2_mpi_job(mpi.lone_rank.2+2 2+2 ${lone_rank})
+mv2_mpi_job(full.mpi.lone_rank.2+1 2+1 ${lone_rank})
+
 mv2_mpi_script(mpi.communicators.6 communicators.sh 6 ${communicators} 300)
 mv2_mpi_script(full.mpi.communicators.8 communicators.sh 8 ${communicators} 5000)
 

@@ -70,18 +70,6 @@ __attribute__((noinline)) static void read_graph(mv2_communicator_t *communicato
     shape->has_graph = true;
 }
 
-/* Only equal blocks gain from a complete graph. A call that is empty may be made on some ranks
- * only.
- */
-static inline mv2_status_t complete_graph(mv2_team_t *team, const mv2_arguments_t *arguments)
-{
-    const bool gains = (arguments->collective == MV2_NEIGHBOR_ALLGATHER ||
-                        arguments->collective == MV2_NEIGHBOR_ALLTOALL) &&
-                       (arguments->src.count * arguments->src.element > 0 ||
-                        arguments->dst.count * arguments->dst.element > 0);
-    return gains ? mv2_team_complete_graph(team) : MV2_OK;
-}
-
 static inline mv2_status_t make_request(mv2_communicator_t *communicator,
                                         const mv2_mpi_call_t *call, mv2_arguments_t *arguments,
                                         form_t form, bool is_repeatable, MPI_Request *request)
@@ -115,13 +103,11 @@ __attribute__((flatten, noinline)) static mv2_status_t serve(mv2_communicator_t 
     }
     const char *obstacle =
         mv2_mpi_translate(call, &communicator->shape, &arguments, &is_repeatable);
-    mv2_status_t status = obstacle != NULL      ? MV2_DECLINED
-                          : form == NONBLOCKING ? MV2_OK
-                                                : complete_graph(communicator->team, &arguments);
-    if (status == MV2_OK && form == BLOCKING) {
+    mv2_status_t status = MV2_DECLINED;
+    if (obstacle == NULL && form == BLOCKING) {
         const mv2_call_key_t key = mv2_mpi_call_key(call);
         status = mv2_run_call(communicator->team, &arguments, is_repeatable ? &key : NULL);
-    } else if (status == MV2_OK) {
+    } else if (obstacle == NULL) {
         status = make_request(communicator, call, &arguments, form, is_repeatable, request);
     }
     if (status == MV2_DECLINED) {
