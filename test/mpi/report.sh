@@ -41,11 +41,12 @@ each_start_counts() {
     rows_are <<<$'served 600 bcast\nserved 300 scan'
 }
 
+# Three forms of each, which count once for each side.
 declined() {
     job_passes 3 "$report" "$programs/mpi_scenarios" declined allreduce_during_idup
     read_report
-    expect 1 '^declined 3 alltoall: it is on an inter-communicator$'
-    expect 1 '^declined 3 alltoallw: it is on an inter-communicator$'
+    expect 1 '^declined 6 alltoall: it is on an inter-communicator$'
+    expect 1 '^declined 6 alltoallw: it is on an inter-communicator$'
     expect "$(grep -c 'it is on an inter-communicator$' "$log")" '^declined'
 }
 
@@ -72,7 +73,7 @@ declined_under_han() {
     expect 1 '^declined'
     expect 1 '^declined 2 bcast: '
     job_passes 1+1 "$report" UCC_TL_MV2_MIN_TEAM_SIZE=3 MV2_SERVER='Open MPI' \
-        "$programs/mpi_scenarios" near_repeats
+        "$programs/mpi_scenarios" still_served_afterwards still_served_afterwards
 }
 
 # The children's report must not replace their parents'.
