@@ -2,9 +2,9 @@
 #ifndef MV2_CORE_ARGUMENTS_H
 #define MV2_CORE_ARGUMENTS_H
 
-#include "core/graph.h"
 #include "core/member_list.h"
 #include "core/mv2.h"
+#include "core/team_graph.h"
 
 typedef enum mv2_argument_fault {
     MV2_ARGUMENTS_FINE,

@@ -1,5 +1,4 @@
-#include "core/graph.h"
-
+/* How a team learns its graph. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,15 +58,6 @@ static mv2_team_graph_t *create(mv2_neighbors_t own)
         graph->has_edge[index < degrees.out ? MV2_SRC : MV2_DST][edges[index].block] = true;
     }
     return graph;
-}
-
-void mv2_team_graph_free(mv2_team_graph_t *graph)
-{
-    if (graph != NULL) {
-        free((void *)graph->known.node);
-        free(graph->node_edges);
-        free(graph);
-    }
 }
 
 static mv2_status_t lack_memory(const mv2_team_t *team)

@@ -3,7 +3,7 @@
 #define MV2_CORE_TEAM_H
 
 #include "core/context.h"
-#include "core/graph.h"
+#include "core/team_graph.h"
 #include "engine/run.h"
 
 /* Calls are numbered in several series, which lie far apart. The neighbourhood collectives have

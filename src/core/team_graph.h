@@ -1,6 +1,8 @@
 /* A team's graph, for its neighbourhood collectives. */
-#ifndef MV2_CORE_GRAPH_H
-#define MV2_CORE_GRAPH_H
+#ifndef MV2_CORE_TEAM_GRAPH_H
+#define MV2_CORE_TEAM_GRAPH_H
+
+#include <stdlib.h>
 
 #include "core/mv2.h"
 
@@ -12,6 +14,13 @@ typedef struct mv2_team_graph {
     mv2_edge_t *node_edges;
 } mv2_team_graph_t;
 
-void mv2_team_graph_free(mv2_team_graph_t *graph);
+static inline void mv2_team_graph_free(mv2_team_graph_t *graph)
+{
+    if (graph != NULL) {
+        free((void *)graph->known.node);
+        free(graph->node_edges);
+        free(graph);
+    }
+}
 
 #endif
