@@ -32,7 +32,7 @@ help:
 	@echo 'make demo         time an MPI program with and without mv2'
 	@echo 'make test         run the tests'
 	@echo 'make test-full    run the long tests as well'
-	@echo 'make bench        time mv2 beside Open MPI, UCC, MVAPICH and MPICH in one node'
+	@echo 'make bench        time mv2 beside Open MPI, UCC, MVAPICH, MPICH and Intel MPI in one node'
 	@echo 'make bench-nodes  time mv2 beside Open MPI and UCC on four make-believe nodes'
 	@echo 'make bench-scale  simulate the rules beside Stampede and SimGrid on thousands of ranks'
 	@echo 'make install      build mv2 and install it, with UCC and Open MPI, in $(BUILD)/env'

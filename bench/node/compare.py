@@ -14,7 +14,7 @@ import options
 import plot
 import programs
 import report
-from contenders import INTEL, OTHER_MPIS, Contender, OpenMpi, intel_mpi, other_mpi
+from contenders import INTEL, Contender, OpenMpi, intel_mpi, other_mpi
 from lineup import Lineup
 from results import FLOOR, INIT, MANY_PENDING, MV2, PENDING, TWIN, TWINNED, BenchError, Results
 from rounds import Rounds
@@ -24,15 +24,11 @@ from states import States
 PATIENCE, PATIENCE_A_TURN = 3, 0.06
 
 
-def conditions(args: Namespace, cores: list[int]) -> str:
+def conditions(args: Namespace, cores: list[int], loop: int) -> str:
     parts = [f"{args.ranks} ranks on {len(cores)} cores of {machine.processor()}"]
-    parts += [f"loops of {args.loop} calls"] if args.loop > 1 else []
+    parts += [f"loops of {loop} calls"] if loop > 1 else []
     parts += ["unaligned"] if args.unaligned else []
     return ", ".join(parts + [f"{name}={value}" for name, value in args.env])
-
-
-def peer_prefix(args: Namespace, name: str) -> Path:
-    return Path(args.peers / name) if args.peers else programs.install_peer(name, args.install_in)
 
 
 def line_up(args: Namespace, open_mpi: OpenMpi, work: Path) -> list[Contender]:
@@ -40,26 +36,29 @@ def line_up(args: Namespace, open_mpi: OpenMpi, work: Path) -> list[Contender]:
 
     A crowded node leaves out those that never give up their core.
     """
-    words = ["-c"] * open_mpi.crowded + ["-u"] * args.unaligned + ["-l", str(args.loop)]
-    others = {} if open_mpi.crowded else {name: peer_prefix(args, name) for name in OTHER_MPIS}
+    words = ["-c"] * open_mpi.crowded + ["-u"] * args.unaligned
+    others = {}
+    if not open_mpi.crowded:
+        others = programs.peer_prefixes(args.peers, args.intel, args.install_in)
     builds = {MV2: (args.prefix, args.prefix)} | {name: (at, at) for name, at in others.items()}
-    if others and args.intel:  # Its package has no headers, and MPICH's fit.
-        builds[INTEL] = (args.intel, others["mpich"])
+    if INTEL in others:  # Its package has no headers, and MPICH's fit.
+        builds[INTEL] = (others[INTEL], others["mpich"])
     with ThreadPoolExecutor() as pool:
         compiled = pool.map(lambda name: programs.compile_timer(work / name, *builds[name]), builds)
         timers = dict(zip(builds, compiled, strict=True))
 
     peers = [peer.running(timers[MV2], *words) for peer in open_mpi.peers()]
     for name, prefix in others.items():
-        peers.append(other_mpi(name, prefix, args.ranks).running(timers[name], *words))
-    if INTEL in timers:
-        peers.append(intel_mpi(args.intel, args.ranks).running(timers[INTEL], *words))
+        peer = (
+            intel_mpi(prefix, args.ranks) if name == INTEL else other_mpi(name, prefix, args.ranks)
+        )
+        peers.append(peer.running(timers[name], *words))
     twin = next(replace(peer, name=TWIN) for peer in peers if peer.name == TWINNED)
     return [*peers, open_mpi.mv2(dict(args.env)).running(timers[MV2], "-s", *words), twin]
 
 
 def run_rounds(args: Namespace, lineup: Lineup, results: Results) -> None:
-    cells = results.cells() + [MANY_PENDING] * (PENDING in args.colls)
+    cells = results.cells() + [MANY_PENDING] * (PENDING in results.rows)
     patience = args.patience
     if patience is None:
         patience = PATIENCE + PATIENCE_A_TURN * len(cells) * args.rounds
@@ -81,15 +80,20 @@ def measure(args: Namespace, work: Path) -> Results:
     open_mpi = OpenMpi(args.prefix, args.ranks, crowded=args.ranks > len(cores))
     contenders = line_up(args, open_mpi, work)
     floor = Contender(FLOOR, 2, [programs.compile_floor(work / "floor"), *map(str, cores[:2])])
-    # Only then does bcast do just what the floor does.
-    with_floor = args.ranks == 2 and args.loop == 1 and not args.unaligned
-
     peers = [contender.name for contender in contenders if contender.name not in (MV2, TWIN)]
-    results = Results(conditions(args, cores), args.colls, args.bytes, peers)
+
+    patterns = []
     with machine.kept_awake(cores[: args.ranks]) as awake:
-        lineup = Lineup(contenders, floor, with_floor, open_mpi.crowded, awake, work)
-        run_rounds(args, lineup, results)
-    return results
+        for loop, rows in options.patterns(args.loop, args.colls).items():
+            results = Results(conditions(args, cores, loop), rows, args.bytes, peers)
+            print(f"timing {report.pattern_name(results)}", flush=True)
+            looping = [contender.running("-l", str(loop)) for contender in contenders]
+            # Only then does bcast do just what the floor does.
+            with_floor = args.ranks == 2 and loop == 1 and not args.unaligned
+            lineup = Lineup(looping, floor, with_floor, open_mpi.crowded, awake, work)
+            run_rounds(args, lineup, results)
+            patterns.append(results)
+    return replace(patterns[0], back_to_back=patterns[1] if len(patterns) > 1 else None)
 
 
 def load(path: Path) -> Results:
@@ -105,8 +109,7 @@ def main() -> None:
         results = load(args.load) if args.load else measure(args, Path(work))
     if args.save:
         results.save(args.save)
-    print("", *report.full_table(results), "", *report.summary(results), sep="\n")
-    print(*report.group_table(results), sep="\n")
+    print(*report.printout(results), sep="\n")
     if args.markdown:
         args.markdown.write_text("\n".join(report.markdown(results)) + "\n")
     if args.plot:

@@ -2,11 +2,8 @@
  * Usage: floor CPU CPU [BYTES...]
  *
  * One process has just written BYTES of private memory, and the other must get them into its own.
- * Prints a line for each way and size, as in "shm:4096 0.75", with the median microseconds.
- *   flag  one cache line and no data; it is timed first, and alone if there are no sizes
- *   shm   into and out of shared memory, pipelined
- *   cma   the receiver reads with process_vm_readv; left out where that is forbidden
- *   cma2  the receiver reads one half while the sender writes the other; likewise */
+ * Prints a line for each way and size, as in "cma:4096 0.75", with the median microseconds.
+ * "flag:0" is one cache line and no data; it is timed first, and alone if there are no sizes. */
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,33 +11,19 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "board.h"
+#include "floor_ways.h"
 
-enum { SENDER, RECEIVER };
-enum { PIECE = 8 << 10, RING = 256 << 10, SAMPLES = 201 };
+/* The ways take turns in each pass, so that drift hits all alike. */
+enum { PASSES = 5, MAX_BURST = 41, BURST_BYTES = 1 << 20 };
 
 typedef struct {
     board_line_t lines[2];
-    struct {
-        _Alignas(128) _Atomic int64_t count;
-    } steps[2];
-    _Alignas(128) atomic_bool cma_forbidden;
-    _Alignas(4096) char ring[RING];
+    channel_t channel;
 } shared_t;
-
-typedef struct {
-    shared_t *shared;
-    board_t board;
-    pid_t peer;
-    int64_t steps;
-    char *from, *to; /* private, but at the same addresses in both processes */
-} side_t;
-
-typedef void way_t(side_t *side, size_t bytes);
 
 /* The other side would wait for ever, so it ends too. */
 static _Noreturn void give_up(const side_t *side, const char *why)
@@ -52,99 +35,63 @@ static _Noreturn void give_up(const side_t *side, const char *why)
     exit(EXIT_FAILURE);
 }
 
-/* Release: whoever sees the step also sees what was copied before it. */
-static void take_step(side_t *side)
+static void write_input(void *input, size_t bytes, uint32_t first)
 {
-    atomic_store_explicit(&side->shared->steps[side->board.rank].count, ++side->steps,
-                          memory_order_release);
-}
-
-static void await_step(const side_t *side, int64_t step)
-{
-    while (atomic_load(&side->shared->steps[!side->board.rank].count) < step) {
+    uint32_t *words = input;
+    for (size_t i = 0; i < bytes / sizeof *words; i++) {
+        words[i] = first++;
     }
 }
 
-static void by_flag(side_t *side, size_t bytes)
+static bool is_input(const void *output, size_t bytes, uint32_t first)
 {
-    (void)bytes;
-    if (side->board.rank == RECEIVER) {
-        await_step(side, side->steps + 1);
+    const uint32_t *words = output;
+    uint32_t wrong = 0;
+    for (size_t i = 0; i < bytes / sizeof *words; i++) {
+        wrong |= words[i] ^ first++;
     }
-    take_step(side);
+    return wrong == 0;
 }
 
-static void by_shm(side_t *side, size_t bytes)
+static int64_t time_message(side_t *side, const board_t *board, const way_t *way, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += PIECE) {
-        const size_t length = bytes - at < PIECE ? bytes - at : PIECE;
-        char *slot = side->shared->ring + at % RING;
-        if (side->board.rank == RECEIVER) {
-            await_step(side, side->steps + 1);
-            memcpy(side->to + at, slot, length);
-        } else {
-            if (at >= RING) {
-                await_step(side, side->steps + 1 - RING / PIECE);
+    const uint32_t first = (uint32_t)side->steps;
+    if (side->role == SENDER) {
+        write_input(side->from, bytes, first);
+    }
+    const int64_t start = board_start(board);
+    way->move(way, side, bytes);
+    const int64_t time = board_stop(board) - start;
+    if (side->role == RECEIVER && !is_input(side->to, bytes, first)) {
+        give_up(side, "wrong data");
+    }
+    return time;
+}
+
+/* The messages in a lap of the ring, after which its lines are where this way leaves them. */
+static size_t warm_up_length(const way_t *way, size_t bytes)
+{
+    return way->piece == 0 ? 1 : RING / (bytes > way->piece ? bytes : way->piece);
+}
+
+static void measure(side_t *side, const board_t *board, const way_t *ways, size_t count,
+                    size_t bytes)
+{
+    static int64_t times[MAX_WAYS][PASSES * MAX_BURST];
+    const size_t burst = bytes * MAX_BURST <= BURST_BYTES ? MAX_BURST : 1 + BURST_BYTES / bytes;
+    for (size_t pass = 0; pass < PASSES; pass++) {
+        for (size_t way = 0; way < count; way++) {
+            for (size_t left = warm_up_length(&ways[way], bytes); left > 0; left--) {
+                time_message(side, board, &ways[way], bytes);
             }
-            memcpy(slot, side->from + at, length);
-        }
-        take_step(side);
-    }
-}
-
-/* The receiver reads the bytes before `split`, and the sender writes the rest. */
-static void copy_across(side_t *side, size_t split, size_t bytes)
-{
-    const bool reads = side->board.rank == RECEIVER;
-    const size_t at = reads ? 0 : split;
-    const size_t length = reads ? split : bytes - split;
-    const struct iovec from = {side->from + at, length};
-    const struct iovec to = {side->to + at, length};
-
-    take_step(side);
-    await_step(side, side->steps);
-    if (length > 0) {
-        const ssize_t copied = reads ? process_vm_readv(side->peer, &to, 1, &from, 1, 0)
-                                     : process_vm_writev(side->peer, &from, 1, &to, 1, 0);
-        if (copied != (ssize_t)length) {
-            atomic_store(&side->shared->cma_forbidden, true);
+            for (size_t sample = pass * burst; sample < (pass + 1) * burst; sample++) {
+                times[way][sample] = time_message(side, board, &ways[way], bytes);
+            }
         }
     }
-    take_step(side);
-    await_step(side, side->steps);
-}
-
-static void by_cma(side_t *side, size_t bytes)
-{
-    copy_across(side, bytes, bytes);
-}
-
-static void by_cma2(side_t *side, size_t bytes)
-{
-    copy_across(side, bytes / 2, bytes);
-}
-
-static void measure(side_t *side, const char *name, way_t *way, size_t bytes)
-{
-    int64_t times[SAMPLES];
-    for (int sample = 0; sample < SAMPLES; sample++) {
-        memset(side->from, sample, bytes);
-        const int64_t start = board_start(&side->board);
-        way(side, bytes);
-        times[sample] = board_stop(&side->board) - start;
-        if (side->board.rank == RECEIVER && memcmp(side->from, side->to, bytes) != 0) {
-            give_up(side, "wrong data");
-        }
+    for (size_t way = 0; way < count && side->role == SENDER; way++) {
+        printf("%s:%zu %.4f\n", ways[way].name, bytes, board_median_us(times[way], PASSES * burst));
     }
-    if (side->board.rank == SENDER) {
-        printf("%s:%zu %.4f\n", name, bytes, board_median_us(times, SAMPLES));
-    }
-}
-
-static bool cma_is_allowed(side_t *side)
-{
-    by_cma2(side, 2);
-    return !atomic_load(&side->shared->cma_forbidden);
 }
 
 static void *map(const side_t *side, size_t bytes, int sharing)
@@ -167,9 +114,10 @@ static void pin(const side_t *side, const char *cpu)
 }
 
 /* Returns in two processes. */
-static void split_up(side_t *side, size_t room)
+static board_t split_up(side_t *side, size_t room)
 {
-    side->shared = map(side, sizeof *side->shared, MAP_SHARED);
+    shared_t *shared = map(side, sizeof *shared, MAP_SHARED);
+    side->channel = &shared->channel;
     side->from = map(side, room, MAP_PRIVATE);
     side->to = map(side, room, MAP_PRIVATE);
 
@@ -178,12 +126,24 @@ static void split_up(side_t *side, size_t room)
         give_up(side, "cannot fork");
     }
     side->peer = child == 0 ? getppid() : child;
-    side->board =
-        (board_t){.lines = side->shared->lines, .rank = child == 0 ? RECEIVER : SENDER, .ranks = 2};
+    side->role = child == 0 ? RECEIVER : SENDER;
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     }
     prctl(PR_SET_PTRACER, side->peer); /* Yama lets no child read its parent otherwise. */
+    return (board_t){.lines = shared->lines, .rank = side->role, .ranks = 2};
+}
+
+/* Keeps page faults out of the times. Each side has its own page tables. */
+static void touch_memory(side_t *side, const board_t *board, size_t room)
+{
+    memset(side->role == SENDER ? side->from : side->to, 0, room);
+    for (int role = SENDER; role <= RECEIVER; role++) {
+        if (role == side->role) {
+            memset(side->channel->ring, 0, RING);
+        }
+        board_stop(board);
+    }
 }
 
 int main(int argc, char **argv)
@@ -192,23 +152,26 @@ int main(int argc, char **argv)
     if (argc < 3) {
         give_up(&side, "usage: floor CPU CPU [BYTES...]");
     }
-    size_t room = PIECE;
+    size_t room = MIN_PIECE;
     for (int size = 3; size < argc; size++) {
         const size_t bytes = strtoul(argv[size], NULL, 10);
+        if (bytes == 0 || bytes % sizeof(uint32_t) != 0) {
+            give_up(&side, "a size must be a positive multiple of 4");
+        }
         room = bytes > room ? bytes : room;
     }
     pin(&side, argv[1 + RECEIVER]); /* Else the child may wait behind its spinning parent. */
-    split_up(&side, room);
-    pin(&side, argv[1 + side.board.rank]);
+    const board_t board = split_up(&side, room);
+    pin(&side, argv[1 + side.role]);
 
-    measure(&side, "flag", by_flag, 0);
+    measure(&side, &board, &flag_way, 1, 0);
+    if (argc > 3) {
+        touch_memory(&side, &board, room);
+    }
     for (int size = 3; size < argc; size++) {
         const size_t bytes = strtoul(argv[size], NULL, 10);
-        measure(&side, "shm", by_shm, bytes);
-        if (cma_is_allowed(&side)) {
-            measure(&side, "cma", by_cma, bytes);
-            measure(&side, "cma2", by_cma2, bytes);
-        }
+        way_t ways[MAX_WAYS];
+        measure(&side, &board, ways, list_ways(&side, bytes, ways), bytes);
     }
     wait(NULL);
     return EXIT_SUCCESS;

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from results import GROUPS, ROWS
+from results import COLLECTIVES, DUP, GROUPS, PENDING, ROWS
 
 DESCRIPTION = """Times mv2 beside the packaged MPI libraries in one node. A ratio is the fastest
 peer's time over mv2's: above 1, mv2 wins. docs/performance.md has the method."""
 
 UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20}
+DEFAULT_LOOP = 100
 
 
 def absolute(text: str) -> Path:
@@ -76,7 +77,6 @@ def add_workload(parser: argparse.ArgumentParser) -> None:
     add(
         "--colls",
         type=rows,
-        default=list(ROWS),
         help=f"rows, or the groups {', '.join(GROUPS)}; default: {', '.join(ROWS)}",
     )
     add(
@@ -88,9 +88,8 @@ def add_workload(parser: argparse.ArgumentParser) -> None:
     add(
         "--loop",
         type=between(1, 200),
-        default=1,
         metavar="CALLS",
-        help="calls back to back",
+        help=f"time only loops of so many calls; default: 1, then {DEFAULT_LOOP} for basic or --colls",
     )
     add(
         "--unaligned",
@@ -135,22 +134,24 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         "--install-in",
         type=absolute,
         default="build/bench",
-        help="where MVAPICH and MPICH go",
+        help="where MVAPICH, MPICH and Intel MPI go",
     )
     add(
         "--peers",
         type=absolute,
         metavar="DIR",
-        help="use DIR/mvapich and DIR/mpich as they are",
+        help="use DIR/mvapich, DIR/mpich and, if it exists, DIR/intel as they are",
     )
-    add("--intel", type=absolute, metavar="DIR", help="time the Intel MPI in DIR as a further peer")
+    add("--intel", type=absolute, metavar="DIR", help="use the Intel MPI in DIR")
     add(
         "--markdown",
         type=output,
         metavar="FILE",
         help="write the ratios and the summary",
     )
-    add("--plot", type=output, metavar="FILE", help="draw the ratios, as PNG or SVG")
+    add(
+        "--plot", type=output, metavar="FILE", help="draw the first pattern's ratios, as PNG or SVG"
+    )
     add("--save", type=output, metavar="FILE", help="write every round's times, as JSON")
     add(
         "--load",
@@ -158,6 +159,13 @@ def add_files(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="report on saved times, and measure nothing",
     )
+
+
+def patterns(loop: int | None, colls: list[str] | None) -> dict[int, list[str]]:
+    """The rows to time, by the calls in a loop."""
+    first = {loop or 1: colls or list(ROWS)}
+    looped = [row for row in colls or COLLECTIVES if row not in (DUP, PENDING)]
+    return first | ({DEFAULT_LOOP: looped} if looped and loop is None else {})
 
 
 def parse() -> argparse.Namespace:

@@ -1,8 +1,11 @@
 """Installs the other MPI libraries, and compiles the benchmark's programs."""
 
 import os
+import platform
 import subprocess
 from pathlib import Path
+
+from contenders import INTEL, OTHER_MPIS
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parent.parent
@@ -13,6 +16,14 @@ def install_peer(name: str, folder: Path) -> Path:
     command = [CHECKOUT / "packaging/make-env.sh", HERE / f"{name}.yml", prefix]
     subprocess.run(command, cwd=CHECKOUT, check=True)
     return prefix
+
+
+def peer_prefixes(given: Path | None, intel: Path | None, install_in: Path) -> dict[str, Path]:
+    """Where the other MPI libraries are. They are installed unless a folder is given."""
+    has_intel = (given / INTEL).is_dir() if given else platform.machine() == "x86_64"
+    names = [*OTHER_MPIS, *[INTEL] * (has_intel and not intel)]
+    prefixes = {name: given / name if given else install_peer(name, install_in) for name in names}
+    return prefixes | ({INTEL: intel} if intel else {})
 
 
 def compile_program(program: Path, *arguments: str) -> str:
@@ -29,4 +40,4 @@ def compile_timer(program: Path, library_prefix: Path, header_prefix: Path) -> s
 
 
 def compile_floor(program: Path) -> str:
-    return compile_program(program, "floor.c", "board.c")
+    return compile_program(program, "floor.c", "floor_ways.c", "board.c")

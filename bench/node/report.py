@@ -1,5 +1,6 @@
 """The results as text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from statistics import geometric_mean
 
@@ -80,9 +81,10 @@ def left_out_lines(results: Results) -> Iterator[str]:
 def floor_lines(results: Results) -> Iterator[str]:
     for cell in results.cells():
         if cell.row == "bcast" and results.has(MV2, cell) and (floor := results.floor(cell.size)):
+            time, way = floor
             yield (
                 f"bcast of {size_text(cell.size)}: mv2 takes "
-                f"{results.time(MV2, cell) / floor:.2f}x the floor of {floor:.2f} us"
+                f"{results.time(MV2, cell) / time:.2f}x the floor of {time:.2f} us ({way})"
             )
 
 
@@ -176,7 +178,7 @@ def group_table(results: Results) -> Iterator[str]:
         yield markdown_row(entries)
 
 
-def markdown(results: Results) -> Iterator[str]:
+def markdown_tables(results: Results) -> Iterator[str]:
     """The ratios by row and size, the groups and the summary. A row of one size has one entry."""
     yield markdown_row(["fastest peer's time / mv2's", *map(size_text, results.sizes)])
     yield markdown_row(["---", *["---:"] * len(results.sizes)])
@@ -186,3 +188,34 @@ def markdown(results: Results) -> Iterator[str]:
     yield from group_table(results)
     yield ""
     yield from (f"- {line}" for line in summary(results))
+
+
+def pattern_name(results: Results) -> str:
+    loops = re.search(r"loops of \d+ calls", results.conditions)
+    return f"back to back, in {loops[0]}" if loops else "fresh inputs"
+
+
+def closing_line(results: Results) -> str:
+    cells = results.compared(COLLECTIVES)
+    if not cells:
+        return f"{pattern_name(results)}: no cell of basic was timed"
+    return (
+        f"{pattern_name(results)}: geomean of basic "
+        f"{geometric_mean(map(results.ratio, cells)):.2f}, worst {worst_text(results, cells)}"
+    )
+
+
+def markdown(results: Results) -> Iterator[str]:
+    for pattern in results.patterns():
+        yield from (f"{pattern_name(pattern).capitalize()}:", "")
+        yield from markdown_tables(pattern)
+        yield ""
+    yield "\n\n".join(map(closing_line, results.patterns()))
+
+
+def printout(results: Results) -> Iterator[str]:
+    for pattern in results.patterns():
+        yield from ("", f"{pattern_name(pattern)}:", *full_table(pattern))
+        yield from ("", *summary(pattern), *group_table(pattern))
+    yield ""
+    yield from map(closing_line, results.patterns())

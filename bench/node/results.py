@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 COLLECTIVES = (
     "barrier",
@@ -100,11 +100,19 @@ class Results:
     # The cells in which the cores never kept still.
     unmeasured: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The second pattern, in a run that has two.
+    back_to_back: "Results | None" = None
 
     @classmethod
     def load(cls, path: Path) -> "Results":
         """Raises ValueError, TypeError or RecursionError unless it is what save() writes."""
-        results = cls(**json.loads(path.read_bytes()))
+        return cls.from_fields(json.loads(path.read_bytes()))
+
+    @classmethod
+    def from_fields(cls, fields: Any) -> "Results":
+        results = cls(**fields)
+        if results.back_to_back is not None:
+            results.back_to_back = cls.from_fields(results.back_to_back)
         results.check()
         return results
 
@@ -166,6 +174,9 @@ class Results:
         for cell, time in times.items():
             self.times.setdefault(contender, {}).setdefault(cell, []).append(time)
 
+    def patterns(self) -> list["Results"]:
+        return [self, self.back_to_back] if self.back_to_back else [self]
+
     def cells(self) -> list[Cell]:
         return cells_of(self.rows, self.sizes)
 
@@ -194,10 +205,8 @@ class Results:
         """A peer's time over mv2's; by default, that of the cell's fastest."""
         return self.time(peer or self.fastest_peer(cell), cell) / self.time(MV2, cell)
 
-    def floor(self, size: int) -> float | None:
-        ways = (Cell(way, size) for way in ("shm", "cma", "cma2"))
-        measured = self.times.get(FLOOR, {})
-        return min(
-            (self.time(FLOOR, way) for way in ways if str(way) in measured),
-            default=None,
-        )
+    def floor(self, size: int) -> tuple[float, str] | None:
+        """The time and the name of the fastest way."""
+        ways = (Cell(cell.partition(":")[0], size) for cell in self.times.get(FLOOR, {}))
+        times = ((self.time(FLOOR, way), way.row) for way in ways if self.has(FLOOR, way))
+        return min(times, default=None)
