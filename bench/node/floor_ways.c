@@ -68,7 +68,7 @@ static void receive_piece(const way_t *way, side_t *side, size_t at, size_t leng
     channel_t *channel = side->channel;
     const size_t slot = next_slot(way, side);
     const char *piece = channel->ring + slot * way->piece;
-    if (way->claim) {
+    if (way->early) {
         fetch_lines(piece, length);
     }
     await_step(&channel->filled[slot], side->steps + 1);
@@ -133,8 +133,8 @@ static bool cma_is_allowed(side_t *side)
 static way_t ring_way(way_t way)
 {
     way.move = by_ring;
-    snprintf(way.name, sizeof way.name, "shm_%uk%s%s%s", (uint8_t)(way.piece >> 10),
-             way.stream ? "_stream" : "", way.claim ? "_claim" : "",
+    snprintf(way.name, sizeof way.name, "shm_%uk%s%s%s%s", (uint8_t)(way.piece >> 10),
+             way.stream ? "_stream" : "", way.claim ? "_claim" : "", way.early ? "_early" : "",
              way.prefetch ? "_prefetch" : "");
     return way;
 }
@@ -151,9 +151,9 @@ size_t list_ways(side_t *side, size_t bytes, way_t ways[MAX_WAYS])
                 ways[count++] =
                     ring_way((way_t){.piece = piece, .prefetch = prefetch, .stream = true});
             }
-            if (bytes <= MAX_CLAIMED) {
-                ways[count++] =
-                    ring_way((way_t){.piece = piece, .prefetch = prefetch, .claim = true});
+            for (int early = 0; early < 2 && bytes <= MAX_CLAIMED; early++) {
+                ways[count++] = ring_way(
+                    (way_t){.piece = piece, .prefetch = prefetch, .claim = true, .early = early});
             }
         }
         if (piece >= bytes) {

@@ -34,13 +34,14 @@ typedef struct {
 
 typedef struct way way_t;
 struct way {
-    char name[32];
+    char name[40];
     /* Both sides call it, and must meet before the next message. */
     void (*move)(const way_t *way, side_t *side, size_t bytes);
     size_t piece;  /* the size of the ring's slots; 0 if the way uses no ring */
     bool stream;   /* the sender's stores bypass the cache */
     bool prefetch; /* the receiver's copy fetches ahead */
-    bool claim;    /* both sides ask for a message's lines before they need them */
+    bool claim;    /* the sender takes the next message's lines after it has sent */
+    bool early;    /* the receiver fetches the lines before it polls, which may undo a claim */
 };
 
 /* One cache line and no data. */

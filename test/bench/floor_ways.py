@@ -36,7 +36,9 @@ class Ways(unittest.TestCase):
             f"shm_{piece}k{store}{load}:{size}"
             for size in pieces
             for piece, store, load in itertools.product(
-                pieces[size], STORES + ["_claim"] * (size <= 2048), ["", "_prefetch"]
+                pieces[size],
+                STORES + ["_claim", "_claim_early"] * (size <= 2048),
+                ["", "_prefetch"],
             )
         }
         # Cross-memory copies may be forbidden.
