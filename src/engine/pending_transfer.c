@@ -35,6 +35,7 @@ static inline mv2_pending_transfer_t *begin_transfer(mv2_run_t *run, mv2_lane_t 
     pending->transfer.streamed = false;
     pending->transfer.busy = step->busy;
     pending->transfer.fans = step->fans;
+    pending->transfer.duplex = step->duplex;
     pending->transfer.cancellable = run->cancellable;
     return pending;
 }

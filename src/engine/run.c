@@ -13,12 +13,11 @@
 /* About as long as a peer takes that is only slightly behind. */
 enum { FAST_PATH_POLLS = 4096 };
 
-/* A local step pauses to poll, so that peers do not wait for it. Beyond the cache, each pause also
- * breaks a stream from memory, so a long step takes longer pieces. */
-static inline uint64_t piece_of(uint64_t length)
+/* A local step pauses to poll, so that peers do not wait for it. Each pause breaks a stream, so it
+ * comes no sooner than a peer's next piece does. */
+static inline uint64_t piece_of(const mv2_step_t *step)
 {
-    enum { PAUSES = 32, SHORTEST = 8 * MV2_KIB, LONGEST = 128 * MV2_KIB };
-    return mv2_whole_units(mv2_min(length / PAUSES, LONGEST), SHORTEST);
+    return step->duplex ? MV2_PIECE_BYTES : MV2_PIECE_BYTES / 4;
 }
 
 static void copy_piece(char *target, const char *source, uint64_t length, bool past_cache)
@@ -36,8 +35,9 @@ static inline void copy(mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t
     char *target = mv2_span_address(run, step->target);
     const char *source = mv2_span_address(run, step->source);
     uint64_t left = step->target.length;
-    const uint64_t piece = piece_of(left);
-    const bool past_cache = engine->streams_from != 0 && left >= engine->streams_from;
+    const uint64_t piece = piece_of(step);
+    const bool past_cache =
+        engine->streams_from != 0 && left >= engine->streams_from && mv2_shm_streams(engine->shm);
 
     engine->copied_bytes += left;
     for (; left > piece && lane->pending > 0; left -= piece) {

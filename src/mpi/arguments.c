@@ -17,6 +17,10 @@ void mv2_mpi_shape_release(mv2_mpi_shape_t *shape)
 {
     free(shape->typed_blocks);
     shape->typed_blocks = NULL;
+    for (size_t form = 0; form < MV2_MPI_V_FORM_COUNT; form++) {
+        free(shape->last_arrays[form]);
+        shape->last_arrays[form] = NULL;
+    }
 }
 
 __attribute__((noinline)) static void read_typed_side(const mv2_mpi_side_t *given, uint32_t count,
@@ -32,7 +36,7 @@ __attribute__((noinline)) static void read_typed_side(const mv2_mpi_side_t *give
     }
 }
 
-/* True if the side starts where its buffer does, as that of a repeated call must. */
+/* False if the side keeps its call from being repeated. */
 static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
                              mv2_buffer_t buffer, mv2_arguments_t *arguments)
 {
@@ -53,7 +57,10 @@ static inline bool read_side(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape,
     side->count = (uint32_t)given->count;
     side->counts = given->counts;
     side->displacements = given->displacements;
-    if (!mv2_mpi_describe(side, given->type, count) && mv2_mpi_may_repeat(call)) {
+    if (!mv2_mpi_describe(side, given->type, count)) {
+        if (mv2_mpi_is_v_form(call) || !mv2_mpi_may_repeat(call)) {
+            return false;
+        }
         arguments->generation = mv2_mpi_watch_type(given->type);
     }
     return side->buffer == given->buffer;
@@ -94,8 +101,7 @@ const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape
         call = &on_its_input;
     }
     const mv2_collective_t collective = call->collective;
-    const bool is_root =
-        !mv2_collectives[collective].rooted || (mv2_rank_t)call->root == shape->rank;
+    const bool is_root = mv2_mpi_is_root(call, shape);
     const bool in_place = is_root && mv2_mpi_is_in_place(call);
     bool is_plain = true;
 
@@ -115,6 +121,10 @@ const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape
     }
     if (is_root && mv2_mpi_overwrites_input(call) && arguments->dst.stage == NULL) {
         arguments->dst.stage = copy_on_host;
+    }
+    if (mv2_mpi_is_v_form(call)) {
+        arguments->generation = &shape->count_changes;
+        is_plain &= !shape->has_new_counts;
     }
     *is_repeatable = is_plain && mv2_mpi_may_repeat(call);
     return NULL;

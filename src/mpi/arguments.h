@@ -21,12 +21,24 @@ typedef struct mv2_mpi_call {
     MPI_Op op; /* zeroed unless it reduces */
 } mv2_mpi_call_t;
 
+/* Unlike the table of traits, this is known to the compiler. */
+enum {
+    MV2_MPI_V_FORMS = 1 << MV2_ALLGATHERV | 1 << MV2_ALLTOALLV | 1 << MV2_GATHERV |
+                      1 << MV2_SCATTERV | 1 << MV2_REDUCE_SCATTERV | 1 << MV2_NEIGHBOR_ALLGATHERV |
+                      1 << MV2_NEIGHBOR_ALLTOALLV,
+    MV2_MPI_V_FORM_COUNT = 7
+};
+
 /* What the calls on one communicator have in common. It starts out with its rank and size. */
 typedef struct mv2_mpi_shape {
     mv2_rank_t rank, size;
     bool has_graph;
     uint32_t neighbors[2];           /* by side: the blocks of a neighbourhood call */
     mv2_typed_block_t *typed_blocks; /* room for those of a w form, from the first such call on */
+    /* See counts.h. */
+    int *last_arrays[MV2_MPI_V_FORM_COUNT];
+    _Atomic uint64_t count_changes;
+    bool has_new_counts;
 } mv2_mpi_shape_t;
 
 void mv2_mpi_shape_release(mv2_mpi_shape_t *shape);
@@ -63,15 +75,26 @@ static inline bool mv2_mpi_overwrites_input(const mv2_mpi_call_t *call)
     return call->op && call->src.buffer == call->dst.buffer;
 }
 
+static inline bool mv2_mpi_is_root(const mv2_mpi_call_t *call, const mv2_mpi_shape_t *shape)
+{
+    return !mv2_collectives[call->collective].rooted || (mv2_rank_t)call->root == shape->rank;
+}
+
+static inline bool mv2_mpi_uses(const mv2_mpi_call_t *call, const mv2_mpi_shape_t *shape,
+                                mv2_buffer_t side)
+{
+    const bool is_root = mv2_mpi_is_root(call, shape);
+    return mv2_call_uses(side, call->collective, is_root, is_root && mv2_mpi_is_in_place(call));
+}
+
+static inline bool mv2_mpi_is_v_form(const mv2_mpi_call_t *call)
+{
+    return MV2_MPI_V_FORMS >> call->collective & 1;
+}
+
 static inline bool mv2_mpi_may_repeat(const mv2_mpi_call_t *call)
 {
-    /* Unlike the table of traits, this is known to the compiler. */
-    const uint32_t varying = 1U << MV2_ALLGATHERV | 1U << MV2_ALLTOALLV | 1U << MV2_ALLTOALLW |
-                             1U << MV2_GATHERV | 1U << MV2_SCATTERV | 1U << MV2_REDUCE_SCATTERV |
-                             1U << MV2_NEIGHBOR_ALLGATHERV | 1U << MV2_NEIGHBOR_ALLTOALLV |
-                             1U << MV2_NEIGHBOR_ALLTOALLW;
-    const bool varies = varying >> call->collective & 1;
-    return !varies && !mv2_mpi_overwrites_input(call) && !mv2_mpi_has_devices();
+    return !mv2_mpi_is_typed(call) && !mv2_mpi_overwrites_input(call) && !mv2_mpi_has_devices();
 }
 
 static inline mv2_call_key_t mv2_mpi_call_key(const mv2_mpi_call_t *call)

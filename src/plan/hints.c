@@ -25,16 +25,21 @@ static void flag_busy_steps(mv2_plan_t *plan)
 {
     uint32_t start = 0;
     uint32_t jobs = 0;
+    bool sends = false, receives = false;
     for (uint32_t at = 0; at < plan->step_count; at++) {
         const mv2_step_t *step = &plan->steps[at];
         jobs += step->op == MV2_OP_PUBLISH ? step->readers.size - 1 : mv2_moves_data(step->op);
+        sends |= mv2_is_outgoing(step->op);
+        receives |= mv2_is_transfer(step->op) && !mv2_is_outgoing(step->op);
         if (mv2_is_wait(step->op)) {
             const bool fans = fans_out(&plan->steps[start], step);
             for (; start <= at; start++) {
                 plan->steps[start].busy = jobs > 1;
                 plan->steps[start].fans = fans;
+                plan->steps[start].duplex = sends && receives;
             }
             jobs = 0;
+            sends = receives = false;
         }
     }
 }

@@ -42,6 +42,7 @@ typedef struct mv2_step {
     bool peer_first; /* the message is the left operand */
     bool busy;       /* this rank has more to move before its next wait: let the peer do the copy */
     bool fans; /* before its next wait, this rank sends to several peers or receives from several */
+    bool duplex;       /* before its next wait, this rank both sends and receives */
     bool one_sided;    /* a send and its receive alike: the sender writes into the target */
     bool sends_follow; /* before the next wait, so a rank must not linger here */
     bool repeated;     /* it is a repeat, or lies in one */

@@ -1,7 +1,7 @@
 add_library(mv2_transport STATIC
   machine/copy_costs.c machine/host.c machine/locked_memory.c machine/numa.c machine/process.c
-  shm/arena.c shm/cross_memory.c shm/given_up.c shm/handover.c shm/link.c shm/receive.c
-  shm/rendezvous.c shm/send.c shm/streaming.c
+  shm/arena.c shm/copy_trial.c shm/cross_memory.c shm/given_up.c shm/handover.c shm/lend.c
+  shm/link.c shm/receive.c shm/rendezvous.c shm/send.c shm/slots.c shm/streaming.c
   ucx/given_up.c ucx/notice.c
   ucx/datatype.c ucx/descriptors.c ucx/failure_notice.c ucx/net.c ucx/put.c ucx/worker.c)
 target_link_libraries(mv2_transport PUBLIC mv2_base ucx::ucp ucx::ucs)

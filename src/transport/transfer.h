@@ -32,6 +32,7 @@ struct mv2_transfer {
     bool peer_first;
     bool busy;        /* this rank has more to do, so the peer should take the larger share */
     bool fans;        /* it has more such messages, for or from other peers */
+    bool duplex;      /* this rank both sends and receives, so neither end is idle */
     bool cancellable; /* it may be abandoned, so no other process may learn its address */
 
     /* Starts out false. Set if its other end has another length; it then never counts down. */
@@ -41,7 +42,7 @@ struct mv2_transfer {
     uint8_t phase;
     bool sending;
     bool peer_copying, copy_failed, in_window;
-    uint16_t slot;
+    uint8_t slot;
     uint32_t peer_epoch; /* in which `peer_address` is valid */
     mv2_transfer_t *next;
     uint64_t done, end; /* the part that this rank still has to move */

@@ -17,6 +17,7 @@ endif()
 set(transport ${PROJECT_SOURCE_DIR}/src/transport)
 add_library(links_under_test OBJECT ${transport}/shm/rendezvous.c ${transport}/shm/link.c
                                     ${transport}/shm/receive.c ${transport}/shm/send.c
+                                    ${transport}/shm/lend.c ${transport}/shm/slots.c
                                     ${PROJECT_SOURCE_DIR}/src/base/layout.c)
 target_compile_options(links_under_test PRIVATE ${under_test})
 add_library(boards_under_test OBJECT ${PROJECT_SOURCE_DIR}/src/core/diagnostics/board.c
@@ -33,7 +34,7 @@ set_target_properties(links_under_test boards_under_test grants_under_test PROPE
 # Archives, so that mutants.sh can link one changed file ahead of them.
 set(common explorer.c heap.c ${PROJECT_SOURCE_DIR}/src/base/error.c)
 add_library(links_model STATIC ${common} instrumentation.c memory.c ranks.c
-                               ${transport}/shm/streaming.c)
+                               ${transport}/shm/copy_trial.c ${transport}/shm/streaming.c)
 add_library(boards_model STATIC ${common} instrumentation.c memory.c)
 add_library(grants_model STATIC ${common})
 

@@ -52,14 +52,16 @@ done
 
 # Rings and credit.
 mutant send.c 's/acknowledged > link->cell_mask/& + 1/' 'data race|hang'
-mutant send.c 's/link->acknowledged = \(uint32_t\)receipt/& + 1/' 'data race|hang'
+mutant lend.c 's/link->acknowledged = \(uint32_t\)receipt/& + 1/' 'data race|hang'
 mutant send.c 's/link->sent - link->acknowledged > /link->sent > link->acknowledged + /' 'data race|hang'
 mutant receive.c 's/== number \+ 1/> number/' 'data race|hang'
-mutant receive.c 's/^( +)take\(link, cell\);/link->received++; write_receipt(link); link->received--; &/' 'data race'
+mutant receive.c 's/^( +)const bool in_slots/link->received++; write_receipt(link); link->received--; &/' 'data race'
 
 # Slots.
-mutant send.c 's/--shm->slot_users\[slot\] == 0/--shm->slot_users[slot] <= 1/' 'data race|leak'
-mutant send.c 's/cell != \(uint32_t\)receipt/cell != link->sent/' 'data race|leak'
+mutant slots.c 's/return users == 0/return true/' 'data race|leak|wrong data'
+mutant slots.c 's/memcmp\(.*length\) != 0/false/' 'wrong data'
+mutant slots.c '/^    mv2_slots_hold/d' 'data race|leak'
+mutant lend.c 's/cell != \(uint32_t\)receipt/cell != link->sent/' 'data race|leak'
 mutant send.c 's/if \(link->slots_lent > 0\)/if (true)/' hang
 mutant send.c '/if \(link->congested\) \{/,+1s/mv2_shm_drop_slot.*//' 'leak|hang'
 

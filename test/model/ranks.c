@@ -98,7 +98,9 @@ static void subtract(void *target, const void *left, const void *right, uint64_t
 
 static char byte_of(unsigned index, unsigned at)
 {
-    return (char)(routes[index].first_sharer * 37 + at + 1);
+    const message_t *message = &scenario->messages[index];
+    const bool differs = (message->traits & CHANGED) && at == message->length / 2;
+    return (char)(routes[index].first_sharer * 37 + at + 1 + differs);
 }
 
 static void open_operation(rank_t *rank, unsigned index, char *data, trait_t busy,
@@ -112,6 +114,7 @@ static void open_operation(rank_t *rank, unsigned index, char *data, trait_t bus
         message->length - (message->traits & shortened ? MV2_COMBINE_UNIT : 0);
     operation->transfer.pending = &operation->pending;
     operation->transfer.busy = message->traits & busy;
+    operation->transfer.duplex = message->traits & DUPLEX;
     operation->transfer.cancellable = message->traits & CANCELLABLE;
     operation->pending = 1;
     operation->open = true;
@@ -171,7 +174,10 @@ static void reuse_buffer(unsigned actor, unsigned index)
     const rank_t *rank = ranks[actor];
     char *buffer = routes[index].to == actor ? routes[index].target : routes[index].source;
     for (unsigned other = 0; other < message_count; other++) {
-        if (rank->operations[other].open && rank->operations[other].transfer.data == buffer) {
+        const bool comes_again =
+            routes[other].source == buffer && strchr(rank->script, 'a' + (int)other) != NULL;
+        if (comes_again ||
+            (rank->operations[other].open && rank->operations[other].transfer.data == buffer)) {
             return;
         }
     }
@@ -301,8 +307,8 @@ static void check_books(const mv2_shm_t *shm)
 {
     uint32_t users = 0, lent = 0, unused = 0;
     for (unsigned slot = 0; slot < MV2_SLOT_COUNT; slot++) {
-        users += shm->slot_users[slot];
-        unused += shm->slot_users[slot] == 0;
+        users += shm->slots.users[slot];
+        unused += shm->slots.users[slot] == 0;
     }
     for (unsigned peer = 0; peer < rank_count; peer++) {
         const mv2_link_t *link = &shm->links[peer];
@@ -312,7 +318,7 @@ static void check_books(const mv2_shm_t *shm)
             explorer_fail("leak: a link is still busy at the end");
         }
     }
-    if (users != lent || unused != shm->free_count) {
+    if (users != lent || unused != shm->slots.free_count) {
         explorer_fail("leak: a slot is lost");
     }
 }

@@ -16,6 +16,8 @@ typedef enum trait {
     SAME_SOURCE = 1 << 6, /* likewise */
     SHORT_SEND = 1 << 7,  /* by one MV2_COMBINE_UNIT */
     SHORT_RECEIVE = 1 << 8,
+    DUPLEX = 1 << 9,
+    CHANGED = 1 << 10, /* its source, in the middle only */
 } trait_t;
 
 typedef struct message {

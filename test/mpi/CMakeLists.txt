@@ -288,7 +288,8 @@ foreach(group puts random forced faults)
 endforeach()
 
 # To keep `make test` short, these are left to `make test-full` and CI.
-set(slow programs.activated.2+2 programs.named.3 hosts.shm.2+2.slot hosts.stampede.2+2+2.node
+set(slow programs.activated.2+2 programs.named.3 programs.named.2+2 hosts.shm.1+3+2.node
+    hosts.shm.2+2.slot hosts.stampede.2+2+2.node
     forced.1+3+2.node random.shm.4 random.shm.6 random.shm.7 random.ucx.8 bridge.hosts.shm.2+2.slot
     report.declined_under_han footprint.two_nodes footprint.ucx_inside_a_node
     fabric.one_rank_refuses_puts)

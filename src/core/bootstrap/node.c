@@ -147,14 +147,13 @@ static mv2_streaming_t streaming_of(const mv2_context_t *context)
         return context->streaming == UCS_CONFIG_ON ? MV2_STREAM_ALWAYS : MV2_STREAM_NEVER;
     }
     /* Ranks that take turns on the cores are at no lasting distance. */
-    return mv2_streaming_can_pay() && !context->engine.crowded ? MV2_STREAM_IF_FAR
-                                                               : MV2_STREAM_NEVER;
+    return context->engine.crowded ? MV2_STREAM_NEVER : MV2_STREAM_IF_FASTER;
 }
 
 static void learn_copy_costs(const mv2_meeting_t *meeting)
 {
     mv2_engine_t *engine = &meeting->context->engine;
-    if (streaming_of(meeting->context) != MV2_STREAM_NEVER) {
+    if (engine->shm != NULL && streaming_of(meeting->context) != MV2_STREAM_NEVER) {
         /* Besides both ends of its own block, a call has as much again to send and to receive. */
         engine->streams_from =
             mv2_cache_share("/sys/devices/system/cpu/cpu0/cache", meeting->neighbour_count) / 4;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "mpi/collectives.h"
+#include "mpi/counts.h"
 #include "mpi/open_mpi/request.h"
 #include "mpi/open_mpi/signatures.h"
 #include "mpi/topology.h"
@@ -125,9 +126,15 @@ __attribute__((flatten, noinline)) static mv2_status_t serve(mv2_communicator_t 
     return status;
 }
 
-static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mpi_call_t call)
+static inline bool may_be_recent(mv2_communicator_t *communicator, const mv2_mpi_call_t *call)
 {
-    return mv2_mpi_may_repeat(&call)
+    return mv2_mpi_may_repeat(call) &&
+           (!mv2_mpi_is_v_form(call) || mv2_mpi_counts_repeat(call, &communicator->shape));
+}
+
+static inline mv2_status_t repeat(mv2_communicator_t *communicator, mv2_mpi_call_t call)
+{
+    return may_be_recent(communicator, &call)
                ? mv2_repeat_call(communicator->team, mv2_mpi_call_key(&call),
                                  (void *)call.src.buffer, (void *)call.dst.buffer)
                : MV2_UNKNOWN;
@@ -136,7 +143,7 @@ static inline mv2_status_t repeat(const mv2_communicator_t *communicator, mv2_mp
 __attribute__((flatten, noinline)) static mv2_status_t
 start(mv2_communicator_t *communicator, const mv2_mpi_call_t *call, MPI_Request *request)
 {
-    mv2_task_t *task = mv2_mpi_may_repeat(call)
+    mv2_task_t *task = may_be_recent(communicator, call)
                            ? mv2_task_recall(communicator->team, mv2_mpi_call_key(call),
                                              (void *)call->src.buffer, (void *)call->dst.buffer)
                            : NULL;

@@ -118,11 +118,9 @@ static void **retain_types(void **next, const mv2_mpi_call_t *call, const mv2_mp
                            mv2_buffer_t side)
 {
     const mv2_mpi_side_t *given = side == MV2_SRC ? &call->src : &call->dst;
-    const bool is_root =
-        !mv2_collectives[call->collective].rooted || (mv2_rank_t)call->root == shape->rank;
     const bool is_typed = mv2_mpi_is_typed(call);
 
-    if (mv2_call_uses(side, call->collective, is_root, is_root && mv2_mpi_is_in_place(call))) {
+    if (mv2_mpi_uses(call, shape, side)) {
         const uint32_t count = is_typed ? mv2_mpi_block_count(shape, call->collective, side) : 1;
         for (uint32_t index = 0; index < count; index++) {
             mv2_ompi_retain(*next++ = is_typed ? given->types[index] : given->type);

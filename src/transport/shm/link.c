@@ -73,13 +73,11 @@ mv2_shm_t *mv2_shm_create(char *arena, uint32_t ranks, uint32_t own, uint64_t wi
     shm->own = own;
     shm->window_bytes = window_bytes;
     shm->window = window_of(shm, own);
-    shm->slots = in_region(shm, own, 0);
+    shm->slots.memory = in_region(shm, own, 0);
     shm->copiers = in_region(shm, own, copiers_offset());
     shm->given_up = in_region(shm, own, given_up_offset());
     shm->published = MV2_NO_SLOT;
-    for (uint32_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
-        shm->free_slots[shm->free_count++] = (uint16_t)slot;
-    }
+    shm->slots.free_count = MV2_SLOT_COUNT;
     for (uint32_t peer = 0; peer < ranks; peer++) {
         _Atomic uint64_t *receipt = in_region(shm, own, receipt_offset(ranks, peer));
         atomic_init(receipt, (uint32_t)MV2_FIRST_NUMBER);
@@ -125,9 +123,11 @@ mv2_link_t *mv2_shm_connect(mv2_shm_t *shm, uint32_t peer, int32_t pid, mv2_stre
         .received = (uint32_t)MV2_FIRST_NUMBER,
         .early_tail = &link->early,
         .pid = pid,
-        .measures = streaming == MV2_STREAM_IF_FAR,
-        .far = streaming == MV2_STREAM_ALWAYS,
+        .tries_ways = streaming == MV2_STREAM_IF_FASTER,
+        .way = streaming == MV2_STREAM_ALWAYS ? MV2_COPY_STREAMED : MV2_COPY_PLAIN,
+        .long_pieces = MV2_COPY_WAYS,
     };
+    shm->streams |= streaming == MV2_STREAM_ALWAYS;
     mv2_queue_init(&link->outbox);
     mv2_queue_init(&link->expected);
     return link;
@@ -177,7 +177,12 @@ void mv2_link_abandon(mv2_link_t *link, mv2_transfer_t *transfer)
 
 uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm)
 {
-    return shm->staged_bytes;
+    return shm->slots.staged_bytes;
+}
+
+bool mv2_shm_streams(const mv2_shm_t *shm)
+{
+    return shm->streams;
 }
 
 bool mv2_shm_progress(mv2_shm_t *shm)

@@ -8,13 +8,15 @@
 
 #include <stdatomic.h>
 
+#include "base/place.h"
+#include "transport/shm/copy_trial.h"
 #include "transport/shm/shm.h"
+#include "transport/shm/slots.h"
 #include "transport/shm/tag_index.h"
 
 enum {
     MV2_LINE = 64,
     MV2_CELL_BYTES = 48,
-    MV2_NO_SLOT = MV2_SLOT_COUNT,
 };
 
 typedef enum mv2_cell_kind {
@@ -33,14 +35,30 @@ typedef struct mv2_handshake {
     uint64_t extent;
     uint32_t epoch; /* in which `address` is valid */
     bool in_window; /* `address` is an offset in the sender's window instead */
-    bool busy, fans, far, failed;
+    bool busy, fans, streams, failed;
 } mv2_handshake_t;
 
 typedef struct mv2_envelope {
-    uint8_t kind; /* mv2_cell_kind_t */
-    bool last;    /* the piece ends its message */
-    uint16_t length;
+    uint32_t kind : 7; /* mv2_cell_kind_t */
+    uint32_t last : 1; /* the piece ends its message */
+    uint32_t length : 24;
 } mv2_envelope_t;
+
+static inline mv2_envelope_t mv2_envelope(mv2_cell_kind_t kind, bool last, uint64_t length)
+{
+    return (mv2_envelope_t){kind & 0x7fU, last, length & 0xffffffU};
+}
+
+_Static_assert(MV2_PIECE_BYTES < 1 << 24, "a piece's length must fit its envelope");
+
+/* One that is too long for its cell. */
+typedef struct mv2_piece {
+    uint8_t slot;      /* its first */
+    uint8_t next_slot; /* where the next one will probably be */
+    uint8_t way;       /* mv2_copy_way_t */
+    bool timed;        /* it is part of a trial, and writing it took */
+    uint32_t nanoseconds;
+} mv2_piece_t;
 
 typedef struct mv2_link_cell {
     _Atomic uint32_t stamp; /* its number in the link, plus one; it may wrap */
@@ -48,10 +66,7 @@ typedef struct mv2_link_cell {
     uint64_t tag;
     union {
         char bytes[MV2_CELL_BYTES];
-        struct {
-            uint16_t slot;      /* for a piece too long for `bytes` */
-            uint16_t next_slot; /* the one that the sender means to fill next */
-        };
+        mv2_piece_t piece;
         mv2_handshake_t handshake;
     };
 } mv2_link_cell_t;
@@ -60,6 +75,9 @@ _Static_assert(sizeof(mv2_link_cell_t) == MV2_LINE, "flag and data must share a 
 
 /* Set in a receipt while the receiver holds too many messages that it has not asked for. */
 #define MV2_CONGESTED (UINT64_C(1) << 32)
+
+/* A receipt's bits from this one on are the way in which the receiver wants long pieces copied. */
+enum { MV2_WAY_SHIFT = 33 };
 
 /* A rank's count of copiers shares a word with its epoch, which goes up in steps of this. So no
  * copier can join once the address that it was given has been revoked. */
@@ -94,6 +112,11 @@ typedef struct mv2_early {
     _Alignas(max_align_t) char body[];
 } mv2_early_t;
 
+/* The slots that a cell names. */
+typedef struct mv2_loan {
+    uint8_t first, count;
+} mv2_loan_t;
+
 struct mv2_link {
     mv2_shm_t *shm;
     uint32_t cell_mask;
@@ -105,27 +128,29 @@ struct mv2_link {
     uint32_t sent, acknowledged;
     uint32_t slots_lent;
     bool congested;
-    bool far, measures; /* see streaming.h */
-    bool sent_much;     /* since the receipt was last read, so the distance matters */
-    bool seemed_far;    /* at the last measurement */
+    bool tries_ways;     /* see copy_trial.h */
+    uint8_t way;         /* mv2_copy_way_t */
+    uint8_t long_pieces; /* it may wrap */
     mv2_transfer_queue_t outbox;
 
     const mv2_link_cell_t *in;
     const char *peer_slots, *peer_window;
     _Atomic uint64_t *receipt;
     uint32_t received;
-    uint16_t likely_slot; /* of the next piece */
-    uint32_t listeners;   /* transfers that wait for a cell addressed to them */
+    uint8_t likely_slot; /* of the next piece */
+    bool fetches;        /* ahead, while it copies this piece */
+    uint32_t listeners;  /* transfers that wait for a cell addressed to them */
     mv2_transfer_queue_t expected;
     mv2_early_t *early, **early_tail;
     /* A list that takes long to search moves to its index, which so has the older entries. */
     mv2_tag_index_t *old_expected, *old_early;
     uint64_t early_bytes;
+    mv2_copy_trial_t trial;
 
     int32_t pid;
     _Atomic uint32_t *peer_copiers;
     const mv2_given_up_t *peer_given_up;
-    uint16_t slot_in_cell[MV2_MAX_CELLS];
+    mv2_loan_t loans[MV2_MAX_CELLS];
 };
 
 typedef struct mv2_tag_range {
@@ -143,13 +168,10 @@ struct mv2_shm {
     char *window;
     uint64_t window_bytes;
 
-    char *slots;
-    uint64_t staged_bytes;
-    uint32_t oldest_free, free_count;
-    uint16_t free_slots[MV2_SLOT_COUNT]; /* a circular queue */
-    uint32_t slot_users[MV2_SLOT_COUNT];
+    bool streams; /* the link that heard last is to write past the cache */
     bool publishing;
-    uint16_t published; /* the slot that sends now share, or MV2_NO_SLOT */
+    uint8_t published; /* the slot that sends now share, or MV2_NO_SLOT */
+    mv2_slots_t slots;
 
     _Atomic uint32_t *copiers;
     uint32_t epoch;
@@ -195,12 +217,27 @@ static inline void mv2_link_mismatch(mv2_transfer_t *receive)
     receive->phase = MV2_PHASE_ENDED;
 }
 
+/* For a slot that was published, or MV2_NO_SLOT. */
+static inline void mv2_shm_drop_slot(mv2_shm_t *shm, uint8_t slot)
+{
+    mv2_slots_drop(&shm->slots, slot, slot != MV2_NO_SLOT);
+}
+
+/* lend.c */
+
+/* It is read only when something has run out, so that it costs one miss in many calls. */
+void mv2_link_read_receipt(mv2_link_t *link) __attribute__((noinline));
+
+/* Both give a piece to the claimed cell. The first puts it into slots, unless there are too few. */
+bool mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_place_t *source,
+                         uint64_t length);
+void mv2_link_lend(mv2_link_t *link, mv2_link_cell_t *cell, mv2_piece_t piece, uint64_t length);
+
 /* send.c */
 
 /* The next cell to fill, or NULL while the ring is full. */
 mv2_link_cell_t *mv2_link_claim(mv2_link_t *link);
 void mv2_link_post(mv2_link_t *link, mv2_link_cell_t *cell, uint64_t tag, mv2_envelope_t envelope);
-void mv2_shm_drop_slot(mv2_shm_t *shm, uint16_t slot);
 
 /* Takes one step for the outbox's first transfer; true if it could. Steps back to back would get in
  * the reader's way, and make a long stream a quarter slower. */

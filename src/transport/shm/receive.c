@@ -7,19 +7,10 @@
 #include "transport/shm/link.h"
 
 /* A longer message is still being written when its reader arrives, and a guess would delay it. */
-enum { GUESSED_BYTES = 512 };
+enum { GUESSED_BYTES = 768 };
 
 /* A search that passes so many entries of a list has the list indexed. */
 enum { LONG_SEARCH = 64 };
-
-static void copy_out(const mv2_link_t *link, char *target, const char *piece, uint64_t length)
-{
-    if (link->measures && length >= MV2_STREAMING_BYTES) {
-        mv2_fetch(target, piece, length);
-    } else {
-        mv2_copy_long(target, piece, length);
-    }
-}
 
 /* True if the piece ends the receive. */
 static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t envelope,
@@ -35,8 +26,10 @@ static bool deliver(mv2_link_t *link, mv2_transfer_t *receive, mv2_envelope_t en
         receive->take_piece(receive, piece, length);
     } else if (receive->layout != NULL) {
         mv2_transfer_unpack(receive, at, piece, length);
+    } else if (receive->combine == NULL && link->fetches) {
+        mv2_fetch(receive->data + at, piece, length);
     } else if (receive->combine == NULL) {
-        copy_out(link, receive->data + at, piece, length);
+        mv2_copy_long(receive->data + at, piece, length);
     } else {
         mv2_combine_message(receive->combine, receive->data + at, receive->own + at, piece, length,
                             receive->peer_first);
@@ -68,8 +61,9 @@ static inline bool match(mv2_link_t *link, mv2_transfer_queue_t *queue, mv2_tran
 static void write_receipt(mv2_link_t *link)
 {
     const uint64_t congested = link->early_bytes > MV2_EARLY_LIMIT ? MV2_CONGESTED : 0;
+    const uint64_t way = (uint64_t)link->trial.best << MV2_WAY_SHIFT;
     /* Release: the sender may write over the cells and slots only after they have been read. */
-    atomic_store_explicit(link->receipt, link->received | congested, memory_order_release);
+    atomic_store_explicit(link->receipt, link->received | congested | way, memory_order_release);
 }
 
 static bool is_forgotten(const mv2_shm_t *shm, uint64_t tag)
@@ -220,7 +214,7 @@ static void take_addressed(mv2_link_t *link, const mv2_link_cell_t *cell, const 
     mv2_link_tell_if_ended(link, transfer);
 }
 
-static const char *peer_slot(const mv2_link_t *link, uint16_t slot)
+static const char *peer_slot(const mv2_link_t *link, uint8_t slot)
 {
     return link->peer_slots + (size_t)slot * MV2_SLOT_BYTES;
 }
@@ -245,7 +239,7 @@ __attribute__((noinline)) static bool match_old(mv2_link_t *link, const mv2_link
 static void take(mv2_link_t *link, const mv2_link_cell_t *cell)
 {
     const char *body =
-        cell->envelope.length <= MV2_CELL_BYTES ? cell->bytes : peer_slot(link, cell->slot);
+        cell->envelope.length <= MV2_CELL_BYTES ? cell->bytes : peer_slot(link, cell->piece.slot);
     if (cell->envelope.kind > MV2_CELL_OFFER) {
         take_addressed(link, cell, body);
         return;
@@ -331,7 +325,7 @@ const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint3
             return NULL;
         }
     }
-    const mv2_envelope_t whole = {MV2_CELL_EAGER, true, (uint16_t)length};
+    const mv2_envelope_t whole = mv2_envelope(MV2_CELL_EAGER, true, length);
     const bool wanted = cell->tag == tag && memcmp(&cell->envelope, &whole, sizeof whole) == 0;
     if (!wanted) {
         return NULL;
@@ -339,14 +333,22 @@ const void *mv2_link_peek(mv2_link_t *link, uint64_t tag, uint64_t length, uint3
     if (length <= MV2_CELL_BYTES) {
         return cell->bytes;
     }
-    link->likely_slot = cell->next_slot;
-    return peer_slot(link, cell->slot);
+    link->likely_slot = cell->piece.next_slot;
+    return cell->piece.timed ? NULL : peer_slot(link, cell->piece.slot);
 }
 
 void mv2_link_consume(mv2_link_t *link)
 {
     link->received++;
     write_receipt(link);
+}
+
+__attribute__((noinline)) static void take_timed(mv2_link_t *link, const mv2_link_cell_t *cell)
+{
+    const uint64_t start = mv2_time_after_stores();
+    take(link, cell);
+    mv2_copy_trial_add(&link->trial, cell->piece.way, cell->envelope.length,
+                       mv2_time_after_stores() - start + cell->piece.nanoseconds);
 }
 
 bool mv2_link_read(mv2_link_t *link)
@@ -358,7 +360,14 @@ bool mv2_link_read(mv2_link_t *link)
     if (!cell->envelope.last) {
         __builtin_prefetch(&link->in[(link->received + 1) & link->cell_mask]);
     }
-    take(link, cell);
+    const bool in_slots = cell->envelope.length > MV2_CELL_BYTES;
+    link->fetches = in_slots && cell->piece.way != MV2_COPY_PLAIN;
+    if (in_slots && cell->piece.timed) {
+        take_timed(link, cell);
+    } else {
+        take(link, cell);
+    }
+    link->fetches = false;
     mv2_link_consume(link);
     return true;
 }

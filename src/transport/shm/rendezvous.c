@@ -22,7 +22,7 @@ static bool write_handshake(mv2_link_t *link, mv2_cell_kind_t kind, uint64_t tag
     mv2_link_cell_t *cell = mv2_link_claim(link);
     if (cell != NULL) {
         cell->handshake = handshake;
-        mv2_link_post(link, cell, tag, (mv2_envelope_t){(uint8_t)kind, true, sizeof handshake});
+        mv2_link_post(link, cell, tag, mv2_envelope(kind, true, sizeof handshake));
     }
     return cell != NULL;
 }
@@ -79,7 +79,7 @@ static bool is_better_streamed(const mv2_link_t *link, const mv2_transfer_t *rec
     /* A stream occupies both ends, whereas many peers can copy at once and leave their hub free. */
     const bool has_hub = offer->fans || receive->fans;
     return receive->streamed || receive->layout != NULL ||
-           (!has_hub && (offer->far || link->shm->kernel_is_slow));
+           (!has_hub && (offer->streams || link->shm->kernel_is_slow));
 }
 
 static void read_window(mv2_link_t *link, mv2_transfer_t *receive, const char *message)
@@ -190,7 +190,7 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
                    transfer->length > MV2_SLOT_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
-        handshake.far = link->far;
+        handshake.streams = link->way == MV2_COPY_STREAMED;
         handshake.extent = transfer->length;
         return write_handshake(link, MV2_CELL_OFFER, transfer->tag, handshake);
     case MV2_PHASE_ACCEPT:

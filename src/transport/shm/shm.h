@@ -88,6 +88,9 @@ void mv2_shm_forget(mv2_shm_t *shm, uint64_t first_tag, uint64_t count);
 /* How much this rank has copied into its slots. */
 uint64_t mv2_shm_staged_bytes(const mv2_shm_t *shm);
 
+/* Whether stores that bypass the cache have been found to pay here, or are asked for. */
+bool mv2_shm_streams(const mv2_shm_t *shm);
+
 /* True if anything moved. */
 bool mv2_shm_progress(mv2_shm_t *shm);
 

@@ -9,6 +9,10 @@ enum {
     MV2_MAX_CELLS = 32,
     MV2_SLOT_BYTES = 8192,
     MV2_SLOT_COUNT = 128,
+    MV2_SLOTS_PER_LINK = 32,
+    MV2_PIECE_BYTES = 131072,
+    /* Entries in the table that leads from a buffer to the slot with its last copy. */
+    MV2_SLOT_SOURCES = 256,
     /* Longer messages wait for their receive. */
     MV2_EAGER_BYTES = 65536,
     /* Of so many abandoned calls, late messages are dropped. */

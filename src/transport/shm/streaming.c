@@ -1,7 +1,9 @@
 #include "transport/shm/streaming.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/numbers.h"
 
 enum { LINE = 64 };
@@ -20,11 +22,6 @@ void mv2_fetch(char *target, const char *source, uint64_t length)
 #ifdef __x86_64__
 
 #include <emmintrin.h>
-
-bool mv2_streaming_can_pay(void)
-{
-    return __builtin_cpu_is("amd");
-}
 
 void mv2_stream(char *target, const char *source, uint64_t length)
 {
@@ -45,12 +42,13 @@ void mv2_stream_fence(void)
     _mm_sfence();
 }
 
-#else
-
-bool mv2_streaming_can_pay(void)
+uint64_t mv2_time_after_stores(void)
 {
-    return false;
+    _mm_mfence();
+    return mv2_nanoseconds();
 }
+
+#else
 
 void mv2_stream(char *target, const char *source, uint64_t length)
 {
@@ -59,6 +57,12 @@ void mv2_stream(char *target, const char *source, uint64_t length)
 
 void mv2_stream_fence(void)
 {
+}
+
+uint64_t mv2_time_after_stores(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    return mv2_nanoseconds();
 }
 
 #endif

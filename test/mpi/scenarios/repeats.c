@@ -1,4 +1,5 @@
 /* Blocking calls that repeat, or nearly do. mv2 starts the former from the task of the last one. */
+#include "base/hash.h"
 #include "mpi/scenarios/scenario.h"
 #include "mpi/traffic.h"
 
@@ -114,6 +115,80 @@ static void counts_change_at_every_call(void)
     }
 }
 
+/* One entry of one array changes in every fourth call, on one rank if that is legal. */
+static void arrays_change_now_and_then(void)
+{
+    enum { ROOM = 4 };
+    int sent[MAX_RANKS][ROOM], received[MAX_RANKS][ROOM];
+    int counts[2][MAX_RANKS], places[2][MAX_RANKS], shifts[2][MAX_RANKS][MAX_RANKS] = {0};
+    int lengths[MAX_RANKS][MAX_RANKS] = {0};
+    MPI_Request request = MPI_REQUEST_NULL;
+    uint64_t seed = 1;
+
+    for (int turn = 0; turn < 600; turn++) {
+        if (turn % 4 == 0) {
+            seed = mv2_hash(seed, 1);
+            const uint64_t from = (seed >> 8) % (uint64_t)ranks,
+                           to = (seed >> 24) % (uint64_t)ranks;
+            (seed % 3 == 2 ? lengths : shifts[seed % 3])[from][to] ^= 1;
+        }
+        for (int peer = 0; peer < ranks; peer++) {
+            counts[0][peer] = 1 + lengths[rank][peer];
+            counts[1][peer] = 1 + lengths[peer][rank];
+            places[0][peer] = ROOM * peer + shifts[0][rank][peer];
+            places[1][peer] = ROOM * peer + shifts[1][peer][rank];
+            for (int i = 0; i < ROOM; i++) {
+                sent[peer][i] = (turn * MAX_RANKS + rank) * ROOM + i;
+                received[peer][i] = -1;
+            }
+        }
+        witness_begin();
+        if (turn % 3 == 0) {
+            MPI_Ialltoallv(sent, counts[0], places[0], MPI_INT, received, counts[1], places[1],
+                           MPI_INT, MPI_COMM_WORLD, &request);
+        } else {
+            MPI_Alltoallv(sent, counts[0], places[0], MPI_INT, received, counts[1], places[1],
+                          MPI_INT, MPI_COMM_WORLD);
+        }
+        expect_served();
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        for (int at = 0; at < ranks * ROOM; at++) {
+            const int peer = at / ROOM, i = at - places[1][peer];
+            const int first = (turn * MAX_RANKS + peer) * ROOM + shifts[0][peer][rank];
+            expect_int("a number", received[peer][at % ROOM],
+                       i >= 0 && i < counts[1][peer] ? first + i : -1);
+        }
+    }
+}
+
+/* The type goes when its last call completes, and that call's task is remembered only afterwards.
+ */
+static void handle_of_a_pending_call_used_again(void)
+{
+    for (int stride = 2; stride <= 8; stride++) {
+        MPI_Datatype type = spaced_int(stride);
+        for (int turn = 0; turn < 3; turn++) {
+            int numbers[16];
+            MPI_Request request;
+            for (int i = 0; i < 16; i++) {
+                numbers[i] = rank == 0 ? stride + turn : 0;
+            }
+            be_late(0, 1);
+            witness_begin();
+            MPI_Ibcast(numbers, 2, type, 0, MPI_COMM_WORLD, &request);
+            expect_served();
+            if (turn == 2) {
+                MPI_Type_free(&type);
+            }
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            for (int i = 0; i < 16; i++) {
+                expect_int("a number", numbers[i],
+                           rank == 0 || i == 0 || i == stride ? stride + turn : 0);
+            }
+        }
+    }
+}
+
 static void handle_used_again(void)
 {
     for (int length = 1; length <= 8; length++) {
@@ -183,7 +258,9 @@ static void send_moves_between_short_calls(void)
 const scenario_t repeat_scenarios[] = {
     SCENARIO(near_repeats),
     SCENARIO(counts_change_at_every_call),
+    SCENARIO(arrays_change_now_and_then),
     SCENARIO(handle_used_again),
+    SCENARIO(handle_of_a_pending_call_used_again),
     SCENARIO(result_on_its_input),
     SCENARIO(send_moves_between_short_calls),
     {0},

@@ -113,6 +113,56 @@ static void a_visit_shows_each_byte_in_order_until_it_is_stopped(void **state)
     for_random_ranges(3, check_visit);
 }
 
+static void check_copy(range_t *range)
+{
+    const type_map_t *map = range->map;
+    const int64_t ahead = (int64_t)(range->patience % 3) * map->size;
+    range_t target = {
+        .map = map, .buffer = type_map_allocate(map, range->position + ahead, range->end + ahead)};
+    range_t expected = {
+        .map = map, .buffer = type_map_allocate(map, range->position + ahead, range->end + ahead)};
+
+    for (int64_t position = range->position; position < range->end; position++) {
+        *byte_at(range, position) = value_of(position);
+    }
+    for (int64_t position = range->position; position < range->end; position++) {
+        *byte_at(&expected, position + ahead) = *byte_at(range, position);
+    }
+    assert_true(mv2_layout_copy_alike(map->layout, target.buffer.origin, range->position + ahead,
+                                      range->buffer.origin, range->position,
+                                      (uint64_t)(range->end - range->position)));
+    assert_true(memcmp(target.buffer.memory, expected.buffer.memory, target.buffer.bytes) == 0);
+    assert_true(map->size == 1 || !mv2_layout_copy_alike(map->layout, NULL, 1, NULL, 0, 1));
+    free(target.buffer.memory);
+    free(expected.buffer.memory);
+}
+
+static void a_copy_within_one_layout_leaves_the_gaps(void **state)
+{
+    (void)state;
+    for_random_ranges(4, check_copy);
+}
+
+static void pieces_of_any_length_are_copied_exactly(void **state)
+{
+    enum { MOST = 200, COUNT = 3, STRIDE = MOST + 1 };
+    char packed[COUNT * MOST];
+    (void)state;
+    for (size_t at = 0; at < sizeof packed; at++) {
+        packed[at] = value_of((int64_t)at + 1);
+    }
+    for (size_t length = 1; length <= MOST; length++) {
+        mv2_layout_t *layout = mv2_layout_append(mv2_layout_create(STRIDE), 0, length);
+        char spread[COUNT][STRIDE] = {0}, expected[COUNT][STRIDE] = {0};
+        for (size_t piece = 0; piece < COUNT; piece++) {
+            memcpy(expected[piece], packed + piece * length, length);
+        }
+        mv2_layout_unpack(layout, spread, 0, packed, COUNT * length);
+        assert_true(memcmp(spread, expected, sizeof spread) == 0);
+        mv2_layout_free(layout);
+    }
+}
+
 static void a_long_vector_of_pairs_takes_little_room(void **state)
 {
     (void)state;
@@ -163,6 +213,8 @@ int main(void)
         cmocka_unit_test(packing_reads_the_mapped_bytes),
         cmocka_unit_test(unpacking_leaves_the_gaps),
         cmocka_unit_test(a_visit_shows_each_byte_in_order_until_it_is_stopped),
+        cmocka_unit_test(a_copy_within_one_layout_leaves_the_gaps),
+        cmocka_unit_test(pieces_of_any_length_are_copied_exactly),
         cmocka_unit_test(a_long_vector_of_pairs_takes_little_room),
         cmocka_unit_test(a_null_origin_and_an_extent_of_zero_are_legal),
         cmocka_unit_test(positions_pass_32_bits),

@@ -67,7 +67,7 @@ static void assert_nothing_is_held(const job_t *job)
         const mv2_shm_t *shm = rank->engine.shm;
         uint32_t held = 0;
         for (uint32_t slot = 0; slot < MV2_SLOT_COUNT; slot++) {
-            held += shm->slot_users[slot];
+            held += shm->slots.users[slot];
         }
         for (const mv2_link_t *link = shm->links; link < shm->links + JOB_RANKS; link++) {
             held -= link->slots_lent;

@@ -48,7 +48,9 @@ static void open_node(int32_t pid)
         node.ranks[rank] = mv2_shm_create(node.arena, RANKS, rank, WINDOW, &node.failures[rank]);
         for (uint32_t peer = 0; peer < RANKS; peer++) {
             mv2_shm_connect(node.ranks[rank], peer, pid,
-                            peer == 2 ? MV2_STREAM_ALWAYS : MV2_STREAM_NEVER);
+                            peer == 2   ? MV2_STREAM_ALWAYS
+                            : peer == 0 ? MV2_STREAM_IF_FASTER
+                                        : MV2_STREAM_NEVER);
         }
     }
 }
@@ -126,7 +128,8 @@ static uint64_t draw(uint64_t *seed, uint64_t below)
     return *seed % below;
 }
 
-/* Sends start in order and receives in any, while ranks run at random. Rank 2 counts as far. */
+/* Sends start in order and receives in any, while ranks run at random. Links to rank 2 bypass the
+ * cache, and those to rank 0 try each way. */
 static void run_random_traffic(uint64_t seed)
 {
     static const uint64_t lengths[] = {0,
@@ -145,6 +148,7 @@ static void run_random_traffic(uint64_t seed)
         message_t *message =
             new_message(from, to, node.count, lengths[draw(&seed, MV2_COUNT_OF(lengths))]);
         message->send.busy = draw(&seed, 2);
+        message->send.duplex = draw(&seed, 2);
         message->receive.busy = draw(&seed, 2);
         message->send.cancellable = draw(&seed, 8) == 0;
         message->receive.cancellable = draw(&seed, 8) == 0;
@@ -231,7 +235,7 @@ static void sleepers_that_hold_every_slot_stop_nobody_else(void **state)
     for (uint32_t index = 0; index < MV2_SLOT_COUNT; index++) {
         start_send(new_message(0, 2 + index % (RANKS - 2), index, MV2_SLOT_BYTES));
     }
-    assert_int_equal(node.ranks[0]->free_count, 0);
+    assert_int_equal(node.ranks[0]->slots.free_count, 0);
     const message_t *message = start_receive(start_send(new_message(0, 1, 0, 100000)));
     settle(3);
     assert_delivered(message);
@@ -276,6 +280,84 @@ static void a_publish_is_copied_once(void **state)
         assert_delivered(&node.messages[index]);
     }
     assert_int_equal(mv2_shm_staged_bytes(node.ranks[0]), 5000);
+}
+
+static void a_late_peer_holds_only_its_share_of_the_slots(void **state)
+{
+    (void)state;
+    open_node(0);
+    for (uint32_t index = 0; index < MV2_MAX_CELLS; index++) {
+        message_t *message = new_message(0, 1, index, MV2_EAGER_BYTES);
+        message->send.duplex = true;
+        start_send(message);
+    }
+    settle(1);
+    assert_int_equal(node.ranks[0]->slots.free_count, MV2_SLOT_COUNT - MV2_SLOTS_PER_LINK);
+}
+
+/* Sends a message's buffer once more. Returns how much of it was copied to slots. */
+static uint64_t send_again(message_t *message, uint32_t to)
+{
+    const uint64_t staged = mv2_shm_staged_bytes(node.ranks[0]);
+    message->to = to;
+    message->sending = message->receiving = 1;
+    memset(message->target, GUARD, message->send.length);
+    start_receive(start_send(message));
+    settle(~0U);
+    assert_delivered(message);
+    return mv2_shm_staged_bytes(node.ranks[0]) - staged;
+}
+
+static void an_unchanged_buffer_is_copied_once(void **state)
+{
+    static const uint64_t lengths[] = {MV2_CELL_BYTES + 1, 5000, 40001, 300001};
+    for (size_t index = 0; index < 2 * MV2_COUNT_OF(lengths); index++) {
+        const uint64_t length = lengths[index / 2];
+        open_node(0);
+        message_t *message = new_message(0, 1, 0, length);
+        message->send.duplex = index % 2;
+        assert_int_equal(send_again(message, 1), length);
+        assert_int_equal(send_again(message, 1), 0);
+        assert_int_equal(send_again(message, 3), 0);
+        close_node(state);
+    }
+}
+
+static void any_change_to_a_buffer_is_sent(void **state)
+{
+    enum { LENGTH = 20000, SENDS = 2000 };
+    uint64_t seed = 5, spared = 0;
+    (void)state;
+    open_node(0);
+    message_t *messages[] = {new_message(0, 1, 0, LENGTH),
+                             new_message(0, 1, 0, 15 * (uint64_t)LENGTH)};
+    for (unsigned send = 0; send < SENDS; send++) {
+        message_t *message = messages[draw(&seed, 8) == 0];
+        message->send.duplex = draw(&seed, 16) == 0;
+        message->source[draw(&seed, message->send.length)] ^= (char)(draw(&seed, 8) == 0);
+        spared += send_again(message, 1) < message->send.length;
+    }
+    assert_true(spared > SENDS / 4 && spared < SENDS);
+}
+
+/* The times are the machine's, so the receiver's verdict is planted. */
+static void a_sender_copies_as_its_receiver_asks(void **state)
+{
+    (void)state;
+    open_node(0);
+    mv2_link_t *sender = link_of(1, 0), *receiver = link_of(0, 1);
+    receiver->trial.best = MV2_COPY_STREAMED;
+    for (uint32_t index = 0; index < MV2_TRIAL_PERIOD + MV2_COPY_WAYS; index++) {
+        const message_t *message = start_receive(start_send(new_message(1, 0, 0, MV2_SLOT_BYTES)));
+        settle(3);
+        assert_delivered(message);
+        if (index == MV2_TRIAL_PERIOD / 2) {
+            assert_int_equal(sender->way, MV2_COPY_STREAMED);
+            assert_true(mv2_shm_streams(node.ranks[1]));
+            assert_int_equal(receiver->trial.timed, 0);
+        }
+    }
+    assert_int_equal(receiver->trial.timed, MV2_COPY_WAYS);
 }
 
 static void a_long_message_goes_the_cheaper_way(void **state)
@@ -406,6 +488,10 @@ int main(void)
         cmocka_unit_test_teardown(sleepers_that_hold_every_slot_stop_nobody_else, close_node),
         cmocka_unit_test_teardown(a_sender_far_ahead_piles_little_up, close_node),
         cmocka_unit_test_teardown(a_publish_is_copied_once, close_node),
+        cmocka_unit_test_teardown(a_late_peer_holds_only_its_share_of_the_slots, close_node),
+        cmocka_unit_test(an_unchanged_buffer_is_copied_once),
+        cmocka_unit_test_teardown(any_change_to_a_buffer_is_sent, close_node),
+        cmocka_unit_test_teardown(a_sender_copies_as_its_receiver_asks, close_node),
         cmocka_unit_test(a_long_message_goes_the_cheaper_way),
         cmocka_unit_test_teardown(the_window_is_read_in_place_and_held_until_then, close_node),
         cmocka_unit_test(a_wrong_length_fails_and_overruns_nothing),

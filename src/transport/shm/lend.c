@@ -1,0 +1,159 @@
+/* Putting pieces into slots, lending those to a link's cells, and getting them back. */
+#include "base/bytes.h"
+#include "transport/shm/link.h"
+
+void mv2_link_read_receipt(mv2_link_t *link)
+{
+    /* Acquire: the peer has finished reading what is now written over. */
+    const uint64_t receipt = atomic_load_explicit(link->peer_receipt, memory_order_acquire);
+
+    link->congested = (receipt & MV2_CONGESTED) != 0;
+    if (link->tries_ways) {
+        link->way = (uint8_t)(receipt >> MV2_WAY_SHIFT);
+        link->shm->streams = link->way == MV2_COPY_STREAMED;
+    }
+    for (uint32_t cell = link->acknowledged; cell != (uint32_t)receipt && link->slots_lent > 0;) {
+        const mv2_loan_t loan = link->loans[cell++ & link->cell_mask];
+        link->slots_lent -= loan.count;
+        mv2_slots_drop(&link->shm->slots, loan.first, loan.count);
+    }
+    link->acknowledged = (uint32_t)receipt;
+}
+
+static uint32_t take_slots(mv2_shm_t *shm, uint64_t length)
+{
+    const uint32_t first = mv2_slots_take(&shm->slots, length);
+    if (first != MV2_NO_SLOT) {
+        return first;
+    }
+    for (uint32_t peer = 0; peer < shm->ranks; peer++) {
+        if (shm->links[peer].slots_lent > 0) {
+            mv2_link_read_receipt(&shm->links[peer]);
+        }
+    }
+    return mv2_slots_take(&shm->slots, length);
+}
+
+/* Only whole lines can be written past the cache, so they are put together on the stack. */
+__attribute__((noinline)) static void stream_packed(char *slot, mv2_place_t piece, uint64_t length)
+{
+    _Alignas(MV2_LINE) char lines[4096];
+    for (uint64_t at = 0; at < length; at += sizeof lines) {
+        const uint64_t part = mv2_min(sizeof lines, length - at);
+        mv2_layout_pack(piece.layout, piece.origin, piece.position + (int64_t)at, lines, part);
+        mv2_stream(slot + at, lines, part);
+    }
+}
+
+static inline void write_slots(mv2_slots_t *slots, uint32_t first, const mv2_place_t *piece,
+                               uint64_t length, mv2_copy_way_t way)
+{
+    char *slot = mv2_slot_at(slots, first);
+    const char *source = mv2_place_address(*piece);
+
+    if (way == MV2_COPY_STREAMED) {
+        piece->layout != NULL ? stream_packed(slot, *piece, length)
+                              : mv2_stream(slot, source, length);
+        mv2_stream_fence();
+    } else if (piece->layout != NULL) {
+        mv2_layout_pack(piece->layout, piece->origin, piece->position, slot, length);
+    } else {
+        mv2_copy_long(slot, source, length);
+    }
+    if (piece->layout == NULL) {
+        mv2_slots_note(slots, first, source, length);
+    }
+}
+
+static inline uint32_t find_piece(mv2_shm_t *shm, const mv2_place_t *piece, uint64_t length)
+{
+    return piece->layout == NULL ? mv2_slots_find(&shm->slots, mv2_place_address(*piece), length)
+                                 : MV2_NO_SLOT;
+}
+
+static void publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
+{
+    shm->publishing = true;
+    if (length <= MV2_CELL_BYTES || length > MV2_SLOT_BYTES ||
+        (piece.layout == NULL && mv2_is_read_in_place(shm, piece.origin, length))) {
+        return;
+    }
+    uint32_t slot = find_piece(shm, &piece, length);
+    if (slot == MV2_NO_SLOT && (slot = take_slots(shm, length)) != MV2_NO_SLOT) {
+        write_slots(&shm->slots, slot, &piece, length, MV2_COPY_PLAIN);
+    }
+    shm->published = (uint8_t)slot;
+}
+
+void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
+{
+    publish(shm, mv2_place_at(data), length);
+}
+
+void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
+                                  int64_t position, uint64_t length)
+{
+    publish(shm, (mv2_place_t){(char *)origin, position, layout}, length);
+}
+
+void mv2_shm_end_publish(mv2_shm_t *shm)
+{
+    mv2_shm_drop_slot(shm, shm->published);
+    shm->published = MV2_NO_SLOT;
+    shm->publishing = false;
+}
+
+void mv2_link_lend(mv2_link_t *link, mv2_link_cell_t *cell, mv2_piece_t piece, uint64_t length)
+{
+    const uint32_t count = mv2_slots_for(length);
+    cell->piece = piece;
+    link->loans[link->sent & link->cell_mask] = (mv2_loan_t){piece.slot, (uint8_t)count};
+    link->slots_lent += count;
+}
+
+/* So that a peer that is late cannot keep the slots from all others. */
+static inline bool may_borrow(mv2_link_t *link, uint64_t length)
+{
+    const uint32_t most = link->shm->ranks > 2 ? MV2_SLOTS_PER_LINK : UINT32_MAX;
+    if (link->slots_lent + mv2_slots_for(length) > most) {
+        mv2_link_read_receipt(link);
+    }
+    return link->slots_lent + mv2_slots_for(length) <= most;
+}
+
+__attribute__((noinline)) static void write_timed(mv2_link_t *link, mv2_piece_t *piece,
+                                                  const mv2_place_t *source, uint64_t length)
+{
+    piece->timed = true;
+    piece->way = (uint8_t)(link->long_pieces % MV2_TRIAL_PERIOD);
+    const uint64_t start = mv2_time_after_stores();
+    write_slots(&link->shm->slots, piece->slot, source, length, piece->way);
+    piece->nanoseconds = (uint32_t)mv2_min(mv2_time_after_stores() - start, UINT32_MAX);
+}
+
+bool mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_place_t *source,
+                         uint64_t length)
+{
+    mv2_shm_t *shm = link->shm;
+    if (!may_borrow(link, length)) {
+        return false;
+    }
+    mv2_piece_t piece = {.slot = (uint8_t)find_piece(shm, source, length)};
+    piece.next_slot = piece.slot;
+    if (piece.slot == MV2_NO_SLOT) {
+        if ((piece.slot = (uint8_t)take_slots(shm, length)) == MV2_NO_SLOT) {
+            return false;
+        }
+        const bool is_long = length >= MV2_STREAMING_BYTES;
+        piece.next_slot = (uint8_t)shm->slots.next;
+        piece.way = is_long ? link->way : MV2_COPY_PLAIN;
+        if (is_long && link->tries_ways && source->layout == NULL &&
+            ++link->long_pieces % MV2_TRIAL_PERIOD < MV2_COPY_WAYS) {
+            write_timed(link, &piece, source, length);
+        } else {
+            write_slots(&shm->slots, piece.slot, source, length, piece.way);
+        }
+    }
+    mv2_link_lend(link, cell, piece, length);
+    return true;
+}
