@@ -6,19 +6,31 @@
 
 #include "base/numbers.h"
 
-/* memcpy() for users' data.
- *
- * Above 2 KiB the C library copies with a string instruction. Some AMD processors run that 15 times
+/* Above this the C library copies with a string instruction. Some AMD processors run that 15 times
  * slower if the target lies just further into its page than the source, as a large block from
  * malloc() does beside a slot. Shorter pieces avoid it, and cost little elsewhere. */
+enum { MV2_SAFE_COPY_BYTES = 2048 };
+
+__attribute__((noinline, unused)) static void mv2_copy_in_pieces(char *target, const char *source,
+                                                                 uint64_t length)
+{
+    /* Were the compiler to know the bound, it would use a string instruction itself. */
+    volatile const uint64_t piece = MV2_SAFE_COPY_BYTES;
+    for (uint64_t at = 0; at < length; at += piece) {
+        memcpy(target + at, source + at, mv2_min(piece, length - at));
+    }
+}
+
+/* memcpy() for users' data. */
 __attribute__((noinline, unused)) static void mv2_copy_long(void *target, const void *source,
                                                             uint64_t length)
 {
-    enum { PAGE = 4096, JUST_FURTHER = 32, SAFE_PIECE = 2048 };
+    enum { PAGE = 4096, JUST_FURTHER = 32 };
     const uintptr_t further = ((uintptr_t)target - (uintptr_t)source) % PAGE;
-    const uint64_t piece = further > 0 && further < JUST_FURTHER ? SAFE_PIECE : length;
-    for (uint64_t at = 0; at < length; at += piece) {
-        memcpy((char *)target + at, (const char *)source + at, mv2_min(piece, length - at));
+    if (length == 0 || (further > 0 && further < JUST_FURTHER)) {
+        mv2_copy_in_pieces(target, source, length);
+    } else {
+        memcpy(target, source, length);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "core/diagnostics/peer_failure.h"
 #include "core/keys/team_key.h"
 #include "core/recent.h"
+#include "core/user_operation.h"
 #include "engine/mismatch.h"
 #include "engine/packed_copy.h"
 
@@ -262,7 +263,7 @@ __attribute__((flatten, noinline)) static mv2_status_t repeat_slowly(mv2_task_t 
 {
     MV2_KEEP_ERRNO();
     mv2_task_t *task = *slot;
-    if (!mv2_recent_is_current(task) || !mv2_task_borrow_scratch(task)) {
+    if (!mv2_reduction_is_current(&task->run.reduction) || !mv2_task_borrow_scratch(task)) {
         return MV2_UNKNOWN;
     }
     *slot = NULL;

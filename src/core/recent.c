@@ -1,5 +1,7 @@
 #include "core/recent.h"
 
+#include "core/user_operation.h"
+
 /* The plan cache cannot free a plan that a task holds. A call with a longer one would gain little.
  */
 enum { MAX_PLAN_BYTES = 16 << 10 };
@@ -19,7 +21,7 @@ __attribute__((noinline)) static void claim_slot(mv2_task_t *task)
     const size_t index = (size_t)(task->slot - team->context->recent);
     team->recent_slots[index / 64] |= UINT64_C(1) << index % 64;
     task->is_simple = mv2_run_is_simple(&task->run) && team->starts_at_once &&
-                      task->generation == NULL &&
+
                       task->run.buffers[MV2_SCRATCH] == task->small_scratch &&
                       task->run.reduction.divide == NULL &&
                       !task->cached->request.result_in_front && task->cached->charge.tally == NULL;
@@ -68,8 +70,8 @@ mv2_task_t *mv2_task_recall(mv2_team_t *team, mv2_call_key_t key, void *src, voi
 
     mv2_lock(context);
     mv2_task_t *task = *slot;
-    if (task != NULL && mv2_recent_matches(task, team, &key) && mv2_recent_is_current(task) &&
-        mv2_task_borrow_scratch(task)) {
+    if (task != NULL && mv2_recent_matches(task, team, &key) &&
+        mv2_reduction_is_current(&task->run.reduction) && mv2_task_borrow_scratch(task)) {
         *slot = NULL;
         task->run.buffers[MV2_SRC] = src;
         task->run.buffers[MV2_DST] = dst;

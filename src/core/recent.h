@@ -5,7 +5,6 @@
 #define MV2_CORE_RECENT_H
 
 #include "core/task.h"
-#include "core/user_operation.h"
 
 static inline mv2_task_t **mv2_recent_slot(const mv2_team_t *team, const mv2_call_key_t *key)
 {
@@ -14,21 +13,19 @@ static inline mv2_task_t **mv2_recent_slot(const mv2_team_t *team, const mv2_cal
     return &team->context->recent[sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MV2_RECENT_BITS)];
 }
 
+static inline bool mv2_recent_has_expired(const mv2_task_t *task)
+{
+    return task->generation != NULL &&
+           atomic_load_explicit(task->generation, memory_order_relaxed) != task->own_generation;
+}
+
 static inline bool mv2_recent_matches(const mv2_task_t *task, const mv2_team_t *team,
                                       const mv2_call_key_t *key)
 {
     const uint64_t *kept = task->key.words;
     const uint64_t *words = key->words;
     return task->team == team && kept[0] == words[0] && kept[1] == words[1] &&
-           kept[2] == words[2] && kept[3] == words[3];
-}
-
-/* Whether the handles in its key still stand for what they did. Those of a simple one always do. */
-static inline bool mv2_recent_is_current(const mv2_task_t *task)
-{
-    return mv2_reduction_is_current(&task->run.reduction) &&
-           (task->generation == NULL ||
-            atomic_load_explicit(task->generation, memory_order_relaxed) == task->own_generation);
+           kept[2] == words[2] && kept[3] == words[3] && !mv2_recent_has_expired(task);
 }
 
 /* Takes a task that has its key and has ended well, in the place of any other, or releases it. */

@@ -20,18 +20,20 @@ void mv2_link_read_receipt(mv2_link_t *link)
     link->acknowledged = (uint32_t)receipt;
 }
 
-static uint32_t take_slots(mv2_shm_t *shm, uint64_t length)
+__attribute__((noinline)) static uint32_t reclaim_and_take(mv2_shm_t *shm, uint64_t length)
 {
-    const uint32_t first = mv2_slots_take(&shm->slots, length);
-    if (first != MV2_NO_SLOT) {
-        return first;
-    }
     for (uint32_t peer = 0; peer < shm->ranks; peer++) {
         if (shm->links[peer].slots_lent > 0) {
             mv2_link_read_receipt(&shm->links[peer]);
         }
     }
     return mv2_slots_take(&shm->slots, length);
+}
+
+static inline uint32_t take_slots(mv2_shm_t *shm, uint64_t length)
+{
+    const uint32_t first = mv2_slots_take(&shm->slots, length);
+    return first != MV2_NO_SLOT ? first : reclaim_and_take(shm, length);
 }
 
 /* Only whole lines can be written past the cache, so they are put together on the stack. */
@@ -60,9 +62,6 @@ static inline void write_slots(mv2_slots_t *slots, uint32_t first, const mv2_pla
     } else {
         mv2_copy_long(slot, source, length);
     }
-    if (piece->layout == NULL) {
-        mv2_slots_note(slots, first, source, length);
-    }
 }
 
 static inline uint32_t find_piece(mv2_shm_t *shm, const mv2_place_t *piece, uint64_t length)
@@ -81,6 +80,7 @@ static void publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
     uint32_t slot = find_piece(shm, &piece, length);
     if (slot == MV2_NO_SLOT && (slot = take_slots(shm, length)) != MV2_NO_SLOT) {
         write_slots(&shm->slots, slot, &piece, length, MV2_COPY_PLAIN);
+        mv2_note_piece(shm, slot, &piece, length);
     }
     shm->published = (uint8_t)slot;
 }
@@ -121,39 +121,42 @@ static inline bool may_borrow(mv2_link_t *link, uint64_t length)
     return link->slots_lent + mv2_slots_for(length) <= most;
 }
 
-__attribute__((noinline)) static void write_timed(mv2_link_t *link, mv2_piece_t *piece,
-                                                  const mv2_place_t *source, uint64_t length)
+__attribute__((noinline)) static uint32_t time_writing(mv2_slots_t *slots, uint32_t first,
+                                                       mv2_place_t piece, uint64_t length,
+                                                       mv2_copy_way_t way)
 {
-    piece->timed = true;
-    piece->way = (uint8_t)(link->long_pieces % MV2_TRIAL_PERIOD);
     const uint64_t start = mv2_time_after_stores();
-    write_slots(&link->shm->slots, piece->slot, source, length, piece->way);
-    piece->nanoseconds = (uint32_t)mv2_min(mv2_time_after_stores() - start, UINT32_MAX);
+    write_slots(slots, first, &piece, length, way);
+    return (uint32_t)mv2_min(mv2_time_after_stores() - start, UINT32_MAX);
 }
 
-bool mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_place_t *source,
-                         uint64_t length)
+mv2_filling_t mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell,
+                                  const mv2_place_t *source, uint64_t length)
 {
     mv2_shm_t *shm = link->shm;
     if (!may_borrow(link, length)) {
-        return false;
+        return MV2_NO_ROOM;
     }
-    mv2_piece_t piece = {.slot = (uint8_t)find_piece(shm, source, length)};
-    piece.next_slot = piece.slot;
-    if (piece.slot == MV2_NO_SLOT) {
-        if ((piece.slot = (uint8_t)take_slots(shm, length)) == MV2_NO_SLOT) {
-            return false;
-        }
-        const bool is_long = length >= MV2_STREAMING_BYTES;
-        piece.next_slot = (uint8_t)shm->slots.next;
-        piece.way = is_long ? link->way : MV2_COPY_PLAIN;
-        if (is_long && link->tries_ways && source->layout == NULL &&
-            ++link->long_pieces % MV2_TRIAL_PERIOD < MV2_COPY_WAYS) {
-            write_timed(link, &piece, source, length);
-        } else {
-            write_slots(&shm->slots, piece.slot, source, length, piece.way);
-        }
+    const uint8_t found = (uint8_t)find_piece(shm, source, length);
+    if (found != MV2_NO_SLOT) {
+        mv2_link_lend(link, cell, (mv2_piece_t){.slot = found, .next_slot = found}, length);
+        return MV2_FOUND;
+    }
+    const uint8_t slot = (uint8_t)take_slots(shm, length);
+    if (slot == MV2_NO_SLOT) {
+        return MV2_NO_ROOM;
+    }
+    const bool is_long = length >= MV2_STREAMING_BYTES;
+    mv2_piece_t piece = {slot, (uint8_t)shm->slots.next,
+                         .way = is_long ? link->way : MV2_COPY_PLAIN};
+    if (is_long && link->tries_ways && source->layout == NULL &&
+        ++link->long_pieces % MV2_TRIAL_PERIOD < MV2_COPY_WAYS) {
+        piece.timed = true;
+        piece.way = link->long_pieces % MV2_TRIAL_PERIOD;
+        piece.nanoseconds = time_writing(&shm->slots, slot, *source, length, piece.way);
+    } else {
+        write_slots(&shm->slots, slot, source, length, piece.way);
     }
     mv2_link_lend(link, cell, piece, length);
-    return true;
+    return MV2_WRITTEN;
 }

@@ -223,14 +223,25 @@ static inline void mv2_shm_drop_slot(mv2_shm_t *shm, uint8_t slot)
     mv2_slots_drop(&shm->slots, slot, slot != MV2_NO_SLOT);
 }
 
+/* For a piece that was written. It can wait until the piece is on its way. */
+static inline void mv2_note_piece(mv2_shm_t *shm, uint32_t slot, const mv2_place_t *source,
+                                  uint64_t length)
+{
+    if (source->layout == NULL) {
+        mv2_slots_note(&shm->slots, slot, mv2_place_address(*source), length);
+    }
+}
+
 /* lend.c */
 
 /* It is read only when something has run out, so that it costs one miss in many calls. */
 void mv2_link_read_receipt(mv2_link_t *link) __attribute__((noinline));
 
-/* Both give a piece to the claimed cell. The first puts it into slots, unless there are too few. */
-bool mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_place_t *source,
-                         uint64_t length);
+typedef enum mv2_filling { MV2_NO_ROOM, MV2_FOUND, MV2_WRITTEN } mv2_filling_t;
+
+/* Both give a piece to the claimed cell. The first puts it into slots, unless it is there. */
+mv2_filling_t mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell,
+                                  const mv2_place_t *source, uint64_t length);
 void mv2_link_lend(mv2_link_t *link, mv2_link_cell_t *cell, mv2_piece_t piece, uint64_t length);
 
 /* send.c */

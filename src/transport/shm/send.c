@@ -61,16 +61,18 @@ static inline bool try_send_in_slot(mv2_link_t *link, mv2_link_cell_t *cell, uin
                                     mv2_place_t source, uint64_t length)
 {
     mv2_shm_t *shm = link->shm;
-    const uint64_t staged = shm->slots.staged_bytes;
+    mv2_filling_t filling = MV2_FOUND;
 
     if (shm->published != MV2_NO_SLOT) {
         lend_shared(link, cell, share_published(shm), length);
-    } else if (!mv2_link_fill_slots(link, cell, &source, length)) {
+    } else if ((filling = mv2_link_fill_slots(link, cell, &source, length)) == MV2_NO_ROOM) {
         return false;
     }
+    const uint8_t slot = cell->piece.slot;
     post_whole(link, cell, tag, length);
-    if (shm->slots.staged_bytes != staged) {
+    if (filling == MV2_WRITTEN) {
         prepare_next_slot(&shm->slots, length);
+        mv2_note_piece(shm, slot, &source, length);
     }
     return true;
 }
@@ -139,7 +141,8 @@ static uint64_t stage_piece(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_t
         lend_shared(link, cell, send->slot, length);
         return length;
     }
-    while (!mv2_link_fill_slots(link, cell, &source, length)) {
+    mv2_filling_t filling;
+    while ((filling = mv2_link_fill_slots(link, cell, &source, length)) == MV2_NO_ROOM) {
         if (link->slots_lent > 0) {
             return 0; /* This very peer will free a slot. */
         }
@@ -149,6 +152,9 @@ static uint64_t stage_piece(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_t
             return MV2_COMBINE_UNIT;
         }
         length = mv2_whole_units(length / 2, MV2_SLOT_BYTES);
+    }
+    if (filling == MV2_WRITTEN) {
+        mv2_note_piece(link->shm, cell->piece.slot, &source, length);
     }
     return length;
 }

@@ -15,23 +15,33 @@ static bool are_free(const mv2_slots_t *slots, uint32_t first, uint32_t count)
     return users == 0;
 }
 
-uint32_t mv2_slots_take(mv2_slots_t *slots, uint64_t length)
+__attribute__((noinline)) static uint32_t search(const mv2_slots_t *slots, uint32_t count)
 {
-    const uint32_t count = mv2_slots_for(length);
     for (uint32_t passed = 0; passed < MV2_SLOT_COUNT && count <= slots->free_count; passed++) {
         const uint32_t first = (slots->next + passed) % MV2_SLOT_COUNT;
         if (are_free(slots, first, count)) {
-            for (uint32_t slot = first; slot < first + count; slot++) {
-                slots->users[slot] = 1;
-                slots->origins[slot].source = NULL;
-            }
-            slots->free_count -= count;
-            slots->next = (first + count) % MV2_SLOT_COUNT;
-            slots->staged_bytes += length;
             return first;
         }
     }
     return MV2_NO_SLOT;
+}
+
+uint32_t mv2_slots_take(mv2_slots_t *slots, uint64_t length)
+{
+    const uint32_t count = mv2_slots_for(length);
+    const uint32_t first =
+        count == 1 && slots->users[slots->next] == 0 ? slots->next : search(slots, count);
+    if (first == MV2_NO_SLOT) {
+        return first;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        slots->users[first + index] = 1;
+        slots->origins[first + index].source = NULL;
+    }
+    slots->free_count -= count;
+    slots->next = (first + count) % MV2_SLOT_COUNT;
+    slots->staged_bytes += length;
+    return first;
 }
 
 static inline uint8_t *slot_by_source(mv2_slots_t *slots, const char *source)

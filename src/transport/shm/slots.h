@@ -31,7 +31,7 @@ typedef struct mv2_slots {
 
 static inline uint32_t mv2_slots_for(uint64_t length)
 {
-    return (uint32_t)mv2_divide_up(length, MV2_SLOT_BYTES);
+    return length <= MV2_SLOT_BYTES ? 1 : (uint32_t)mv2_divide_up(length, MV2_SLOT_BYTES);
 }
 
 static inline char *mv2_slot_at(const mv2_slots_t *slots, uint32_t slot)
