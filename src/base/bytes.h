@@ -6,10 +6,12 @@
 
 #include "base/numbers.h"
 
-/* Above this the C library copies with a string instruction. Some AMD processors run that 15 times
+/* Above 2 KiB the C library copies with a string instruction. Some AMD processors run that 15 times
  * slower if the target lies just further into its page than the source, as a large block from
- * malloc() does beside a slot. Shorter pieces avoid it, and cost little elsewhere. */
-enum { MV2_SAFE_COPY_BYTES = 2048 };
+ * malloc() does beside a slot. Shorter pieces avoid it, but cost other processors up to a quarter, so
+ * it is timed when mv2 is loaded. */
+enum { MV2_SAFE_COPY_BYTES = 2048, MV2_JUST_FURTHER = 32 };
+extern bool mv2_string_copy_stalls;
 
 __attribute__((noinline, unused)) static void mv2_copy_in_pieces(char *target, const char *source,
                                                                  uint64_t length)
@@ -25,9 +27,9 @@ __attribute__((noinline, unused)) static void mv2_copy_in_pieces(char *target, c
 __attribute__((noinline, unused)) static void mv2_copy_long(void *target, const void *source,
                                                             uint64_t length)
 {
-    enum { PAGE = 4096, JUST_FURTHER = 32 };
+    enum { PAGE = 4096 };
     const uintptr_t further = ((uintptr_t)target - (uintptr_t)source) % PAGE;
-    if (length == 0 || (further > 0 && further < JUST_FURTHER)) {
+    if (length == 0 || (further > 0 && further < MV2_JUST_FURTHER && mv2_string_copy_stalls)) {
         mv2_copy_in_pieces(target, source, length);
     } else {
         memcpy(target, source, length);

@@ -34,6 +34,7 @@ set_target_properties(links_under_test boards_under_test grants_under_test PROPE
 # Archives, so that mutants.sh can link one changed file ahead of them.
 set(common explorer.c heap.c ${PROJECT_SOURCE_DIR}/src/base/error.c)
 add_library(links_model STATIC ${common} instrumentation.c memory.c ranks.c
+                               ${PROJECT_SOURCE_DIR}/src/base/bytes.c
                                ${transport}/shm/copy_trial.c ${transport}/shm/streaming.c)
 add_library(boards_model STATIC ${common} instrumentation.c memory.c)
 add_library(grants_model STATIC ${common})

@@ -36,31 +36,38 @@ static inline uint32_t take_slots(mv2_shm_t *shm, uint64_t length)
     return first != MV2_NO_SLOT ? first : reclaim_and_take(shm, length);
 }
 
-/* Only whole lines can be written past the cache, so they are put together on the stack. */
-__attribute__((noinline)) static void stream_packed(char *slot, mv2_place_t piece, uint64_t length)
+static inline void copy_in(char *slot, const char *source, uint64_t length, mv2_copy_way_t way)
 {
-    _Alignas(MV2_LINE) char lines[4096];
-    for (uint64_t at = 0; at < length; at += sizeof lines) {
-        const uint64_t part = mv2_min(sizeof lines, length - at);
-        mv2_layout_pack(piece.layout, piece.origin, piece.position + (int64_t)at, lines, part);
-        mv2_stream(slot + at, lines, part);
+    if (way == MV2_COPY_STREAMED) {
+        mv2_stream(slot, source, length);
+        mv2_stream_fence();
+    } else {
+        mv2_copy_long(slot, source, length);
     }
 }
 
-static inline void write_slots(mv2_slots_t *slots, uint32_t first, const mv2_place_t *piece,
+/* A store to part of a line first fetches it from its last reader. Whole lines need not be fetched,
+ * so they are put together in this core's cache: between dies, that is twice as fast. */
+__attribute__((noinline)) static void pack_in_lines(mv2_shm_t *shm, char *slot, mv2_place_t piece,
+                                                    uint64_t length, mv2_copy_way_t way)
+{
+    for (uint64_t at = 0; at < length; at += sizeof shm->lines) {
+        const uint64_t part = mv2_min(sizeof shm->lines, length - at);
+        mv2_layout_pack(piece.layout, piece.origin, piece.position + (int64_t)at, shm->lines, part);
+        copy_in(slot + at, shm->lines, part, way);
+    }
+}
+
+static inline void write_slots(mv2_shm_t *shm, uint32_t first, const mv2_place_t *piece,
                                uint64_t length, mv2_copy_way_t way)
 {
-    char *slot = mv2_slot_at(slots, first);
-    const char *source = mv2_place_address(*piece);
-
-    if (way == MV2_COPY_STREAMED) {
-        piece->layout != NULL ? stream_packed(slot, *piece, length)
-                              : mv2_stream(slot, source, length);
-        mv2_stream_fence();
-    } else if (piece->layout != NULL) {
-        mv2_layout_pack(piece->layout, piece->origin, piece->position, slot, length);
+    char *slot = mv2_slot_at(&shm->slots, first);
+    if (piece->layout == NULL) {
+        copy_in(slot, mv2_place_address(*piece), length, way);
+    } else if (length >= MV2_STREAMING_BYTES) {
+        pack_in_lines(shm, slot, *piece, length, way);
     } else {
-        mv2_copy_long(slot, source, length);
+        mv2_layout_pack(piece->layout, piece->origin, piece->position, slot, length);
     }
 }
 
@@ -79,7 +86,7 @@ static void publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
     }
     uint32_t slot = find_piece(shm, &piece, length);
     if (slot == MV2_NO_SLOT && (slot = take_slots(shm, length)) != MV2_NO_SLOT) {
-        write_slots(&shm->slots, slot, &piece, length, MV2_COPY_PLAIN);
+        write_slots(shm, slot, &piece, length, MV2_COPY_PLAIN);
         mv2_note_piece(shm, slot, &piece, length);
     }
     shm->published = (uint8_t)slot;
@@ -121,12 +128,11 @@ static inline bool may_borrow(mv2_link_t *link, uint64_t length)
     return link->slots_lent + mv2_slots_for(length) <= most;
 }
 
-__attribute__((noinline)) static uint32_t time_writing(mv2_slots_t *slots, uint32_t first,
-                                                       mv2_place_t piece, uint64_t length,
-                                                       mv2_copy_way_t way)
+__attribute__((noinline)) static uint32_t
+time_writing(mv2_shm_t *shm, uint32_t first, mv2_place_t piece, uint64_t length, mv2_copy_way_t way)
 {
     const uint64_t start = mv2_time_after_stores();
-    write_slots(slots, first, &piece, length, way);
+    write_slots(shm, first, &piece, length, way);
     return (uint32_t)mv2_min(mv2_time_after_stores() - start, UINT32_MAX);
 }
 
@@ -149,13 +155,12 @@ mv2_filling_t mv2_link_fill_slots(mv2_link_t *link, mv2_link_cell_t *cell,
     const bool is_long = length >= MV2_STREAMING_BYTES;
     mv2_piece_t piece = {slot, (uint8_t)shm->slots.next,
                          .way = is_long ? link->way : MV2_COPY_PLAIN};
-    if (is_long && link->tries_ways && source->layout == NULL &&
-        ++link->long_pieces % MV2_TRIAL_PERIOD < MV2_COPY_WAYS) {
+    if (is_long && link->tries_ways && ++link->long_pieces % MV2_TRIAL_PERIOD < MV2_COPY_WAYS) {
         piece.timed = true;
         piece.way = link->long_pieces % MV2_TRIAL_PERIOD;
-        piece.nanoseconds = time_writing(&shm->slots, slot, *source, length, piece.way);
+        piece.nanoseconds = time_writing(shm, slot, *source, length, piece.way);
     } else {
-        write_slots(&shm->slots, slot, source, length, piece.way);
+        write_slots(shm, slot, source, length, piece.way);
     }
     mv2_link_lend(link, cell, piece, length);
     return MV2_WRITTEN;
