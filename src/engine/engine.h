@@ -41,7 +41,7 @@ typedef struct mv2_engine {
     uint32_t idle_polls;         /* since anything last moved */
     bool crowded;                /* this machine's ranks outnumber their cores */
     bool defers_user_operations; /* while its caller must not run a user's function */
-    uint64_t streams_from;       /* local copies this long may bypass the cache; 0: none */
+    uint64_t cache_bytes; /* its share of the last level, or 0 if no copy is to bypass that */
     uint64_t nonce;
     mv2_net_t net;
     mv2_scratch_pool_t scratch;

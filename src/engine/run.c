@@ -20,6 +20,14 @@ static inline uint64_t piece_of(const mv2_step_t *step)
     return step->duplex ? MV2_PIECE_BYTES : MV2_PIECE_BYTES / 4;
 }
 
+/* Besides both ends of its own block, a call has as much again to send and to receive. So it leaves
+ * the cache at a quarter of the rank's share, but only some processors gain that early. */
+static inline bool bypasses_cache(const mv2_engine_t *engine, uint64_t length)
+{
+    return engine->cache_bytes != 0 && length >= engine->cache_bytes / 4 &&
+           (length >= engine->cache_bytes || mv2_shm_streams(engine->shm));
+}
+
 static void copy_piece(char *target, const char *source, uint64_t length, bool past_cache)
 {
     if (past_cache) {
@@ -36,8 +44,7 @@ static inline void copy(mv2_run_t *run, const mv2_lane_t *lane, const mv2_step_t
     const char *source = mv2_span_address(run, step->source);
     uint64_t left = step->target.length;
     const uint64_t piece = piece_of(step);
-    const bool past_cache =
-        engine->streams_from != 0 && left >= engine->streams_from && mv2_shm_streams(engine->shm);
+    const bool past_cache = bypasses_cache(engine, left);
 
     engine->copied_bytes += left;
     for (; left > piece && lane->pending > 0; left -= piece) {

@@ -154,9 +154,8 @@ static void learn_copy_costs(const mv2_meeting_t *meeting)
 {
     mv2_engine_t *engine = &meeting->context->engine;
     if (engine->shm != NULL && streaming_of(meeting->context) != MV2_STREAM_NEVER) {
-        /* Besides both ends of its own block, a call has as much again to send and to receive. */
-        engine->streams_from =
-            mv2_cache_share("/sys/devices/system/cpu/cpu0/cache", meeting->neighbour_count) / 4;
+        engine->cache_bytes =
+            mv2_cache_share("/sys/devices/system/cpu/cpu0/cache", meeting->neighbour_count);
     }
     /* Where ranks take turns on the cores, a stream would wait for its other end's turn. */
     if (meeting->own.copies && !engine->crowded && mv2_kernel_copy_is_slow()) {
