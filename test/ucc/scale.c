@@ -37,7 +37,7 @@ static void require_heap_growth(const char *what, uint64_t most)
 
 static void check_region(void)
 {
-    const uint64_t per_neighbour = ppn <= 32 ? 2176 : ppn <= 128 ? 1152 : 640;
+    const uint64_t per_neighbour = ppn <= 4 ? 8320 : ppn <= 32 ? 2176 : ppn <= 128 ? 1152 : 640;
     const uint64_t region = job_arena_bytes() / ppn;
 
     REQUIRE(region > 1536 * MV2_KIB && region <= 1638 * MV2_KIB + ppn * per_neighbour);
@@ -59,7 +59,7 @@ static void set_up_two_teams(void)
     REQUIRE_OK(library_open(defaults, &lib));
     REQUIRE(heap_watch());
     REQUIRE_OK(context_open(defaults, lib, &context));
-    require_heap_growth("the context", 256 * MV2_KIB + 256 * size + 320UL * ppn);
+    require_heap_growth("the context", 256 * MV2_KIB + 256 * size + 512UL * ppn);
     check_region();
     REQUIRE(oob_exchanges() <= (nodes > 1 ? 7U : 4U) + has_yama());
 

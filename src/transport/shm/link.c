@@ -7,13 +7,11 @@
 /* Processors fetch lines in pairs, so lines that change apart are kept two apart. */
 enum { LINE_PAIR = 2 * MV2_LINE };
 
-/* Rings are the only memory that grows with the square of a node's ranks, so they shrink. */
+/* A long ring lets a root run ahead. But rings are the only memory that grows with the square of a
+ * node's ranks, so they shrink. */
 static uint32_t cells_per_ring(uint32_t ranks)
 {
-    if (ranks <= 32) {
-        return MV2_MAX_CELLS;
-    }
-    return ranks <= 128 ? MV2_MAX_CELLS / 2 : MV2_MAX_CELLS / 4;
+    return MV2_MAX_CELLS / (ranks <= 4 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16);
 }
 
 /* After its window, a region has its owner's slots, a count of those who copy from or to the owner,

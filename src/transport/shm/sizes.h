@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 
 enum {
-    MV2_MAX_CELLS = 32,
+    MV2_MAX_CELLS = 128,
     MV2_SLOT_BYTES = 8192,
     MV2_SLOT_COUNT = 128,
     MV2_SLOTS_PER_LINK = 32,
