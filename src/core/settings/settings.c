@@ -27,8 +27,8 @@ ucs_config_field_t mv2_setting_fields[] = {
     {"CMA", "y", "Copy long messages directly between processes, where the kernel allows it.",
      AT(cma), UCS_CONFIG_TYPE_BOOL},
     {"STREAMING", "auto",
-     "Write shared memory with stores that bypass the cache. \"auto\" does so on AMD processors,\n"
-     "for as long as the reader's core is measured to be on another die.",
+     "Write shared memory with stores that bypass the cache. \"auto\" does so for as long as\n"
+     "that is timed to be faster.",
      AT(streaming), UCS_CONFIG_TYPE_ON_OFF_AUTO},
     {"PUTS", "y", "Register memory with UCX, for one-sided broadcasts between nodes.", AT(puts),
      UCS_CONFIG_TYPE_BOOL},
