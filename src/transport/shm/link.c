@@ -11,7 +11,8 @@ enum { LINE_PAIR = 2 * MV2_LINE };
  * node's ranks, so they shrink. */
 static uint32_t cells_per_ring(uint32_t ranks)
 {
-    return MV2_MAX_CELLS / (ranks <= 4 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16);
+    const uint32_t divisor = ranks <= 4 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16;
+    return MV2_MAX_CELLS / divisor;
 }
 
 /* After its window, a region has its owner's slots, a count of those who copy from or to the owner,
