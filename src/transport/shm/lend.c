@@ -118,10 +118,11 @@ void mv2_link_lend(mv2_link_t *link, mv2_link_cell_t *cell, mv2_piece_t piece, u
     link->slots_lent += count;
 }
 
-/* So that a peer that is late cannot keep the slots from all others. */
+/* So that a peer that is late cannot keep the slots from all others. An only peer has a limit too:
+ * slots that are lent again never run out, and a congested receipt would go unread. */
 static inline bool may_borrow(mv2_link_t *link, uint64_t length)
 {
-    const uint32_t most = link->shm->ranks > 2 ? MV2_SLOTS_PER_LINK : UINT32_MAX;
+    const uint32_t most = link->shm->ranks > 2 ? MV2_SLOTS_PER_LINK : MV2_SLOT_COUNT;
     if (link->slots_lent + mv2_slots_for(length) > most) {
         mv2_link_read_receipt(link);
     }

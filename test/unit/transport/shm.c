@@ -28,6 +28,7 @@ typedef struct message {
 
 static struct {
     char *arena;
+    uint32_t size;
     mv2_shm_t *ranks[RANKS];
     mv2_error_t failures[RANKS];
     message_t messages[MAX_MESSAGES];
@@ -39,20 +40,26 @@ static mv2_link_t *link_of(uint32_t rank, uint32_t peer)
     return &node.ranks[rank]->links[peer];
 }
 
-static void open_node(int32_t pid)
+static void open_ranks(uint32_t ranks, int32_t pid)
 {
     memset(&node, 0, sizeof node);
-    node.arena = mmap(NULL, RANKS * mv2_shm_region_bytes(RANKS, WINDOW), PROT_READ | PROT_WRITE,
+    node.size = ranks;
+    node.arena = mmap(NULL, ranks * mv2_shm_region_bytes(ranks, WINDOW), PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (uint32_t rank = 0; rank < RANKS; rank++) {
-        node.ranks[rank] = mv2_shm_create(node.arena, RANKS, rank, WINDOW, &node.failures[rank]);
-        for (uint32_t peer = 0; peer < RANKS; peer++) {
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        node.ranks[rank] = mv2_shm_create(node.arena, ranks, rank, WINDOW, &node.failures[rank]);
+        for (uint32_t peer = 0; peer < ranks; peer++) {
             mv2_shm_connect(node.ranks[rank], peer, pid,
                             peer == 2   ? MV2_STREAM_ALWAYS
                             : peer == 0 ? MV2_STREAM_IF_FASTER
                                         : MV2_STREAM_NEVER);
         }
     }
+}
+
+static void open_node(int32_t pid)
+{
+    open_ranks(RANKS, pid);
 }
 
 static int close_node(void **state)
@@ -62,10 +69,10 @@ static int close_node(void **state)
         free(node.messages[index].source);
         free(node.messages[index].target);
     }
-    for (uint32_t rank = 0; rank < RANKS; rank++) {
+    for (uint32_t rank = 0; rank < node.size; rank++) {
         mv2_shm_destroy(node.ranks[rank]);
     }
-    return munmap(node.arena, RANKS * mv2_shm_region_bytes(RANKS, WINDOW));
+    return munmap(node.arena, node.size * mv2_shm_region_bytes(node.size, WINDOW));
 }
 
 static message_t *new_message(uint32_t from, uint32_t to, uint64_t tag, uint64_t length)
@@ -106,7 +113,7 @@ static void settle(unsigned awake)
 {
     for (bool moved = true; moved;) {
         moved = false;
-        for (uint32_t rank = 0; rank < RANKS; rank++) {
+        for (uint32_t rank = 0; rank < node.size; rank++) {
             moved |= (awake >> rank & 1) && mv2_shm_progress(node.ranks[rank]);
         }
     }
@@ -261,6 +268,24 @@ static void a_sender_far_ahead_piles_little_up(void **state)
         assert_delivered(&node.messages[index]);
     }
     assert_int_equal(link_of(1, 0)->early_bytes, 0);
+}
+
+/* It takes no new slots, so they never run out and make the sender read its receipt. */
+static void an_unchanged_buffer_piles_little_up(void **state)
+{
+    (void)state;
+    open_ranks(2, 0);
+    start_receive(new_message(0, 1, MAX_MESSAGES, 8));
+    for (uint32_t index = 0; index < 2 * MV2_MAX_CELLS; index++) {
+        message_t *message = new_message(0, 1, index, MV2_EAGER_BYTES);
+        message->send.data = node.messages[1].source;
+        message->send.duplex = true;
+        start_send(message);
+        settle(3);
+    }
+    const uint64_t held = link_of(1, 0)->early_bytes;
+    assert_true(held > MV2_EARLY_LIMIT);
+    assert_true(held <= MV2_EARLY_LIMIT + MV2_MIB + MV2_EAGER_BYTES);
 }
 
 static void a_publish_is_copied_once(void **state)
@@ -487,6 +512,7 @@ int main(void)
         cmocka_unit_test_teardown(equal_tags_keep_their_order, close_node),
         cmocka_unit_test_teardown(sleepers_that_hold_every_slot_stop_nobody_else, close_node),
         cmocka_unit_test_teardown(a_sender_far_ahead_piles_little_up, close_node),
+        cmocka_unit_test_teardown(an_unchanged_buffer_piles_little_up, close_node),
         cmocka_unit_test_teardown(a_publish_is_copied_once, close_node),
         cmocka_unit_test_teardown(a_late_peer_holds_only_its_share_of_the_slots, close_node),
         cmocka_unit_test(an_unchanged_buffer_is_copied_once),
