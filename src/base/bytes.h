@@ -8,8 +8,8 @@
 
 /* Above 2 KiB the C library copies with a string instruction. Some AMD processors run that 15 times
  * slower if the target lies just further into its page than the source, as a large block from
- * malloc() does beside a slot. Shorter pieces avoid it, but cost other processors up to a quarter, so
- * it is timed when mv2 is loaded. */
+ * malloc() does beside a slot. Shorter pieces avoid it, but cost other processors up to a quarter,
+ * so it is timed when mv2 is loaded. */
 enum { MV2_SAFE_COPY_BYTES = 2048, MV2_JUST_FURTHER = 32 };
 extern bool mv2_string_copy_stalls;
 
@@ -23,7 +23,7 @@ __attribute__((noinline, unused)) static void mv2_copy_in_pieces(char *target, c
     }
 }
 
-/* memcpy() for users' data. */
+/* memcpy() for users' data, whose address may be NULL if it is empty. */
 __attribute__((noinline, unused)) static void mv2_copy_long(void *target, const void *source,
                                                             uint64_t length)
 {

@@ -21,7 +21,6 @@ __attribute__((noinline)) static void claim_slot(mv2_task_t *task)
     const size_t index = (size_t)(task->slot - team->context->recent);
     team->recent_slots[index / 64] |= UINT64_C(1) << index % 64;
     task->is_simple = mv2_run_is_simple(&task->run) && team->starts_at_once &&
-
                       task->run.buffers[MV2_SCRATCH] == task->small_scratch &&
                       task->run.reduction.divide == NULL &&
                       !task->cached->request.result_in_front && task->cached->charge.tally == NULL;

@@ -1,4 +1,6 @@
-/* Whether a v form's arrays hold what they did at its last call, so that it can be repeated. */
+/* Whether a v form has the counts and displacements of its last call, so that it can be repeated.
+ * A side's single count is compared too, though the key has it: a remembered call holds its plan,
+ * and new counts could not be bound to that. */
 #ifndef MV2_MPI_COUNTS_H
 #define MV2_MPI_COUNTS_H
 
@@ -26,13 +28,15 @@ static inline bool mv2_mpi_counts_repeat(const mv2_mpi_call_t *call, mv2_mpi_sha
     int changes = *copy == NULL;
 
     if (*copy == NULL) {
-        *copy = mv2_allocate_or_end(2 * ((size_t)blocks[0] + blocks[1]) + 1, sizeof **copy,
+        *copy = mv2_allocate_or_end(2 * ((size_t)blocks[0] + blocks[1] + 1), sizeof **copy,
                                     "reading counts");
     }
     int *kept = *copy;
     for (mv2_buffer_t side = MV2_SRC; side <= MV2_DST; side++) {
         const mv2_mpi_side_t *given = side == MV2_SRC ? &call->src : &call->dst;
         const bool used = mv2_mpi_uses(call, shape, side);
+        const int count = given->count;
+        kept = mv2_mpi_keep_array(kept, used ? &count : NULL, 1, &changes);
         kept = mv2_mpi_keep_array(kept, used ? given->counts : NULL, blocks[side], &changes);
         kept = mv2_mpi_keep_array(kept, used ? given->displacements : NULL, blocks[side], &changes);
     }

@@ -20,6 +20,7 @@ list(TRANSFORM sources REPLACE ".+" "scenarios/\\0.c")
 mv2_mpi_program(scenarios ${sources})
 target_link_libraries(mpi_scenarios PRIVATE mv2_heap)
 target_link_libraries(mpi_communicators PRIVATE mv2_heap)
+mv2_unit_test(counts SOURCES counts.c LIBRARIES mv2_plan mv2_log MPI::MPI_C ucx::ucs)
 
 # mv2_mpi_script(NAME SCRIPT argument...). Names that start with "full." are left to
 # `make test-full`. Open MPI survives UCC's errors by falling back, so any message is a failure.
