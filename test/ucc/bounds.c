@@ -28,6 +28,9 @@ static void run_ahead(team_t *team, team_t *other, uint64_t count)
 {
     enum { LEAST_OVERHEAD = 24 };
     const spec_t spec = {UCC_COLL_TYPE_BCAST, .count = count};
+    /* In a node, a busy rank sets 256 KiB aside, and one message follows the news of that. */
+    const bool sets_aside = other != NULL && getenv("UCC_TL_MV2_SHM") == NULL;
+    const uint64_t most = MV2_MIB + (sets_aside ? (256 + 64) * MV2_KIB : 0);
     uint64_t leads[2];
     uint64_t lead = 0;
     call_t *held = NULL;
@@ -35,7 +38,7 @@ static void run_ahead(team_t *team, team_t *other, uint64_t count)
     while (team->rank == 0 && !is_held(held = call_start(call_new(team, spec)))) {
         call_finish(held);
         lead++;
-        REQUIRE(lead * (count * sizeof(int32_t) + LEAST_OVERHEAD) <= MV2_MIB);
+        REQUIRE(lead * (count * sizeof(int32_t) + LEAST_OVERHEAD) <= most);
     }
     if (other != NULL) {
         call_run(other, (spec_t){.collective = UCC_COLL_TYPE_FANOUT});
