@@ -7,11 +7,12 @@
 /* Processors fetch lines in pairs, so lines that change apart are kept two apart. */
 enum { LINE_PAIR = 2 * MV2_LINE };
 
-/* A long ring lets a root run ahead. But rings are the only memory that grows with the square of a
- * node's ranks, so they shrink. */
+/* A long ring lets a root run ahead, but its cells could hold every slot, so it is for an only
+ * peer. Rings are the only memory that grows with the square of a node's ranks, so they shrink
+ * further. */
 static uint32_t cells_per_ring(uint32_t ranks)
 {
-    const uint32_t divisor = ranks <= 4 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16;
+    const uint32_t divisor = ranks <= 2 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16;
     return MV2_MAX_CELLS / divisor;
 }
 
