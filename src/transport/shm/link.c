@@ -13,7 +13,7 @@ enum { LINE_PAIR = 2 * MV2_LINE };
 static uint32_t cells_per_ring(uint32_t ranks)
 {
     const uint32_t divisor = ranks <= 2 ? 1 : ranks <= 32 ? 4 : ranks <= 128 ? 8 : 16;
-    return MV2_MAX_CELLS / divisor;
+    return (uint32_t)mv2_max(MV2_MAX_CELLS / divisor, 2);
 }
 
 /* After its window, a region has its owner's slots, a count of those who copy from or to the owner,
