@@ -94,7 +94,7 @@ void mv2_user_operation_apply(mv2_engine_t *engine, const mv2_user_operation_t *
     const uint64_t count = bytes / element;
     const uint64_t piece =
         mv2_min(count, copies_left || moves_right ? elements_per_piece(&user->bounds) : INT_MAX);
-    copy_t in = {NULL}, inout = {NULL};
+    copy_t in = {0}, inout = {0};
 
     if (count > 0 && (!copies_left || make_copy(engine, user, piece, &in)) &&
         (!copies_target || make_copy(engine, user, piece, &inout))) {

@@ -74,7 +74,7 @@ bool mv2_trial_start(mv2_trial_t *trial)
         return true;
     }
     const size_t rows = has_rows_by_rank(trial) ? 2 * (size_t)ranks : 1;
-    trial->extents = malloc(rows * trial->row_length * sizeof *trial->extents);
+    trial->extents = malloc(mv2_max(rows * trial->row_length, 1) * sizeof *trial->extents);
     if (trial->extents == NULL) {
         mv2_trial_release(trial);
     } else if (!has_rows_by_rank(trial)) {

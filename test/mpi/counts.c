@@ -23,12 +23,13 @@ static int reset(void **state)
     for (size_t form = 0; form < MV2_MPI_V_FORM_COUNT; form++) {
         free(shape.last_arrays[form]);
     }
-    shape = (mv2_mpi_shape_t){.rank = 0, .size = RANKS};
+    shape = (mv2_mpi_shape_t){0};
     return 0;
 }
 
 static bool repeats(mv2_mpi_call_t call)
 {
+    shape.size = RANKS;
     return mv2_mpi_counts_repeat(&call, &shape);
 }
 

@@ -134,7 +134,7 @@ without_a_launcher() {
 }
 
 tuning_merges() {
-    local small=(-t scatter,scan --sweep 8:16 --budget 60 -o "$work/link")
+    local small=(-t 'scatter,scan' --sweep 8:16 --budget 60 -o "$work/link")
     printf 'gather * * * binomial # mine\n' >"$rules"
     chmod 640 "$rules"
     ln -s "$rules" "$work/link"

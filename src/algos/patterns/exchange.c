@@ -49,9 +49,10 @@ static void exchange(mv2_builder_t *plan, const mv2_group_t *group, const mv2_ca
 {
     const bool overwrites_input = call->in_place && is_alltoall(call);
     mv2_span_t aside = overwrites_input ? set_aside(plan, group, call, schedule.to) : mv2_nothing();
+    const mv2_rank_t ranks = group->size;
     mv2_rank_t first = 1;
     do {
-        const mv2_rank_t end = (mv2_rank_t)mv2_min(first + schedule.batch, group->size);
+        const mv2_rank_t end = (mv2_rank_t)mv2_min((uint64_t)first + schedule.batch, ranks);
         for (mv2_rank_t step = first; step < end; step++) {
             const mv2_rank_t peer = schedule.to(group, step);
             const mv2_span_t block = block_for(call, peer);
@@ -67,7 +68,7 @@ static void exchange(mv2_builder_t *plan, const mv2_group_t *group, const mv2_ca
         }
         mv2_wait(plan);
         first = end;
-    } while (first < group->size);
+    } while (first < ranks);
 }
 
 void mv2_exchange_linear(mv2_builder_t *plan, const mv2_stage_t *stage, const mv2_call_t *call)

@@ -69,7 +69,7 @@ static uint8_t find_routes(mv2_meeting_t *meeting, const mv2_fabric_t *fabric)
     }
     for (const mv2_port_t *port = fabric->ports; port < fabric->ports + fabric->count; port++) {
         char ending[sizeof port->name + 2];
-        snprintf(ending, sizeof ending, "/%s\n", port->name);
+        snprintf(ending, sizeof ending, "/%.*s\n", (int)sizeof port->name - 1, port->name);
         if (port->active && strstr(devices, ending) != NULL) {
             routes |= port->ethernet ? BY_ROCE : BY_INFINIBAND;
         }

@@ -155,7 +155,8 @@ mv2_copy_fn *mv2_mpi_describe_block(mv2_typed_block_t *block, const void *buffer
         block->length = UINT64_MAX;
     }
     block->layout = is_contiguous || block->length == 0 ? NULL : layout_of(type);
-    block->origin += is_contiguous ? head->true_lb : 0;
+    /* An empty type has no true bounds, and an empty block may have any displacement. */
+    block->origin += is_contiguous && block->length > 0 ? head->true_lb : 0;
     return block->length > 0 && mv2_mpi_has_devices() && is_on_device(&side, 0, head)
                ? copy_with_device
                : NULL;

@@ -4,11 +4,11 @@
 static uint8_t winner_of(const mv2_copy_trial_t *trial)
 {
     const uint64_t *times = trial->nanoseconds;
-    uint8_t winner = MV2_COPY_PLAIN;
-    for (uint8_t way = winner + 1; way < MV2_COPY_WAYS; way++) {
+    unsigned winner = MV2_COPY_PLAIN;
+    for (unsigned way = winner + 1; way < MV2_COPY_WAYS; way++) {
         winner = times[way] + times[way] / 8 < times[winner] ? way : winner;
     }
-    return winner;
+    return (uint8_t)winner;
 }
 
 void mv2_copy_trial_add(mv2_copy_trial_t *trial, mv2_copy_way_t way, uint32_t length,

@@ -12,6 +12,7 @@
 #include "rules.h"
 #include "shaker.h"
 #include "traffic.h"
+#include "transport/shm/sizes.h"
 #include "ucc/harness/nodes.h"
 #include "ucc/harness/suite.h"
 
@@ -71,7 +72,7 @@ static soak_job_t draw_job(uint64_t seed, bool threaded, shared_t *shared)
     }
     job.stall_rarity = 16U << roll(&dice, 6);
     /* A fresh ring must be filled once before a stamp comes to be 0. */
-    job.first_number = UINT64_MAX - 64 - roll(&dice, 64);
+    job.first_number = UINT64_MAX - MV2_MAX_CELLS - roll(&dice, 64);
     job.settings = settings[roll(&dice, MV2_COUNT_OF(settings))];
     job.rules = one_in(&dice, 4) ? DEFAULT_RULES : one_in(&dice, 6) ? STAMPEDE_RULES : RANDOM_RULES;
 

@@ -359,7 +359,9 @@ static void any_change_to_a_buffer_is_sent(void **state)
     for (unsigned send = 0; send < SENDS; send++) {
         message_t *message = messages[draw(&seed, 8) == 0];
         message->send.duplex = draw(&seed, 16) == 0;
-        message->source[draw(&seed, message->send.length)] ^= (char)(draw(&seed, 8) == 0);
+        if (draw(&seed, 8) == 0) {
+            ((unsigned char *)message->source)[draw(&seed, message->send.length)]++;
+        }
         spared += send_again(message, 1) < message->send.length;
     }
     assert_true(spared > SENDS / 4 && spared < SENDS);
