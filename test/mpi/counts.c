@@ -29,7 +29,7 @@ static int reset(void **state)
 
 static bool repeats(mv2_mpi_call_t call)
 {
-    shape.size = RANKS;
+    shape.size = shape.neighbors[MV2_SRC] = shape.neighbors[MV2_DST] = RANKS;
     return mv2_mpi_counts_repeat(&call, &shape);
 }
 
