@@ -11,12 +11,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum mv2_copy_way {
-    MV2_COPY_PLAIN,    /* the C library's, at both ends */
-    MV2_COPY_FETCHED,  /* the reader fetches ahead */
-    MV2_COPY_STREAMED, /* and the writer bypasses the cache */
-    MV2_COPY_WAYS
-} mv2_copy_way_t;
+/* Any of these, or none for the C library's copy at both ends. */
+enum {
+    MV2_COPY_PLAIN = 0,
+    MV2_COPY_FETCHED = 1 << 0,  /* the reader fetches ahead */
+    MV2_COPY_STREAMED = 1 << 1, /* the writer bypasses the cache */
+    MV2_COPY_WAYS = 1 << 2
+};
+typedef uint8_t mv2_copy_way_t;
 
 /* A trial begins once in so many long pieces. */
 enum { MV2_TRIAL_PERIOD = 128 };

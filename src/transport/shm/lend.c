@@ -10,7 +10,7 @@ void mv2_link_read_receipt(mv2_link_t *link)
     link->congested = (receipt & MV2_CONGESTED) != 0;
     if (link->tries_ways) {
         link->way = (uint8_t)(receipt >> MV2_WAY_SHIFT);
-        link->shm->streams = link->way == MV2_COPY_STREAMED;
+        link->shm->streams = link->way & MV2_COPY_STREAMED;
     }
     for (uint32_t cell = link->acknowledged; cell != (uint32_t)receipt && link->slots_lent > 0;) {
         const mv2_loan_t loan = link->loans[cell++ & link->cell_mask];
@@ -38,7 +38,7 @@ static inline uint32_t take_slots(mv2_shm_t *shm, uint64_t length)
 
 static inline void copy_in(char *slot, const char *source, uint64_t length, mv2_copy_way_t way)
 {
-    if (way == MV2_COPY_STREAMED) {
+    if (way & MV2_COPY_STREAMED) {
         mv2_stream(slot, source, length);
         mv2_stream_fence();
     } else {

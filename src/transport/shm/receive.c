@@ -361,7 +361,7 @@ bool mv2_link_read(mv2_link_t *link)
         __builtin_prefetch(&link->in[(link->received + 1) & link->cell_mask]);
     }
     const bool in_slots = cell->envelope.length > MV2_CELL_BYTES;
-    link->fetches = in_slots && cell->piece.way != MV2_COPY_PLAIN;
+    link->fetches = in_slots && (cell->piece.way & MV2_COPY_FETCHED);
     if (in_slots && cell->piece.timed) {
         take_timed(link, cell);
     } else {

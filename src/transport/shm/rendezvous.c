@@ -190,7 +190,7 @@ static bool write_next_handshake(mv2_link_t *link, const mv2_transfer_t *transfe
                    transfer->length > MV2_SLOT_BYTES) {
             handshake.address = (uintptr_t)transfer->data;
         }
-        handshake.streams = link->way == MV2_COPY_STREAMED;
+        handshake.streams = link->way & MV2_COPY_STREAMED;
         handshake.extent = transfer->length;
         return write_handshake(link, MV2_CELL_OFFER, transfer->tag, handshake);
     case MV2_PHASE_ACCEPT:
