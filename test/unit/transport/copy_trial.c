@@ -16,6 +16,7 @@ static uint8_t after_trial(mv2_copy_trial_t *trial, uint64_t plain, uint64_t fet
     mv2_copy_trial_add(trial, MV2_COPY_PLAIN, LENGTH, plain);
     mv2_copy_trial_add(trial, MV2_COPY_FETCHED, LENGTH, fetched);
     mv2_copy_trial_add(trial, MV2_COPY_STREAMED, LENGTH, streamed);
+    mv2_copy_trial_add(trial, MV2_COPY_STREAMED | MV2_COPY_FETCHED, LENGTH, streamed);
     return trial->best;
 }
 
@@ -47,6 +48,7 @@ static void unequal_pieces_are_not_compared(void **state)
         mv2_copy_trial_add(&trial, MV2_COPY_PLAIN, LENGTH, 900);
         mv2_copy_trial_add(&trial, MV2_COPY_FETCHED, LENGTH / 2, 450);
         mv2_copy_trial_add(&trial, MV2_COPY_STREAMED, LENGTH, 100);
+        mv2_copy_trial_add(&trial, MV2_COPY_STREAMED | MV2_COPY_FETCHED, LENGTH, 100);
     }
     assert_int_equal(trial.best, MV2_COPY_PLAIN);
 }
