@@ -120,12 +120,8 @@ void mv2_start_send(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step, mv
 void mv2_start_publish(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
 {
     mv2_shm_t *shm = step->readers.size > 2 ? run->engine->shm : NULL;
-    const mv2_span_t source = step->source;
-    if (shm != NULL && run->layouts[source.buffer] != NULL) {
-        mv2_shm_begin_packed_publish(shm, run->layouts[source.buffer], run->buffers[source.buffer],
-                                     source.offset, source.length);
-    } else if (shm != NULL) {
-        mv2_shm_begin_publish(shm, mv2_span_address(run, source), source.length);
+    if (shm != NULL) {
+        mv2_shm_begin_publish(shm, mv2_span_place(run, step->source), step->source.length);
     }
     for (mv2_rank_t reader = 0; reader < step->readers.size; reader++) {
         if (reader != step->readers.rank) {
@@ -224,13 +220,6 @@ void mv2_start_receive(mv2_run_t *run, mv2_lane_t *lane, const mv2_step_t *step)
     mv2_link_receive(peer->link, &pending->transfer);
 }
 
-/* Where the transport puts the message's bytes from `at` on. */
-static mv2_place_t landing_place(const mv2_transfer_t *receive, uint64_t at)
-{
-    const int64_t start = receive->layout != NULL ? receive->start : 0;
-    return (mv2_place_t){receive->data, start + (int64_t)at, receive->layout};
-}
-
 static bool reduce_arrived(mv2_pending_transfer_t *pending)
 {
     mv2_transfer_t *receive = &pending->transfer;
@@ -239,7 +228,8 @@ static bool reduce_arrived(mv2_pending_transfer_t *pending)
     if (waiting < element) {
         return false;
     }
-    reduce_next(pending, landing_place(receive, pending->reduced), waiting - waiting % element);
+    reduce_next(pending, mv2_transfer_place(receive, pending->reduced),
+                waiting - waiting % element);
 
     /* A bounce buffer is used again from its start, so that the rest of it stays untouched. */
     const uint64_t cut = receive->done - pending->reduced;
@@ -271,12 +261,12 @@ __attribute__((noinline)) static bool finish_late(mv2_run_t *run, mv2_pending_tr
 {
     const mv2_transfer_t *transfer = &pending->transfer;
     if (pending->late_work == MV2_LATE_COPY) {
-        mv2_place_copy(pending->target, landing_place(transfer, 0), transfer->length);
+        mv2_place_copy(pending->target, mv2_transfer_place(transfer, 0), transfer->length);
     } else if (pending->late_work == MV2_LATE_REDUCTION && pending->reduced < transfer->length) {
         if (mv2_reduction_must_wait(run->engine, &run->reduction)) {
             return false;
         }
-        reduce_next(pending, landing_place(transfer, pending->reduced),
+        reduce_next(pending, mv2_transfer_place(transfer, pending->reduced),
                     transfer->length - pending->reduced);
     }
     if (pending->bounce_buffer != NULL) {

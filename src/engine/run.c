@@ -17,7 +17,7 @@ enum { FAST_PATH_POLLS = 4096 };
  * comes no sooner than a peer's next piece does. */
 static inline uint64_t piece_of(const mv2_step_t *step)
 {
-    return step->duplex ? MV2_PIECE_BYTES : MV2_PIECE_BYTES / 4;
+    return step->duplex ? MV2_PIECE_BYTES : MV2_ONE_WAY_PIECE_BYTES;
 }
 
 /* Besides both ends of its own block, a call has as much again to send and to receive. So it leaves

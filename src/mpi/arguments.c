@@ -113,10 +113,10 @@ const char *mv2_mpi_translate(const mv2_mpi_call_t *call, mv2_mpi_shape_t *shape
     if (obstacle != NULL) {
         return obstacle;
     }
-    if (mv2_call_uses(MV2_SRC, collective, is_root, in_place)) {
+    if (mv2_mpi_uses(call, shape, MV2_SRC)) {
         is_plain &= read_side(call, shape, MV2_SRC, arguments);
     }
-    if (mv2_call_uses(MV2_DST, collective, is_root, in_place)) {
+    if (mv2_mpi_uses(call, shape, MV2_DST)) {
         is_plain &= read_side(call, shape, MV2_DST, arguments);
     }
     if (is_root && mv2_mpi_overwrites_input(call) && arguments->dst.stage == NULL) {

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-#include "base/layout.h"
+#include "base/place.h"
 
 /* Each transport remembers so many calls that were given up. */
 enum { MV2_CALLS_GIVEN_UP = 256 };
@@ -57,6 +57,13 @@ struct mv2_transfer {
     void (*then)(
         mv2_transfer_t *transfer); /* a control message, which may be short, ends with this */
 };
+
+/* Where the message's bytes lie, from `at` on. */
+static inline mv2_place_t mv2_transfer_place(const mv2_transfer_t *transfer, uint64_t at)
+{
+    const int64_t start = transfer->layout != NULL ? transfer->start : 0;
+    return (mv2_place_t){transfer->data, start + (int64_t)at, transfer->layout};
+}
 
 /* For a transfer with a layout: the `length` bytes from `at` of its message. */
 static inline void mv2_transfer_pack(const mv2_transfer_t *send, uint64_t at, void *piece,

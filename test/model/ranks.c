@@ -266,7 +266,8 @@ static void take_step(unsigned actor)
     if (step == '[') {
         const unsigned first = (unsigned)(*rank->script - 'a');
         fill_source(first);
-        mv2_shm_begin_publish(rank->shm, routes[first].source, scenario->messages[first].length);
+        mv2_shm_begin_publish(rank->shm, mv2_place_at(routes[first].source),
+                              scenario->messages[first].length);
         for (; *rank->script != ']'; rank->script++) {
             send_message(rank, (unsigned)(*rank->script - 'a'));
         }

@@ -40,6 +40,20 @@ const char *collective_name(collective_t collective)
     return collectives[collective].name;
 }
 
+side_t side_of_ints(collective_t collective, void *address, int count)
+{
+    side_t side = {.address = address, .type = MPI_INT};
+
+    for (int i = 0; i < MAX_BLOCKS; i++) {
+        side.counts[i] = count;
+        side.types[i] = MPI_INT;
+        side.offsets[i] = (MPI_Aint)sizeof(int) * i * count;
+        side.displacements[i] =
+            collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
+    }
+    return side;
+}
+
 bool collective_has(collective_t collective, unsigned traits)
 {
     return (collectives[collective].traits & traits) != 0;

@@ -60,6 +60,9 @@ typedef struct {
     MPI_Aint offsets[MAX_BLOCKS];   /* the displacements of neighbor_alltoallw */
 } side_t;
 
+/* Blocks of so many ints, one behind the other. */
+side_t side_of_ints(collective_t collective, void *address, int count);
+
 typedef struct {
     side_t send, receive;
     MPI_Op op;

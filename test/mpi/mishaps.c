@@ -95,18 +95,11 @@ enum { MOST = 5 };
 static arguments_t arguments_of(collective_t collective, MPI_Comm ring, int count)
 {
     static int sent[MAX_BLOCKS * MOST], received[MAX_BLOCKS * MOST];
-    side_t side = {.address = sent, .type = MPI_INT};
 
-    for (int i = 0; i < MAX_BLOCKS; i++) {
-        side.counts[i] = count;
-        side.types[i] = MPI_INT;
-        side.offsets[i] = (MPI_Aint)sizeof(int) * i * count;
-        side.displacements[i] =
-            collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
-    }
-    arguments_t arguments = {.send = side, .receive = side, .op = MPI_SUM, .comm = ring};
-    arguments.receive.address = received;
-    return arguments;
+    return (arguments_t){.send = side_of_ints(collective, sent, count),
+                         .receive = side_of_ints(collective, received, count),
+                         .op = MPI_SUM,
+                         .comm = ring};
 }
 
 static int run_persistent(collective_t collective, const arguments_t *arguments)

@@ -77,11 +77,11 @@ static inline uint32_t find_piece(mv2_shm_t *shm, const mv2_place_t *piece, uint
                                  : MV2_NO_SLOT;
 }
 
-static void publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
+void mv2_shm_begin_publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
 {
     shm->publishing = true;
     if (length <= MV2_CELL_BYTES || length > MV2_SLOT_BYTES ||
-        (piece.layout == NULL && mv2_is_read_in_place(shm, piece.origin, length))) {
+        (piece.layout == NULL && mv2_is_read_in_place(shm, mv2_place_address(piece), length))) {
         return;
     }
     uint32_t slot = find_piece(shm, &piece, length);
@@ -90,17 +90,6 @@ static void publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length)
         mv2_note_piece(shm, slot, &piece, length);
     }
     shm->published = (uint8_t)slot;
-}
-
-void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length)
-{
-    publish(shm, mv2_place_at(data), length);
-}
-
-void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
-                                  int64_t position, uint64_t length)
-{
-    publish(shm, (mv2_place_t){(char *)origin, position, layout}, length);
 }
 
 void mv2_shm_end_publish(mv2_shm_t *shm)

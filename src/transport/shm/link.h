@@ -180,7 +180,7 @@ struct mv2_shm {
     uint64_t forgotten_count; /* ever; the newest are kept */
     mv2_tag_range_t forgotten[MV2_FORGOTTEN_RANGES];
 
-    char lines[MV2_PIECE_BYTES / 4]; /* on their way from a layout to the slots */
+    char lines[MV2_ONE_WAY_PIECE_BYTES]; /* on their way from a layout to the slots */
 
     mv2_link_t links[];
 };

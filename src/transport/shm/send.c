@@ -125,7 +125,7 @@ bool mv2_link_try_send_packed(mv2_link_t *link, uint64_t tag, const mv2_layout_t
 static uint64_t piece_length(const mv2_transfer_t *send)
 {
     enum { PIECES = 8 };
-    const uint64_t share = mv2_min(send->length / PIECES, MV2_PIECE_BYTES / 4);
+    const uint64_t share = mv2_min(send->length / PIECES, MV2_ONE_WAY_PIECE_BYTES);
     return mv2_min(send->length - send->done,
                    send->duplex ? MV2_PIECE_BYTES : mv2_whole_units(share, MV2_SLOT_BYTES));
 }
@@ -134,8 +134,7 @@ static uint64_t piece_length(const mv2_transfer_t *send)
 static uint64_t stage_piece(mv2_link_t *link, mv2_link_cell_t *cell, const mv2_transfer_t *send,
                             uint64_t length)
 {
-    const int64_t start = send->layout != NULL ? send->start : 0;
-    const mv2_place_t source = {send->data, start + (int64_t)send->done, send->layout};
+    const mv2_place_t source = mv2_transfer_place(send, send->done);
 
     if (send->slot != MV2_NO_SLOT) {
         lend_shared(link, cell, send->slot, length);

@@ -11,6 +11,9 @@
 #include "transport/shm/streaming.h"
 #include "transport/transfer.h"
 
+/* The longest piece where only one end of a link writes. */
+enum { MV2_ONE_WAY_PIECE_BYTES = MV2_PIECE_BYTES / 4 };
+
 typedef struct mv2_shm mv2_shm_t;
 typedef struct mv2_link mv2_link_t;
 
@@ -54,9 +57,7 @@ void mv2_shm_listen(mv2_shm_t *shm, void (*on_end)(mv2_transfer_t *transfer));
 
 /* Between a beginning and the end, sends of exactly these bytes share one copy, if there is room
  * for it. */
-void mv2_shm_begin_publish(mv2_shm_t *shm, const void *data, uint64_t length);
-void mv2_shm_begin_packed_publish(mv2_shm_t *shm, const mv2_layout_t *layout, const void *origin,
-                                  int64_t position, uint64_t length);
+void mv2_shm_begin_publish(mv2_shm_t *shm, mv2_place_t piece, uint64_t length);
 void mv2_shm_end_publish(mv2_shm_t *shm);
 
 /* A cancellable transfer's buffers are free after this. It never ends, and must itself stay. */

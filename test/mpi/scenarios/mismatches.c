@@ -24,19 +24,11 @@ static void count_error(MPI_Comm *comm, int *error, ...)
 static side_t side_of(collective_t collective, int count, size_t capacity, int value)
 {
     int *data = allocate(capacity, sizeof *data);
-    side_t side = {.address = data, .type = MPI_INT};
 
     for (size_t i = 0; i < capacity; i++) {
         data[i] = value;
     }
-    for (int i = 0; i < MAX_BLOCKS; i++) {
-        side.counts[i] = count;
-        side.types[i] = MPI_INT;
-        side.offsets[i] = (MPI_Aint)sizeof(int) * i * count;
-        side.displacements[i] =
-            collective_has(collective, TYPED) ? (int)side.offsets[i] : i * count;
-    }
-    return side;
+    return side_of_ints(collective, data, count);
 }
 
 /* The ints of this rank's result. */

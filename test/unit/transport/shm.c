@@ -293,7 +293,7 @@ static void a_publish_is_copied_once(void **state)
     (void)state;
     open_node(0);
     const char *shared = new_message(0, 1, 0, 5000)->source;
-    mv2_shm_begin_publish(node.ranks[0], shared, 5000);
+    mv2_shm_begin_publish(node.ranks[0], mv2_place_at(shared), 5000);
     for (uint32_t reader = 1; reader < RANKS; reader++) {
         message_t *message = new_message(0, reader, 0, 5000);
         memcpy(message->source, shared, 5000);
